@@ -1,0 +1,1 @@
+"""RelSim: classify and explain semantic relations between nominals."""

@@ -1,0 +1,1 @@
+"""Users' own labels and corrections: the log, the queues and agreement."""

@@ -1,0 +1,32 @@
+"""The `relsim` command."""
+
+import importlib
+import pkgutil
+import sys
+
+import typer
+
+from relsim_core import commands
+from relsim_core.errors import RelSimError
+
+app = typer.Typer(
+    help="Classify and explain semantic relations between nominals.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+for _module in pkgutil.iter_modules(commands.__path__):
+    if not _module.name.startswith("_"):
+        app.add_typer(importlib.import_module(f"{commands.__name__}.{_module.name}").app)
+
+
+def main() -> None:
+    try:
+        app()
+    except (RelSimError, OSError) as error:
+        sys.exit(f"relsim: {error}")
+
+
+if __name__ == "__main__":
+    main()

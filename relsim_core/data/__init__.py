@@ -1,0 +1,1 @@
+"""Examples, tasks and datasets, and the files they come from."""

@@ -1,0 +1,115 @@
+"""Examples, tasks and datasets."""
+
+import hashlib
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+from relsim_core.data.metric import Metric, default_metric
+from relsim_core.data.nouns import head_noun
+from relsim_core.errors import RelSimError
+
+Span = tuple[int, int]
+"""Character offsets into a text, the end exclusive."""
+
+
+class Pair(NamedTuple):
+    """The head-noun lemmas of a relation's two arguments."""
+
+    modifier: str
+    head: str
+
+
+@dataclass(frozen=True, slots=True)
+class Example:
+    """Two marked nominals in a text. The modifier is the relation's first argument, wherever it stands."""
+
+    id: str
+    text: str
+    modifier_span: Span
+    head_span: Span
+    label: str | None = None
+    has_sentence: bool = True
+    notes: tuple[tuple[str, str], ...] = ()
+    """Senses, queries and comments from the source file: shown, never used as features."""
+
+    @classmethod
+    def from_pair(cls, modifier: str, head: str, label: str | None = None, id: str = "") -> "Example":
+        """Two nominals with no sentence."""
+        text = f"{modifier} {head}"
+        return cls(id, text, (0, len(modifier)), (len(modifier) + 1, len(text)), label, has_sentence=False)
+
+    @property
+    def modifier(self) -> str:
+        return self.text[slice(*self.modifier_span)]
+
+    @property
+    def head(self) -> str:
+        return self.text[slice(*self.head_span)]
+
+    @property
+    def pair(self) -> Pair:
+        return Pair(head_noun(self.modifier), head_noun(self.head))
+
+    @property
+    def key(self) -> str:
+        """Identity by content: the same whatever the file, row, id or label."""
+        content = f"{self.modifier_span}{self.head_span}{self.has_sentence}{self.text}"
+        return hashlib.blake2b(content.encode(), digest_size=12).hexdigest()
+
+
+def fingerprint(examples: Iterable[Example]) -> str:
+    """A digest of the examples' ids, contents and labels, in order."""
+    rows = (
+        f"{e.id}\t{e.modifier_span}{e.head_span}{e.has_sentence}\t{e.label!r}\t{e.text}" for e in examples
+    )
+    return hashlib.blake2b("\n".join(rows).encode(), digest_size=12).hexdigest()
+
+
+@dataclass(frozen=True)
+class Task:
+    """One classification problem. Every example in `train` and `test` has a label, none in `unlabelled`."""
+
+    name: str
+    train: tuple[Example, ...]
+    test: tuple[Example, ...] = ()
+    unlabelled: tuple[Example, ...] = ()
+
+    @property
+    def examples(self) -> tuple[Example, ...]:
+        return self.train + self.test + self.unlabelled
+
+    @cached_property
+    def labels(self) -> tuple[str, ...]:
+        """The labels seen in training, sorted."""
+        return tuple(sorted({str(example.label) for example in self.train}))
+
+    @cached_property
+    def metric(self) -> Metric:
+        return default_metric(self.labels)
+
+    @cached_property
+    def fingerprint(self) -> str:
+        return "-".join(fingerprint(part) for part in (self.train, self.test, self.unlabelled))
+
+
+@dataclass(frozen=True)
+class Dataset:
+    name: str
+    tasks: tuple[Task, ...]
+    credit: str = ""
+    """Who wrote and labelled it, and its licence."""
+    benchmark: str | None = None
+    """`semeval2007` or `semeval2010` when the content is that benchmark, so published scores apply."""
+
+    @property
+    def examples(self) -> tuple[Example, ...]:
+        return tuple(example for task in self.tasks for example in task.examples)
+
+    def task(self, name: str) -> Task:
+        for task in self.tasks:
+            if task.name.casefold() == name.casefold():
+                return task
+        choices = ", ".join(task.name for task in self.tasks)
+        raise RelSimError(f"{self.name} has no task named {name!r}. Choose from: {choices}.")

@@ -1,0 +1,39 @@
+"""Reduce a nominal to the lemma of its head noun, and inflect that lemma."""
+
+import re
+from functools import cache, lru_cache
+
+import lemminflect
+
+_WORD = re.compile(r"[^\W_]+(?:['’.&-][^\W_]+)*")
+_POSSESSIVE = re.compile(r"['’]s$")
+_POSTMODIFIER_OPENERS = frozenset({"of", "for", "in", "on", "at", "with", "from", "that", "which", "who"})
+
+
+@lru_cache(maxsize=1 << 18)
+def head_noun(nominal: str) -> str:
+    """`Bark chips` gives `chip`, and `bottles of wine` gives `bottle`."""
+    words = _WORD.findall(nominal.lower())
+    if not words:
+        return " ".join(nominal.split())
+    end = next((i for i, word in enumerate(words) if i and word in _POSTMODIFIER_OPENERS), len(words))
+    return noun_lemma(_POSSESSIVE.sub("", words[end - 1]))
+
+
+@lru_cache(maxsize=1 << 18)
+def noun_lemma(word: str) -> str:
+    """The singular of a lower-case noun."""
+    stem, hyphen, last = word.rpartition("-")
+    lemmas = lemminflect.getAllLemmas(last, "NOUN").get("NOUN")
+    if lemmas:
+        return stem + hyphen + lemmas[0]
+    if len(last) > 3 and last.isalpha() and last.endswith("s") and not last.endswith(("ss", "us", "is")):
+        return stem + hyphen + lemminflect.getAllLemmasOOV(last, "NOUN")["NOUN"][0]
+    return word
+
+
+@cache
+def plural(lemma: str) -> str:
+    stem, hyphen, last = lemma.rpartition("-")
+    forms = lemminflect.getInflection(last, "NNS") if last.isalpha() else ()
+    return stem + hyphen + forms[0] if forms else lemma

@@ -1,0 +1,1 @@
+"""A latent-variable PCFG: treebank reading, split-merge training and parsing."""

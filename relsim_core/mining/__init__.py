@@ -1,0 +1,1 @@
+"""Evidence about nouns and noun pairs: hypernyms, co-hyponyms and paraphrases."""

@@ -1,0 +1,111 @@
+"""The typed vectors that every evidence source yields."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Protocol
+
+import numpy as np
+from scipy import sparse
+
+from relsim_core.data.dataset import Pair
+from relsim_core.progress import Progress, silent
+
+KINDS = ("hypernyms", "cohyponyms", "paraphrases")
+
+
+@dataclass(frozen=True)
+class Channel:
+    name: str
+    title: str
+    role: str
+    """`modifier`, `head` or `relation`."""
+    kind: str
+
+    def key(self, pair: Pair) -> str:
+        """The row of the vectors that describes this pair on this channel."""
+        return pair_key(pair) if self.role == "relation" else getattr(pair, self.role)
+
+
+CHANNELS = (
+    Channel("mod_hyp", "modifier hypernyms", "modifier", "hypernyms"),
+    Channel("mod_coh", "modifier co-hyponyms", "modifier", "cohyponyms"),
+    Channel("head_hyp", "head hypernyms", "head", "hypernyms"),
+    Channel("head_coh", "head co-hyponyms", "head", "cohyponyms"),
+    Channel("rel", "paraphrases", "relation", "paraphrases"),
+)
+
+
+def pair_key(pair: Pair) -> str:
+    return f"{pair.modifier}\t{pair.head}"
+
+
+@dataclass(frozen=True, eq=False)
+class Vectors:
+    """Sparse term counts, shape (keys, terms). Terms are sorted, so sums never depend on row order."""
+
+    keys: Sequence[str]
+    terms: Sequence[str]
+    counts: sparse.csr_array
+
+    @classmethod
+    def from_dicts(cls, rows: Mapping[str, Mapping[str, float]]) -> "Vectors":
+        terms = sorted({term for row in rows.values() for term in row})
+        column = {term: i for i, term in enumerate(terms)}
+        counts = sparse.csr_array(
+            (
+                np.array([count for row in rows.values() for count in row.values()], dtype=np.float64),
+                np.array([column[term] for row in rows.values() for term in row], dtype=np.int32),
+                np.cumsum([0, *map(len, rows.values())]),
+            ),
+            shape=(len(rows), len(terms)),
+        )
+        counts.sort_indices()
+        return cls(list(rows), terms, counts)
+
+    @cached_property
+    def row_of(self) -> dict[str, int]:
+        return {key: row for row, key in enumerate(self.keys)}
+
+    def __getitem__(self, key: str) -> dict[str, float]:
+        """One vector, the most frequent term first."""
+        row = self.row_of[key]
+        span = slice(self.counts.indptr[row], self.counts.indptr[row + 1])
+        columns, counts = self.counts.indices[span], self.counts.data[span]
+        return {self.terms[columns[i]]: float(counts[i]) for i in np.argsort(-counts, kind="stable")}
+
+    def matrix(self, keys: Sequence[str]) -> sparse.csr_array:
+        return self.counts[np.array([self.row_of[key] for key in keys], dtype=np.int64)]
+
+
+@dataclass(frozen=True, eq=False)
+class Evidence:
+    """A row, perhaps empty, for each noun and each pair that was asked for, and perhaps for others.
+
+    Paraphrases are typed and directed as in paper A's Table 2. For the pair (coffee, guy), `V:make` has
+    the head first ("guy makes coffee"); `RV:be made by` has the modifier first.
+    """
+
+    hypernyms: Vectors
+    cohyponyms: Vectors
+    paraphrases: Vectors
+
+    def vectors(self, channel: Channel) -> Vectors:
+        return getattr(self, channel.kind)
+
+    def vector(self, channel: Channel, pair: Pair) -> dict[str, float]:
+        return self.vectors(channel)[channel.key(pair)]
+
+
+class Source(Protocol):
+    """Where evidence comes from. Sources are small frozen dataclasses: hashable, and cheap to copy."""
+
+    @property
+    def title(self) -> str: ...
+
+    @property
+    def unit(self) -> str:
+        """What the counts count."""
+
+    def evidence(self, pairs: Sequence[Pair], progress: Progress = silent) -> Evidence:
+        """Vectors for these pairs and their nouns, from the cache or mined now."""

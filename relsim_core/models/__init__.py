@@ -1,0 +1,1 @@
+"""The three systems, and the similarities and tuning behind them."""

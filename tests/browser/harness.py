@@ -1,0 +1,75 @@
+"""Start the app and drive it in Chromium. The benchmarks use this too."""
+
+import os
+import shutil
+import socket
+import subprocess
+import sys
+import time
+from contextlib import contextmanager
+
+from playwright.sync_api import expect, sync_playwright
+
+PATIENCE_MS = 120_000
+expect.set_options(timeout=PATIENCE_MS)
+
+
+class Server:
+    def __init__(self, home, *arguments, env=None):
+        with socket.socket() as probe:
+            probe.bind(("127.0.0.1", 0))
+            self.port = probe.getsockname()[1]
+        self.url = f"http://127.0.0.1:{self.port}"
+        self.command = [sys.executable, "-m", "relsim_core.cli", "app", *map(str, arguments)]
+        self.command += ["--port", str(self.port), "--no-browser"]
+        self.env = {**os.environ, "RELSIM_HOME": str(home), **(env or {})}
+
+    def start(self):
+        self.process = subprocess.Popen(self.command, env=self.env, stdout=subprocess.DEVNULL)
+        deadline = time.monotonic() + PATIENCE_MS / 1000
+        while time.monotonic() < deadline and self.process.poll() is None:
+            with socket.socket() as probe:
+                if probe.connect_ex(("127.0.0.1", self.port)) == 0:
+                    return self
+            time.sleep(0.05)
+        self.kill()
+        raise RuntimeError("the app did not start")
+
+    def kill(self):
+        self.process.kill()
+        self.process.wait()
+
+    __enter__ = start
+
+    def __exit__(self, *error):
+        self.kill()
+
+
+@contextmanager
+def chromium():
+    path = os.environ.get("RELSIM_CHROMIUM") or shutil.which("chromium") or shutil.which("google-chrome")
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=path, args=["--disable-gpu", "--disable-quic"])
+        yield browser
+        browser.close()
+
+
+def new_tab(browser, theme="light"):
+    page = browser.new_page(viewport={"width": 1366, "height": 768}, color_scheme=theme)
+    page.set_default_timeout(PATIENCE_MS)
+    return page
+
+
+def settle(page):
+    """Wait until the page's script has run to its end, and check that it raised nothing."""
+    page.locator('[data-testid="stMain"] [data-testid="stElementContainer"]').first.wait_for(state="attached")
+    for _ in range(2):  # one run may start another
+        page.wait_for_timeout(200)
+        page.locator('[data-test-script-state="notRunning"]').wait_for(state="attached")
+    problems = page.locator('[data-testid="stException"], .relsim-fault')
+    assert problems.count() == 0, problems.first.inner_text()
+
+
+def visit(page, url):
+    page.goto(url)
+    settle(page)

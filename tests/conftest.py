@@ -1,0 +1,39 @@
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+settings.register_profile("quick", derandomize=True, deadline=None, max_examples=50, database=None)
+settings.load_profile("quick")
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path, monkeypatch):
+    """An empty workspace for each test."""
+    monkeypatch.setenv("RELSIM_HOME", str(tmp_path / "home"))
+    return tmp_path / "home"
+
+
+@pytest.fixture(scope="session")
+def shared_data():
+    folder = os.environ.get("RELSIM_TEST_DATA")
+    if not folder:
+        pytest.skip("set RELSIM_TEST_DATA to the folder of public data (docs/development.md)")
+    return Path(folder).resolve()
+
+
+@pytest.fixture
+def relsim():
+    """Run the command as a user would."""
+
+    def run(*arguments, check=True):
+        command = [sys.executable, "-m", "relsim_core.cli", *map(str, arguments)]
+        result = subprocess.run(command, capture_output=True, text=True)
+        assert "Traceback" not in result.stderr, result.stderr
+        assert not check or result.returncode == 0, result.stderr
+        return result
+
+    return run
