@@ -1,0 +1,50 @@
+"""The official `id<TAB>label` files of answers and keys."""
+
+import re
+from collections.abc import Mapping
+from pathlib import Path
+
+from relsim_core.data.decoding import decode
+from relsim_core.errors import RelSimError
+from relsim_core.workspace import atomic_write
+
+_BREAK = re.compile(r"[\t\r\n]")
+_HEADERS = (["id", "label"], ["id", "relation"], ["id", "prediction"], ["id", "predicted"])
+
+
+def read_answers(path: Path | str) -> dict[str, str]:
+    """Labels by id, in the file's order."""
+    path = Path(path)
+    return parse_answers(decode(path.read_bytes(), path.name), path.name)
+
+
+def parse_answers(text: str, name: str) -> dict[str, str]:
+    answers: dict[str, str] = {}
+    lines: dict[str, int] = {}
+    for number, line in enumerate(re.split(r"\r\n?|\n", text), 1):
+        if not line.strip():
+            continue
+        fields = [field.strip() for field in line.rstrip().split("\t" if "\t" in line else None)]
+        if not answers and [field.casefold() for field in fields] in _HEADERS:
+            continue
+        if len(fields) != 2 or not all(fields):
+            raise RelSimError(f"{name}, line {number}: expected an id, a tab and a label, not {line[:80]!r}.")
+        id, label = fields
+        if id in answers:
+            raise RelSimError(f"{name}, line {number}: the id {id!r} is already on line {lines[id]}.")
+        answers[id], lines[id] = label, number
+    if not answers:
+        raise RelSimError(f"{name} is empty: expected lines of an id, a tab and a label.")
+    return answers
+
+
+def answers_bytes(answers: Mapping[str, str]) -> bytes:
+    for id, label in answers.items():
+        if _BREAK.search(id + label):
+            raise RelSimError(f"An answer file cannot hold the tab or line break in {id!r} or {label!r}.")
+    return "".join(f"{id}\t{label}\n" for id, label in answers.items()).encode()
+
+
+def write_answers(path: Path | str, answers: Mapping[str, str]) -> None:
+    with atomic_write(Path(path)) as scratch:
+        scratch.write_bytes(answers_bytes(answers))

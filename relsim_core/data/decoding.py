@@ -1,0 +1,13 @@
+"""Turn a file's bytes into text."""
+
+import charset_normalizer
+
+from relsim_core.errors import RelSimError
+
+
+def decode(raw: bytes, name: str = "The file") -> str:
+    """Line ends stay as they are, since offsets into the text count them."""
+    match = charset_normalizer.from_bytes(raw, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1).best()
+    if match is None:
+        raise RelSimError(f"{name} is not text in UTF-8, UTF-16 or Windows-1252. Save it as UTF-8.")
+    return str(match)
