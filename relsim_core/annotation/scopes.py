@@ -1,0 +1,126 @@
+"""Which entries of the log speak of a task.
+
+File names change, and one sentence may stand in two tasks, so neither names nor sentences will do. A scope
+is instead a record of a task's examples and source labels, made at the first write. It applies to every
+task that has mostly the same examples with the same labels: that asks the same question.
+"""
+
+import hashlib
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from functools import lru_cache
+from typing import Self
+
+from relsim_core.annotation import log
+from relsim_core.annotation.log import Event
+from relsim_core.data.dataset import Task
+
+# Kappa between two versions' source labels. Two questions about the same sentences can be correlated, so
+# a task under another name has to agree more closely.
+_SAME_NAME_KAPPA, _OTHER_NAME_KAPPA = 0.5, 0.9
+
+
+class _Content:
+    """A task's keys and labels, worked out once. Hashed by fingerprint, as hashing examples is slow."""
+
+    def __init__(self, task: Task) -> None:
+        self.task = task
+        self.identity = (task.name, task.fingerprint)
+
+    def __hash__(self) -> int:
+        return hash(self.identity)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, _Content) and self.identity == other.identity
+
+    def load(self) -> Self:
+        self.keys = tuple(example.key for example in self.task.examples)
+        # Sorted, so that of duplicates with conflicting labels the same one counts in any row order.
+        labelled = sorted(
+            (key, e.label) for key, e in zip(self.keys, self.task.examples, strict=True) if e.label
+        )
+        self.labels: dict[str, str | None] = dict.fromkeys(self.keys) | dict(labelled)
+        self.verdicts: dict[str, bool] = {}
+        return self
+
+
+@lru_cache(maxsize=32)
+def _loaded(content: _Content) -> _Content:
+    return content.load()
+
+
+def keys_of(task: Task) -> tuple[str, ...]:
+    """The keys of `task.examples`, cached."""
+    return _loaded(_Content(task)).keys
+
+
+def entries(task: Task) -> list[Event]:
+    """Everything said about this task, oldest first, undone events included."""
+    everything = log.events()
+    scopes = {scope.scope for scope in _scopes(task, everything)}
+    return [event for event in everything if event.scope in scopes] if scopes else []
+
+
+def scope_for(task: Task) -> str:
+    """The scope to write to, which is recorded now if none covers the task."""
+    labels = _loaded(_Content(task)).labels
+    for scope in sorted(_scopes(task, log.events()), key=lambda scope: scope.key != task.name):
+        if scope.kind == "project" or labels.keys() <= scope.value.keys():
+            return scope.scope
+    digest = hashlib.blake2b(repr(sorted(labels.items())).encode(), digest_size=12).hexdigest()
+    log.append(Event(digest, "scope", task.name, labels, token=digest))
+    return digest
+
+
+def project_scope(task: Task) -> str | None:
+    """The scope of the project that this task comes from, if it was started from plain sentences."""
+    return next((scope.scope for scope in _scopes(task, log.events()) if scope.kind == "project"), None)
+
+
+def _scopes(task: Task, everything: Sequence[Event]) -> list[Event]:
+    recorded = [event for event in everything if event.kind in ("scope", "project")]
+    if not recorded:
+        return []
+    content = _loaded(_Content(task))
+    for scope in recorded:
+        if scope.token not in content.verdicts:
+            said = [event for event in everything if event.scope == scope.scope]
+            content.verdicts[scope.token] = (
+                _from_project(task, scope, said)
+                if scope.kind == "project"
+                else _same_question(content, scope, said)
+            )
+    matching = [scope for scope in recorded if content.verdicts[scope.token]]
+    return [scope for scope in matching if scope.kind == "project"] or matching
+
+
+def _from_project(task: Task, project: Event, said: Sequence[Event]) -> bool:
+    if task.name != project.key:
+        return False
+    sentences = {text for event in said if event.kind == "sentences" for text in event.value}
+    return all(example.text in sentences for example in task.examples)
+
+
+def _same_question(content: _Content, scope: Event, said: Sequence[Event]) -> bool:
+    given = {(event.key, event.value) for event in said if event.kind in ("label", "settle")}
+    ours = {key: label for key, label in content.labels.items() if label}
+    theirs = {key: label for key, label in scope.value.items() if label}
+    if not ours or not theirs:
+        their_labels = {*theirs.values(), *(label for _, label in given)}
+        other_label_set = ours and their_labels and their_labels.isdisjoint(ours.values())
+        return _mostly_shared(content.labels, scope.value) and not other_label_set
+    if not _mostly_shared(ours, theirs):
+        return False
+    # A label that the log itself put there is no sign of another question.
+    pairs = [
+        (theirs[key] if (key, ours[key]) in given else ours[key], theirs[key])
+        for key in ours.keys() & theirs.keys()
+    ]
+    first, second = (Counter(side) for side in zip(*pairs, strict=True))
+    by_chance = len(pairs) - sum(first[label] * second[label] for label in first) / len(pairs)
+    needed = _SAME_NAME_KAPPA if scope.key == content.task.name else _OTHER_NAME_KAPPA
+    return sum(a != b for a, b in pairs) <= (1 - needed) * by_chance
+
+
+def _mostly_shared(first: Mapping[str, object], second: Mapping[str, object]) -> bool:
+    return 2 * len(first.keys() & second.keys()) >= max(min(len(first), len(second)), 1)
