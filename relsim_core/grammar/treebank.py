@@ -1,0 +1,76 @@
+"""Read Penn-style treebanks, without their traces and function tags."""
+
+import gzip
+import re
+import zlib
+from collections.abc import Iterator
+from functools import lru_cache
+from pathlib import Path
+
+from relsim_core.data.decoding import decode
+from relsim_core.errors import RelSimError
+from relsim_core.grammar.tree import ROOT, Phrase, Tree
+
+_PIECE = re.compile(r"\(\s*([^\s()]+)\s+([^\s()]+)\s*\)|\(\s*([^\s()]*)|(\))|([^\s()]+)")
+_ROOT_LABELS = ("", ROOT, "TOP", "S1")
+_TRACE = "-NONE-"
+
+
+def read_treebank(path: Path | str) -> list[Tree]:
+    """The trees of a file, gzipped or not, or of every file under a folder."""
+    path = Path(path)
+    files = sorted(f for f in path.rglob("[!.]*") if f.is_file()) if path.is_dir() else [path]
+    trees = [tree for file in files for tree in read_trees(read_text(file), file.name)]
+    if not trees:
+        raise RelSimError(f"{path} holds no trees. Write them like (S (NP (PRP It)) (VP (VBZ works))).")
+    return trees
+
+
+def read_text(path: Path) -> str:
+    try:
+        content = gzip.decompress(path.read_bytes()) if path.suffix == ".gz" else path.read_bytes()
+    except (EOFError, gzip.BadGzipFile, zlib.error) as error:
+        raise RelSimError(f"{path} is not a whole gzip file: {error}.") from error
+    return decode(content, path.name)
+
+
+def read_trees(text: str, source: str = "the text") -> Iterator[Tree]:
+    """Trees may span lines. Text between them, such as a title or an id, is passed over."""
+
+    def fault(position: int, problem: str) -> RelSimError:
+        line = text.count("\n", 0, position) + 1
+        return RelSimError(f"{source}, line {line}: {problem}.")
+
+    words: list[str] = []
+    tags: list[str] = []
+    phrases: list[Phrase] = []
+    unclosed: list[tuple[str, int]] = []
+    tree_start = 0
+    for piece in _PIECE.finditer(text):
+        tag, word, label, closing, stray = piece.groups()
+        if tag and unclosed and tag != _TRACE:
+            words.append(word)
+            tags.append(_category(tag))
+        elif label is not None:
+            if not unclosed:
+                tree_start = piece.start()
+            unclosed.append((label, len(words)))
+        elif stray and unclosed:
+            raise fault(piece.start(), f"{stray[:40]!r} has no tag. Write each word as (TAG word)")
+        elif closing:
+            if not unclosed:
+                raise fault(piece.start(), "a closing bracket has no opening one")
+            label, start = unclosed.pop()
+            if start < len(words) and label not in _ROOT_LABELS:
+                phrases.append(Phrase(_category(label), start, len(words)))
+            if words and not unclosed:
+                yield Tree(tuple(words), tuple(tags), tuple(phrases))
+                words, tags, phrases = [], [], []
+    if unclosed:
+        raise fault(tree_start, "this tree lacks a closing bracket")
+
+
+@lru_cache(maxsize=4096)
+def _category(label: str) -> str:
+    """`NP-SBJ-1` gives `NP`; `-LRB-` stays."""
+    return re.split(r"[-=|]", label)[0] or label
