@@ -1,0 +1,98 @@
+"""The work on one shard, the same in a thread, a process or a Dask worker."""
+
+import hashlib
+from collections import defaultdict
+from collections.abc import Sequence
+from functools import cache, lru_cache
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+from relsim_core.errors import RelSimError
+from relsim_core.mining.corpus.queries import SENTENCES_PER_QUERY, Finding, Query, has_wording
+from relsim_core.mining.corpus.sentences import sentence_bounds, sentence_text
+from relsim_core.mining.corpus.shards import Shard
+from relsim_core.workspace import SHIPPED_CACHE
+
+if TYPE_CHECKING:
+    from relsim_core.mining.corpus.scanning import Scanner
+
+_RULES = 1
+"""Raise this whenever a change would find something else in the same text."""
+
+Answers = dict[Query, dict[int, tuple[str, list[Finding]]]]
+"""For each query, its sentences and their findings, by the digest of the sentence."""
+
+
+class Job(NamedTuple):
+    shards: Sequence[Shard]
+    queries: tuple[Query, ...]
+    method: str
+
+
+@cache
+def method() -> str:
+    """Names the rules and the tagger, so that results of different ones never mix."""
+    tagger = hashlib.blake2b((SHIPPED_CACHE / "tagger.npz").read_bytes(), digest_size=6).hexdigest()
+    return f"{_RULES}-{tagger}"
+
+
+def digest(text: str) -> int:
+    raw = hashlib.blake2b(text.encode(errors="replace"), digest_size=8).digest()
+    return int.from_bytes(raw, "little", signed=True)
+
+
+def run_job(job: Job) -> list[Answers | str]:
+    """For each shard, its answers or else why it cannot be read."""
+    if job.method != method():
+        raise RelSimError("A worker runs another release of RelSim. Install the same one on every machine.")
+    scanner = _scanner(job.queries)
+    results: list[Answers | str] = []
+    for shard in job.shards:
+        try:
+            results.append(_mine(shard, scanner))
+        except RelSimError as error:
+            results.append(str(error))
+    return results
+
+
+@lru_cache(maxsize=1)
+def _scanner(queries: tuple[Query, ...]) -> "Scanner":
+    from relsim_core.mining.corpus.scanning import Scanner
+
+    return Scanner(queries)
+
+
+def _mine(shard: Shard, scanner: "Scanner") -> Answers:
+    """Keep the sentences with the smallest digests: a fair sample, and the same however text is sharded."""
+    from relsim_core.mining.corpus.reading import read_blocks
+
+    answers: Answers = defaultdict(dict)
+    cutoffs: dict[Query, int] = {}
+    for block in read_blocks(shard.path):
+        candidates: dict[str, set[Query]] = defaultdict(set)
+        start = end = key = 0
+        sentence = ""
+        for first, second, query in scanner.scan(block):
+            if not start <= second < end:
+                if (bounds := sentence_bounds(block, second)) is None:
+                    continue
+                start, end = bounds
+                sentence = sentence_text(block[start:end])
+                key = digest(sentence)
+            wanted = key <= cutoffs.get(query, key) and key not in answers.get(query, ())
+            if first >= start and wanted and has_wording(sentence, query):
+                candidates[sentence].add(query)
+        if not candidates:
+            continue
+        # Importing nltk takes longer than scanning a small corpus.
+        from relsim_core.mining.corpus.extraction import extract
+
+        for query, sentence, findings in extract(candidates):
+            answers[query][digest(sentence)] = (sentence, findings)
+        for query, found in answers.items():
+            if len(found) > SENTENCES_PER_QUERY:
+                answers[query] = dict(sorted(found.items())[:SENTENCES_PER_QUERY])
+                cutoffs[query] = max(answers[query])
+    if Path(shard.path).stat().st_size != shard.size:
+        raise RelSimError("its size changed while it was read, or differs on a worker")
+    return dict(answers)

@@ -1,0 +1,68 @@
+"""What is asked of a corpus, and what comes back."""
+
+import re
+from functools import lru_cache
+from typing import NamedTuple
+
+import lemminflect
+
+from relsim_core.data.dataset import Pair, Span
+from relsim_core.data.nouns import noun_lemma, plural
+
+SENTENCES_PER_QUERY = 1000
+WORDS_BETWEEN = 8
+SUCH_AS, HEARST, PARAPHRASE = "such as", "hearst", "paraphrase"
+_WORDING = {
+    SUCH_AS: re.compile(r"such as \S+ and", re.IGNORECASE),
+    HEARST: re.compile(
+        r"such (?:\S+ ){0,4}as |including|especially|particularly"
+        r"|\b(?:and|or) (?:\S+ )?other|\b(?:is|are) (?:\S+ ){0,3}(?:kind|type|form|sort) of",
+        re.IGNORECASE,
+    ),
+}
+
+
+class Query(NamedTuple):
+    """One of paper A's searches, with all its inflections: a noun in a list, or two nouns in this order."""
+
+    pattern: str
+    first: str
+    second: str = ""
+
+
+class Finding(NamedTuple):
+    """What one sentence says in answer to one query."""
+
+    kind: str
+    """`hypernyms`, `cohyponyms` or `paraphrases`."""
+    term: str
+    nouns: tuple[Span, ...]
+    words: Span
+    """Where the term stands in the sentence."""
+
+
+def noun_query(noun: str, more_patterns: bool) -> Query:
+    return Query(HEARST if more_patterns else SUCH_AS, noun)
+
+
+def pair_queries(pair: Pair) -> dict[str, Query]:
+    """By the prefix that their terms get: the head comes first, unless the term is marked as reversed."""
+    return {"": Query(PARAPHRASE, pair.head, pair.modifier), "R": Query(PARAPHRASE, pair.modifier, pair.head)}
+
+
+def has_wording(sentence: str, query: Query) -> bool:
+    """Whether the fixed words of the query's pattern are there."""
+    return query.pattern == PARAPHRASE or bool(_WORDING[query.pattern].search(sentence))
+
+
+@lru_cache(maxsize=1 << 16)
+def inflections(noun: str) -> frozenset[str]:
+    """The singular and the plurals, but none that is first of all another noun's."""
+    others = lemminflect.getAllInflections(noun, "NOUN").get("NNS", ())
+    return frozenset({noun, plural(noun), *(form for form in others if noun_lemma(form) == noun)})
+
+
+def anchors(noun: str) -> set[str]:
+    """What the scanner looks for: the longest run of ASCII letters and digits in each form."""
+    runs = (re.findall("[a-z0-9]+", form) for form in inflections(noun))
+    return {max(run, key=len) for run in runs if run}

@@ -1,0 +1,131 @@
+"""Stream a shard as blocks of UTF-8 text, whatever its format and compression."""
+
+import bz2
+import gzip
+import io
+import json
+import lzma
+import re
+import zlib
+from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path
+from typing import Any
+
+import charset_normalizer
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from relsim_core.errors import RelSimError
+
+BLOCK = 1 << 22
+TEXT_FIELDS = ("text", "content", "contents", "raw_content", "body", "article", "abstract", "sentence")
+_LONGEST_RECORD = 1 << 27
+_SAMPLE = 1 << 16
+_DECOMPRESSORS: dict[bytes, Callable[[str], Any]] = {
+    b"\x1f\x8b": gzip.open,
+    **{b"BZh%d" % level: bz2.open for level in range(1, 10)},
+    b"\xfd7zXZ": lzma.open,
+    b"\x28\xb5\x2f\xfd": lambda path: pa.input_stream(path, compression="zstd"),
+    b"\x04\x22\x4d\x18": lambda path: pa.input_stream(path, compression="lz4"),
+}
+_JSON_NAME = re.compile(r"\.(jsonl?|ndjson)(\.\w+)?$", re.IGNORECASE)
+_JSON_START = re.compile(r'\s*\{\s*"[^"\n]*"\s*:')
+# The last place to cut a block: after a sentence's line, or else any line, or else any word.
+_CUTS = (re.compile(rb"(?s).*[.?!\n]\r?\n"), re.compile(rb"(?s).*[\r\n]"), re.compile(rb"(?s).* "))
+_FAULTS = (OSError, EOFError, UnicodeError, zlib.error, lzma.LZMAError, pa.ArrowException)
+
+
+def read_blocks(path: str) -> Iterator[bytes]:
+    """Blocks of about `BLOCK` bytes that end between sentences. Damage anywhere raises `RelSimError`."""
+    try:
+        with Path(path).open("rb") as file:
+            magic = file.read(8)
+        if magic.startswith(b"PAR1") or path.lower().endswith(".parquet"):
+            yield from _join(_parquet_documents(path))
+            return
+        opener = next((how for start, how in _DECOMPRESSORS.items() if magic.startswith(start)), pa.OSFile)
+        if opener is pa.OSFile and path.lower().endswith((".gz", ".bz2", ".xz", ".zst", ".lz4")):
+            raise RelSimError("it is not compressed as its name says, so the download may have failed")
+        with opener(path) as stream:
+            sample = stream.read(_SAMPLE)
+        encoding = _encoding(sample)
+        with io.TextIOWrapper(opener(path), encoding=encoding, errors="replace") as text:
+            is_json = _JSON_NAME.search(path) or _JSON_START.match(sample.decode(encoding, "replace"))
+            yield from _join(_json_documents(text)) if is_json else _text_blocks(text)
+    except _FAULTS as error:
+        raise RelSimError(getattr(error, "strerror", None) or str(error)) from error
+
+
+def _encoding(sample: bytes) -> str:
+    # A sample cut inside a character would pass for another encoding.
+    end = len(sample)
+    while len(sample) == _SAMPLE and end > 2 and (sample[end - 1] > 127 or sample[end - 2] > 127):
+        end -= 2
+    encodings = ["utf_8", "utf_16", "cp1252"]
+    match = charset_normalizer.from_bytes(sample[:end], cp_isolation=encodings, threshold=1).best()
+    binary = sample.startswith((b"%PDF", b"PK\x03\x04"))
+    if match is None or binary or "\0" in str(match):
+        raise RelSimError("it is not plain text, JSON Lines or Parquet (unpack archives, convert documents)")
+    return "utf_8_sig" if match.encoding in {"utf_8", "ascii"} else match.encoding
+
+
+def _text_blocks(text: io.TextIOWrapper) -> Iterator[bytes]:
+    rest = b""
+    while more := text.read(BLOCK):
+        block = rest + more.encode()
+        cuts = (cut.match(block, max(0, len(block) - _SAMPLE)) for cut in _CUTS)
+        end = next((match.end() for match in cuts if match), len(block)) if len(more) == BLOCK else len(block)
+        rest = block[end:]
+        yield block[:end]
+    if rest:
+        yield rest
+
+
+def _text_field(names: Iterable[str]) -> str:
+    spelled = {name.strip().lower(): name for name in names}
+    for field in TEXT_FIELDS:
+        if field in spelled:
+            return spelled[field]
+    raise RelSimError(f"it has no field named text; its fields are: {', '.join(spelled.values())[:200]}")
+
+
+def _json_documents(text: io.TextIOWrapper) -> Iterator[str | None]:
+    for number, line in enumerate(iter(lambda: text.readline(_LONGEST_RECORD), ""), 1):
+        if line.isspace():
+            continue
+        try:
+            record = json.loads(line, strict=False)
+        except (ValueError, RecursionError):
+            record = None
+        if not isinstance(record, dict):
+            raise RelSimError(f"line {number} is not one whole JSON object, as JSON Lines requires")
+        try:
+            document = record["text" if "text" in record else _text_field(record)]
+        except RelSimError as error:
+            raise RelSimError(f"at line {number}, {error}") from None
+        if not isinstance(document, str | None):
+            raise RelSimError(f"at line {number}, the text is not a string")
+        yield document
+
+
+def _parquet_documents(path: str) -> Iterator[str | None]:
+    with pq.ParquetFile(path, buffer_size=BLOCK, pre_buffer=False) as file:
+        field = _text_field(file.schema_arrow.names)
+        for batch in file.iter_batches(batch_size=512, columns=[field], use_threads=False):
+            for document in batch.column(0).to_pylist():
+                if not isinstance(document, str | None):
+                    raise RelSimError(f"its column {field} does not hold strings")
+                yield document
+
+
+def _join(documents: Iterable[str | None]) -> Iterator[bytes]:
+    """A blank line keeps documents apart."""
+    block, size = [], 0
+    for document in filter(None, documents):
+        block.append(document.replace("\r\n", "\n").encode(errors="replace"))
+        size += len(block[-1])
+        if size >= BLOCK:
+            yield b"\n\n".join(block)
+            block, size = [], 0
+    if block:
+        yield b"\n\n".join(block)

@@ -1,0 +1,136 @@
+"""Run jobs in threads, in processes or on a Dask cluster."""
+
+import os
+import signal
+import threading
+import time
+from collections.abc import Generator, Iterator, Mapping, Sequence
+from concurrent.futures import (
+    FIRST_COMPLETED,
+    BrokenExecutor,
+    CancelledError,
+    Executor,
+    Future,
+    ThreadPoolExecutor,
+    wait,
+)
+from contextlib import contextmanager
+
+from relsim_core.errors import RelSimError
+from relsim_core.mining.corpus.mapping import Answers, Job, method, run_job
+from relsim_core.mining.corpus.queries import Query
+from relsim_core.mining.corpus.shards import Shard
+
+_JOB_BYTES = 1 << 24
+_FEWEST_JOBS = 32
+_JOBS_IN_FLIGHT = 512
+_MOST_LOCAL_WORKERS = 16
+_POOL_ATTEMPTS = 3
+_CONNECT_SECONDS = 5
+_KEPT = "Finished files are cached, so the next run resumes."
+
+
+def plan_jobs(work: Mapping[tuple[Query, ...], Sequence[Shard]]) -> list[Job]:
+    """Large files first, so that none is left to run alone; small ones in bundles."""
+    jobs = []
+    for queries, shards in work.items():
+        enough = min(_JOB_BYTES, sum(shard.size for shard in shards) // _FEWEST_JOBS)
+        bundle, size = [], 0
+        for shard in sorted(shards, key=lambda shard: -shard.size):
+            bundle.append(shard)
+            size += shard.size
+            if size >= enough:
+                jobs.append(Job(bundle, queries, method()))
+                bundle, size = [], 0
+        if bundle:
+            jobs.append(Job(bundle, queries, method()))
+    return jobs
+
+
+def run_jobs(
+    jobs: Sequence[Job], scheduler: str | None, workers: int | None
+) -> Generator[tuple[Job, list[Answers | str]], None, None]:
+    """Results as they come. When a local worker dies, a new pool takes over what is unfinished."""
+    unfinished = dict(enumerate(jobs))
+    for _ in range(_POOL_ATTEMPTS):
+        if not unfinished:
+            return
+        try:
+            with _cluster(scheduler) if scheduler else _local(jobs, workers) as executor:
+                yield from _drain(executor, unfinished)
+        except BrokenExecutor:
+            continue
+    if unfinished:
+        waiting = next(iter(unfinished.values())).shards[0].path
+        raise RelSimError(f"Workers keep dying, perhaps for lack of memory, with {waiting} unread. {_KEPT}")
+
+
+def _drain(executor: Executor, unfinished: dict[int, Job]) -> Iterator[tuple[Job, list[Answers | str]]]:
+    queue = list(unfinished)[::-1]
+    running: dict[Future[list[Answers | str]], int] = {}
+    while queue or running:
+        while queue and len(running) < _JOBS_IN_FLIGHT:
+            running[executor.submit(run_job, unfinished[queue[-1]])] = queue[-1]
+            queue.pop()
+        for future in wait(running, return_when=FIRST_COMPLETED).done:
+            results = future.result()
+            yield unfinished.pop(running.pop(future)), results
+
+
+def _repays_processes(jobs: Sequence[Job]) -> bool:
+    """A process takes seconds to start. Threads do for a few nouns: unpacking and scanning free the GIL."""
+    size = sum(shard.size for job in jobs for shard in job.shards)
+    return size > 1 << 28 or (size > 1 << 23 and max(len(job.queries) for job in jobs) > 300)
+
+
+@contextmanager
+def _local(jobs: Sequence[Job], workers: int | None) -> Iterator[Executor]:
+    from joblib.externals import loky
+
+    count = min(len(jobs), workers or min(loky.cpu_count(), _MOST_LOCAL_WORKERS))
+    if count > 1 and (workers or _repays_processes(jobs)):
+        # Unlike multiprocessing, loky neither forks a threaded server nor runs its main script again.
+        single = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
+        pool = loky.ProcessPoolExecutor(
+            count, initializer=_follow_parent, initargs=(os.getpid(),), env=single
+        )
+        try:
+            yield pool
+        finally:
+            pool.shutdown(kill_workers=True)
+    else:
+        threads = ThreadPoolExecutor(count)
+        try:
+            yield threads
+        finally:
+            threads.shutdown(wait=False, cancel_futures=True)
+
+
+def _follow_parent(parent: int) -> None:
+    """Leave Ctrl-C to the parent, and do not outlive it if it is killed."""
+
+    def watch() -> None:
+        while os.getppid() == parent:
+            time.sleep(0.5)
+        os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    if os.name == "posix":
+        threading.Thread(target=watch, daemon=True).start()
+
+
+@contextmanager
+def _cluster(address: str) -> Iterator[Executor]:
+    try:
+        from distributed import Client, KilledWorker
+    except ImportError as error:
+        raise RelSimError("Mining on a cluster needs Dask: pip install 'relsim[cluster]'") from error
+    try:
+        client = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise RelSimError(f"Cannot reach a Dask scheduler at {address}: {error}") from error
+    with client:
+        try:
+            yield client.get_executor(pure=False)
+        except (KilledWorker, CancelledError, OSError, RuntimeError, ImportError) as error:
+            raise RelSimError(f"The cluster at {address} failed: {error!r}. {_KEPT}") from error
