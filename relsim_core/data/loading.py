@@ -1,47 +1,117 @@
-"""Load a dataset by name or path."""
+"""Load a dataset by name or path: the one way in for pages, commands and the Python API."""
 
-import re
+import hashlib
+import logging
+import os
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from pathlib import Path
 
-from relsim_core.data.dataset import Dataset, Example, Task
-from relsim_core.data.decoding import decode
-from relsim_core.data.markup import parse_tagged, untag
+from relsim_core.data.checks import label_findings
+from relsim_core.data.dataset import Dataset
+from relsim_core.data.downloads import fetched_path, is_fetched
+from relsim_core.data.files import files_at, paths_in, stem
+from relsim_core.data.formats.recognise import Choices
+from relsim_core.data.importing import Imported, assemble, read_files, with_test
+from relsim_core.data.library import SAMPLE_NAMES, imported_names, library_path, read_stored
+from relsim_core.data.records import BadRecords, counted
+from relsim_core.data.releases import RELEASES
+from relsim_core.errors import RelSimError
 
+SAMPLE_CREDIT = "Model-written and model-labelled."
 _SAMPLES = Path(__file__).parent / "samples"
-_RECORD = re.compile(r'^(\d+)[ \t]+"(.*)"[ \t\r]*$\n?(?!\d+\s+")(.*)', re.M)
-_RELATION = re.compile(r'([\w-]+)\((e[12]), ?e[12]\) *= *"(true|false)"')
+_log = logging.getLogger("relsim")
 
 
 def available_datasets() -> list[str]:
-    return ["sample", "sample-multiway", "semeval2007", "semeval2010"]
+    """The names that load now: the samples, fetched benchmarks and imported datasets."""
+    return [*SAMPLE_NAMES, *filter(is_fetched, RELEASES), *imported_names()]
+
+
+def load_dataset(
+    name_or_path: str | Path,
+    test: str | Path | None = None,
+    skip_bad: bool = False,
+    choices: Choices | None = None,
+) -> Dataset:
+    """Load a named dataset, or a file, folder or archive in any format.
+
+    `test` becomes the test part. Bad records raise `BadRecords`, unless `skip_bad` leaves them out.
+    They, and remarks on how the files were read, are then logged as warnings.
+    """
+    imported = _load(name_or_path, choices)
+    return _accepted(with_test(imported, _load(test, choices)) if test else imported, skip_bad)
+
+
+def read_uploads(
+    files: Sequence[tuple[str, bytes]],
+    test: Iterable[tuple[str, bytes]] = (),
+    name: str | None = None,
+    skip_bad: bool = False,
+) -> Dataset:
+    """`load_dataset` for files that are given by name and content."""
+    name = name or (stem(files[0][0]) if files else "the upload")
+    imported = assemble(name, read_files(files))
+    if test := list(test):
+        imported = with_test(imported, assemble(stem(test[0][0]), read_files(test)))
+    return _accepted(imported, skip_bad)
 
 
 def dataset_stamp(name_or_path: str | Path) -> str:
-    return str(name_or_path)
+    """Changes when the dataset's files do, without reading them."""
+    try:
+        path, _ = _locate(name_or_path)
+        states = [(str(p), (s := p.stat()).st_size, s.st_mtime_ns, s.st_ino) for p in paths_in(path)]
+    except (RelSimError, OSError):
+        return "missing"
+    return hashlib.blake2b(repr(states).encode(), digest_size=12).hexdigest()
 
 
-def load_dataset(name_or_path: str | Path, test: str | Path | None = None, skip_bad: bool = False) -> Dataset:
-    import os
+def _locate(name_or_path: str | Path) -> tuple[Path, bool]:
+    """Where the data is, and whether RelSim stored it. A name wins over a path that is spelled the same."""
+    if isinstance(name_or_path, str):
+        if name_or_path in SAMPLE_NAMES:
+            return _SAMPLES / name_or_path, False
+        if is_fetched(name_or_path):
+            return fetched_path(name_or_path), True
+        if name_or_path in imported_names():
+            return library_path(name_or_path), True
+    path = os.path.expanduser(name_or_path)  # noqa: PTH111 - pathlib raises on an unknown user or a long name
+    if os.path.exists(path):  # noqa: PTH110
+        return Path(path), False
+    if name_or_path in RELEASES:
+        raise RelSimError(
+            f"{name_or_path} has not been fetched yet. Run `relsim fetch {name_or_path}`, "
+            "or press its download button on the Data page."
+        )
+    names = ", ".join(available_datasets())
+    raise RelSimError(f"There is no file, folder or dataset named {str(name_or_path)!r}. Datasets: {names}.")
 
-    path = Path(name_or_path)
-    if str(path).startswith("sample"):
-        path = _SAMPLES / path
-    elif str(path).startswith("semeval"):
-        path = os.environ["RELSIM_TEST_DATA"] / path
-    tasks: dict[str, dict[str, list[Example]]] = {}
-    for file in sorted(path.rglob("*.[tT][xX][tT]")):
-        part = "train" if "train" in file.name.lower() else "test"
-        for id, sentence, second in _RECORD.findall(decode(file.read_bytes())):
-            if match := _RELATION.search(second):
-                text, e1, e2 = untag(sentence)
-                task, example = (
-                    match[1],
-                    Example(id, text, *((e1, e2) if match[2] == "e1" else (e2, e1)), match[3]),
-                )
-            elif second.strip() and "WordNet" not in second:
-                task, example = path.name, parse_tagged(sentence, id, second.strip())
-            else:
-                continue
-            tasks.setdefault(task, {"train": [], "test": []})[part].append(example)
-    found = tuple(Task(name, tuple(p["train"]), tuple(p["test"])) for name, p in tasks.items())
-    return Dataset(path.name, found, benchmark=path.name if path.name.startswith("semeval") else None)
+
+def _load(name_or_path: str | Path, choices: Choices | None) -> Imported:
+    path, stored = _locate(name_or_path)
+    if stored:
+        return Imported(read_stored(path, str(name_or_path)), [], [])
+    name = path.resolve().name if path.is_dir() else stem(path.name)
+    imported = assemble(name, read_files(files_at(path), choices))
+    if path.parent == _SAMPLES:
+        return replace(imported, dataset=replace(imported.dataset, credit=SAMPLE_CREDIT))
+    return imported
+
+
+def _accepted(imported: Imported, skip_bad: bool) -> Dataset:
+    dataset, problems = imported.dataset, imported.problems
+    if problems and not dataset.tasks:
+        raise BadRecords(problems, "No record is good, so there is nothing to load.")
+    if problems and not skip_bad:
+        raise BadRecords(problems, "Fix them, or go on without them with --skip-bad.")
+    if problems:
+        _log.warning(
+            "Left out %s:\n  %s", counted(len(problems), "bad record"), "\n  ".join(map(str, problems))
+        )
+    for remark in imported.remarks:
+        _log.warning("%s", remark)
+    for task in dataset.tasks:
+        for finding in label_findings(task) if task.test else ():
+            _log.warning("%s: %s", task.name, finding.message)
+    return dataset

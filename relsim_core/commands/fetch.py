@@ -1,0 +1,25 @@
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+app = typer.Typer()
+
+
+@app.command()
+def fetch(
+    name: Annotated[str, typer.Argument(metavar="NAME", help="semeval2007 or semeval2010.")],
+    source: Annotated[
+        Path | None, typer.Option("--from", help="Use this archive or folder instead of downloading.")
+    ] = None,
+) -> None:
+    """Download a benchmark, check it, and keep it under its name."""
+    from relsim_core.data import downloads
+
+    if source is None:
+        if downloads.is_fetched(name):
+            typer.echo(f"{name} is already here.")
+            return
+        typer.echo(f"Downloading {downloads.download_url(name)}", err=True)
+    dataset = downloads.fetch(name, source)
+    typer.echo(f"{name} is ready: {len(dataset.examples):,} examples.\n{dataset.credit}")

@@ -1,0 +1,102 @@
+"""What a researcher should know about a dataset before trusting a score on it."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from relsim_core.data.dataset import Dataset, Example, Task
+from relsim_core.data.records import counted, some
+
+Case = tuple[str, Example]
+"""An example and the part it is in."""
+
+
+class Finding(NamedTuple):
+    task: str
+    kind: str
+    message: str
+    cases: tuple[Case, ...] = ()
+
+
+class LabelCount(NamedTuple):
+    task: str
+    label: str
+    train: int
+    test: int
+
+
+def label_counts(dataset: Dataset) -> list[LabelCount]:
+    """Within each task, the commonest label first."""
+    rows = []
+    for task in dataset.tasks:
+        train, test = (Counter(str(e.label) for e in part) for part in (task.train, task.test))
+        labels = sorted(train | test, key=lambda label: (-train[label], -test[label], label))
+        rows += [LabelCount(task.name, label, train[label], test[label]) for label in labels]
+    return rows
+
+
+def findings(dataset: Dataset) -> list[Finding]:
+    return [finding for task in dataset.tasks for finding in (*label_findings(task), *_repeats(task))]
+
+
+def label_findings(task: Task) -> Iterator[Finding]:
+    if not task.train:
+        yield Finding(
+            task.name, "no labels", "There is nothing to learn from until some examples are labelled."
+        )
+        return
+    if len(task.labels) == 1:
+        message = (
+            f"Every training example is labelled {task.labels[0]}. A classifier needs at least two labels."
+        )
+        yield Finding(task.name, "single class", message)
+    known = set(task.labels)
+    if unseen := tuple(("test", e) for e in task.test if e.label not in known):
+        names = some(sorted({str(e.label) for _, e in unseen}))
+        message = (
+            f"No training example is labelled {names}, so {counted(len(unseen), 'test example')} must fail."
+        )
+        yield Finding(task.name, "test-only labels", message, unseen)
+    spellings = defaultdict(list)
+    for label in sorted(known | {str(e.label) for _, e in unseen}):
+        spellings[re.sub(r"(?<=\w)[ _-](?=\w)", "", label.casefold())].append(label)
+    if alike := [" / ".join(group) for group in spellings.values() if len(group) > 1]:
+        yield Finding(task.name, "similar labels", f"These count as different labels: {some(alike)}.")
+
+
+def _repeats(task: Task) -> Iterator[Finding]:
+    by_text: dict[str, list[Case]] = defaultdict(list)
+    for part, examples in (("train", task.train), ("test", task.test)):
+        for example in examples:
+            by_text[example.text.lower()].append((part, example))
+    duplicates, conflicts, overlaps = [], [], []
+    for cases in by_text.values():
+        if len(cases) == 1:
+            continue
+        if cases[0][0] != cases[-1][0]:
+            overlaps.append(cases)
+        by_arguments = defaultdict(list)
+        for case in cases:
+            by_arguments[case[1].modifier_span, case[1].head_span].append(case)
+        for same in by_arguments.values():
+            if len({example.label for _, example in same}) > 1:
+                conflicts.append(same)
+            elif len(same) > len({part for part, _ in same}):
+                duplicates.append(same)
+    for kind, groups, message in (
+        ("conflicting labels", conflicts, "Given more than once with different labels: {}."),
+        (
+            "duplicates",
+            duplicates,
+            "Given more than once with the same label: {}. Copies flatter leave-one-out.",
+        ),
+        (
+            "train-test overlap",
+            overlaps,
+            "In both the training and the test part: {}. That flatters the test score.",
+        ),
+    ):
+        if groups:
+            how_many = counted(len(groups), "text" if groups is overlaps else "example")
+            yield Finding(task.name, kind, message.format(how_many), tuple(c for g in groups for c in g))

@@ -1,0 +1,81 @@
+"""Fetch a benchmark, or take it from a copy that the user supplies."""
+
+import os
+import tempfile
+from collections.abc import Iterable
+from pathlib import Path
+
+from relsim_core.data.dataset import Dataset
+from relsim_core.data.files import files_at
+from relsim_core.data.importing import assemble, read_files
+from relsim_core.data.library import write_stored
+from relsim_core.data.releases import RELEASES, Release
+from relsim_core.errors import RelSimError
+from relsim_core.workspace import data_dir
+
+_PUBLISHED_AT = (
+    "https://raw.githubusercontent.com/davidsbatista/Annotated-Semantic-Relationships-Datasets/"
+    "ad883cbbaf4e342326b444347cf7d035012a4f4e/datasets"
+)
+
+
+def fetched_path(name: str) -> Path:
+    return data_dir("benchmarks") / f"{name}.json"
+
+
+def is_fetched(name: str) -> bool:
+    return name in RELEASES and fetched_path(name).is_file()
+
+
+def download_url(name: str) -> str:
+    return f"{os.environ.get('RELSIM_DOWNLOAD_URL', _PUBLISHED_AT).rstrip('/')}/{_release(name).archive}"
+
+
+def fetch(name: str, source: Path | None = None) -> Dataset:
+    """Download the benchmark, or read it from `source`, and keep it under its name."""
+    _release(name)
+    return install(name, files_at(source) if source else [_download(name)])
+
+
+def install(name: str, files: Iterable[tuple[str, bytes]]) -> Dataset:
+    release = _release(name)
+    dataset = assemble(name, read_files(files)).dataset
+    if dataset.benchmark != name:
+        train, test = release.sizes
+        raise RelSimError(
+            f"That is not {release.title} as released, with its {train:,} training and {test:,} labelled "
+            f"test examples unchanged. Give {release.archive}, or the folder that it unpacks to."
+        )
+    write_stored(fetched_path(name), dataset)
+    return dataset
+
+
+def _release(name: str) -> Release:
+    if name not in RELEASES:
+        raise RelSimError(f"There is no benchmark named {name!r}. Choose from: {', '.join(RELEASES)}.")
+    return RELEASES[name]
+
+
+def _download(name: str) -> tuple[str, bytes]:
+    import pooch
+
+    release, url = RELEASES[name], download_url(name)
+    pooch.get_logger().setLevel("WARNING")
+    with tempfile.TemporaryDirectory() as folder:
+        try:
+            path = pooch.retrieve(
+                url, release.sha256, path=folder, downloader=pooch.HTTPDownloader(timeout=20)
+            )
+        except (OSError, ValueError) as error:
+            response = getattr(error, "response", None)
+            if not isinstance(error, OSError):
+                cause = "the file that came has the wrong checksum"
+            elif response is not None:
+                cause = f"the server answered {response.status_code}"
+            else:
+                cause = "the connection failed"
+            raise RelSimError(
+                f"Could not download {release.title}: {cause}. Nothing was saved. Get {url} another way, "
+                f"then run: relsim fetch {name} --from {release.archive}"
+            ) from error
+        return release.archive, Path(path).read_bytes()

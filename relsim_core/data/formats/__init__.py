@@ -1,0 +1,1 @@
+"""A reader for each file format. `recognise.read_file` picks among them."""

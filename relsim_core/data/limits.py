@@ -1,0 +1,30 @@
+"""How much input is accepted. Each limit is well above the largest public relation datasets."""
+
+from relsim_core.errors import RelSimError
+
+MEGABYTE = 1 << 20
+MAX_FILE_BYTES = 200 * MEGABYTE
+MAX_UNPACKED_BYTES = 500 * MEGABYTE
+MAX_FILES = 100_000
+MAX_ARCHIVE_DEPTH = 3
+MAX_RECORDS = 1_000_000
+MAX_COLUMNS = 1_000
+MAX_SENTENCE_CHARS = 5_000
+
+
+def check_file_size(name: str, size: int) -> None:
+    if size > MAX_FILE_BYTES:
+        raise RelSimError(f"{name} is over the limit of {MAX_FILE_BYTES // MEGABYTE} MB a file. Split it.")
+
+
+def check_unpacked_size(name: str, size: int) -> None:
+    if size > MAX_UNPACKED_BYTES:
+        raise RelSimError(
+            f"{name} unpacks to more than the limit of {MAX_UNPACKED_BYTES // MEGABYTE} MB. "
+            "Give only the files that hold the examples."
+        )
+
+
+def check_record_count(name: str, count: int) -> None:
+    if count > MAX_RECORDS:
+        raise RelSimError(f"{name} is over the limit of {MAX_RECORDS:,} records a file. Split it.")
