@@ -35,12 +35,30 @@ class Chunk(NamedTuple):
 EDGE = Chunk("EDGE", -1, -1, "", "")
 
 
+def _repaired(words: list[str], tags: list[str]) -> list[str]:
+    """Undo the taggings that most often hide a noun phrase's end."""
+    for i, word in enumerate(words[1:], 1):
+        if word in {"today", "tomorrow", "tonight", "yesterday"} and tags[i - 1].startswith("NN"):
+            tags[i] = "RB"
+        elif word == "of" and words[max(0, i - 2) : i] in (["a", "kind"], ["a", "sort"]):
+            tags[i - 1 : i + 1] = ["NN", "IN"]
+    if words[-1:] == ["."] and not any(tag.startswith(("VB", "MD")) for tag in tags):
+        # A full sentence has a verb: "Heat melts ice" is no compound.
+        for i in range(1, len(words) - 2):
+            verb = {("NN", "NNS"): "VBZ", ("NNS", "NN"): "VBP"}.get((tags[i - 1], tags[i]))
+            classes = lemminflect.getAllLemmas(words[i])
+            if verb and tags[i + 1].startswith(("DT", "JJ", "NN")) and (not classes or "VERB" in classes):
+                tags[i] = verb
+                break
+    return tags
+
+
 class Parse:
     def __init__(self, tokens: Sequence[Token], tags: Sequence[str]) -> None:
         kept = [i for i, token in enumerate(tokens) if token.word not in _QUOTES]
         self._tokens = [tokens[i] for i in kept]
         self.words = [token.word.lower() for token in self._tokens]
-        self.tags = [tags[i] for i in kept]
+        self.tags = _repaired(self.words, [tags[i] for i in kept])
 
     def span(self, start: int, end: int) -> Span:
         """The characters of these tokens."""
@@ -86,7 +104,7 @@ class Parse:
         return index if self.chunks[index].end == token + 1 and self.is_complete(index) else None
 
     def is_complete(self, index: int) -> bool:
-        """False where the phrase may go on: `water soluble vitamins`, `word processing`, a snippet cut short."""
+        """False where the phrase may go on: `water soluble salts`, `word processing`, a cut snippet."""
         after = self.at(index + 1)
         gerund = after.tag == "VBG" and after.end - after.start == 1 and self.at(index).tag == "NN"
         goes_on = (after.label == "NP" and self.is_bare(index + 1)) or (

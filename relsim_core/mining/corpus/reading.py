@@ -30,8 +30,8 @@ _DECOMPRESSORS: dict[bytes, Callable[[str], Any]] = {
 }
 _JSON_NAME = re.compile(r"\.(jsonl?|ndjson)(\.\w+)?$", re.IGNORECASE)
 _JSON_START = re.compile(r'\s*\{\s*"[^"\n]*"\s*:')
-# The last place to cut a block: after a sentence's line, or else any line, or else any word.
-_CUTS = (re.compile(rb"(?s).*[.?!\n]\r?\n"), re.compile(rb"(?s).*[\r\n]"), re.compile(rb"(?s).* "))
+# Where to cut a block, best first: after a paragraph, a sentence, a line or a word.
+_CUTS = [re.compile(b"(?s).*" + end) for end in (rb"[.?!\n]\n", rb"[.?!] (?=[A-Z])", rb"\n", rb" ")]
 _FAULTS = (OSError, EOFError, UnicodeError, zlib.error, lzma.LZMAError, pa.ArrowException)
 
 
