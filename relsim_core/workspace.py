@@ -3,7 +3,7 @@
 import os
 import uuid
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import platformdirs
@@ -40,3 +40,18 @@ def atomic_write(path: Path) -> Iterator[Path]:
         scratch.replace(path)
     finally:
         scratch.unlink(missing_ok=True)
+
+
+def trim_cache(folder: Path, max_bytes: int) -> None:
+    """Delete the least recently touched files until the folder fits, but never the newest."""
+    files = []
+    for path in folder.glob("[!.]*"):
+        with suppress(FileNotFoundError):
+            files.append((path.stat().st_mtime, path.stat().st_size, path))
+    held = 0
+    for age, (_, size, path) in enumerate(sorted(files, reverse=True)):
+        held += size
+        if age and held > max_bytes:
+            # Windows refuses while another process reads the file.
+            with suppress(OSError):
+                path.unlink()

@@ -8,6 +8,8 @@ import lemminflect
 _WORD = re.compile(r"[^\W_]+(?:['’.&-][^\W_]+)*")
 _POSSESSIVE = re.compile(r"['’]s$")
 _POSTMODIFIER_OPENERS = frozenset({"of", "for", "in", "on", "at", "with", "from", "that", "which", "who"})
+# Where lemminflect lists a rarer reading first.
+_LEMMAS = {"leaves": "leaf", "calories": "calorie", "billions": "billion", "chili": "chili"}
 
 
 @lru_cache(maxsize=1 << 18)
@@ -26,7 +28,7 @@ def noun_lemma(word: str) -> str:
     stem, hyphen, last = word.rpartition("-")
     lemmas = lemminflect.getAllLemmas(last, "NOUN").get("NOUN")
     if lemmas:
-        return stem + hyphen + lemmas[0]
+        return stem + hyphen + _LEMMAS.get(last, lemmas[0])
     if len(last) > 3 and last.isalpha() and last.endswith("s") and not last.endswith(("ss", "us", "is")):
         return stem + hyphen + lemminflect.getAllLemmasOOV(last, "NOUN")["NOUN"][0]
     return word

@@ -77,6 +77,33 @@ class Vectors:
     def matrix(self, keys: Sequence[str]) -> sparse.csr_array:
         return self.counts[np.array([self.row_of[key] for key in keys], dtype=np.int64)]
 
+    def select(self, keys: Sequence[str]) -> "Vectors":
+        """These rows in this order, over the terms that they use."""
+        rows = self.matrix(keys)
+        used = np.bincount(rows.indices, minlength=len(self.terms)) > 0
+        columns = (np.cumsum(used, dtype=np.int32) - 1)[rows.indices]
+        terms = [self.terms[column] for column in np.flatnonzero(used).tolist()]
+        return Vectors(
+            keys, terms, sparse.csr_array((rows.data, columns, rows.indptr), (len(keys), len(terms)))
+        )
+
+    @classmethod
+    def stacked(cls, parts: Sequence["Vectors"]) -> "Vectors":
+        """The rows of all parts, over the union of their terms."""
+        if len(parts) < 2:
+            return parts[0] if parts else cls.from_dicts({})
+        terms = sorted({term for part in parts for term in part.terms})
+        column = {term: i for i, term in enumerate(terms)}
+        blocks = []
+        for part in parts:
+            columns = np.array([column[term] for term in part.terms], dtype=np.int32)[part.counts.indices]
+            blocks.append(
+                sparse.csr_array(
+                    (part.counts.data, columns, part.counts.indptr), (len(part.keys), len(terms))
+                )
+            )
+        return cls([key for part in parts for key in part.keys], terms, sparse.vstack(blocks, format="csr"))
+
 
 @dataclass(frozen=True, eq=False)
 class Evidence:

@@ -1,0 +1,36 @@
+"""`relsim app`."""
+
+import os
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from relsim_core.commands._shared import Data, Model
+
+app = typer.Typer()
+
+
+@app.command("app")
+def open_app(
+    data: Data = "sample",
+    port: Annotated[
+        int | None, typer.Option(min=1, max=65535, help="By default the first free from 8501.")
+    ] = None,
+    model: Model = None,
+    browser: Annotated[bool, typer.Option(help="Open a browser tab.")] = True,
+) -> None:
+    """Open the workbench in the browser. It listens on this machine only."""
+    from relsim_core.data.loading import available_datasets, load_dataset
+    from relsim_core.workspace import APP_ROOT
+
+    if data not in available_datasets():
+        load_dataset(data)
+        data = str(Path(data).resolve()) if Path(data).exists() else data
+    os.environ.update(RELSIM_APP_DATA=data, RELSIM_APP_MODEL=model or "")
+
+    from streamlit.web.cli import main as streamlit
+
+    # As a flag, so that no setting of the user's for other Streamlit apps can open this one to the network.
+    flags = ["--server.address=127.0.0.1", *[f"--server.port={port}"] * bool(port)]
+    streamlit(["run", str(APP_ROOT / "app.py"), *flags, *["--server.headless=true"] * (not browser)])

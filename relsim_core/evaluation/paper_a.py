@@ -1,0 +1,168 @@
+"""Paper A's experiments and its Tables 3, 4 and 5, on any dataset."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import asdict
+
+import numpy as np
+import pandas as pd
+
+from relsim_core.data.dataset import Dataset, Task
+from relsim_core.data.metric import Metric
+from relsim_core.evaluation import published
+from relsim_core.evaluation.runs import Run
+from relsim_core.evaluation.scorers import Scored
+from relsim_core.evaluation.significance import ALPHA, Comparison, compare, mean_score
+from relsim_core.evaluation.summary import describe
+from relsim_core.evaluation.tables import Table
+from relsim_core.mining.evidence import Source
+from relsim_core.models.measures import MEASURES
+from relsim_core.models.neighbours import Neighbours
+from relsim_core.models.tuning import best_weights
+from relsim_core.models.weights import Setting, Weights
+from relsim_core.progress import Progress, silent
+
+CONDITIONS: dict[str, Callable[[Weights], bool]] = {
+    "baseline": lambda weights: weights.w_rel == 1,
+    "both": lambda weights: True,
+    "hyp.": lambda weights: weights.w_hyp == 1,
+    "co-hyp.": lambda weights: weights.w_coh == 1,
+}
+_MARKS = "Better than the baseline at p < 0.05: * by the paper's χ² test, † by McNemar's."
+
+Trial = tuple[Scored, Weights]
+Trials = dict[tuple[str, str], list[Trial]]
+"""By measure and condition, one for each task."""
+
+
+def paper_a_tables(
+    dataset: Dataset, source: Source | None = None, metric: Metric | None = None, progress: Progress = silent
+) -> list[Table]:
+    trials: Trials = {(measure, condition): [] for measure in MEASURES for condition in CONDITIONS}
+    for done, measure in enumerate(MEASURES):
+        progress("Tuning the seven measures", done, len(MEASURES))
+        for task in dataset.tasks:
+            for condition, trial in _run_conditions(task, measure, source, metric, progress).items():
+                trials[measure, condition].append(trial)
+    scored = {key: [outcome for outcome, _ in runs] for key, runs in trials.items()}
+    comparisons = {
+        key: compare(scored[key[0], "baseline"], scored[key]) for key in scored if key[1] != "baseline"
+    }
+    basis = (
+        "Test" if all(task.test for task in dataset.tasks) else "Leave-one-out (optimistic, as tuned on it)"
+    )
+    basis += f" {scored['lin', 'both'][0].metric.description}"
+    with_paper = dataset.benchmark == "semeval2007"
+    return [
+        _table_4(scored, comparisons, basis, with_paper),
+        _table_4_in_full(scored, comparisons),
+        _table_5(dataset, trials, basis, with_paper),
+        _table_3(dataset),
+    ]
+
+
+def _run_conditions(
+    task: Task, measure: str, source: Source | None, metric: Metric | None, progress: Progress
+) -> dict[str, Trial]:
+    system = Neighbours(source, measure, Weights(), metric=metric).fit(task.train, progress=progress)
+    scores = system.grid_scores(progress=progress)
+    tuned = {condition: best_weights(scores, allowed) for condition, allowed in CONDITIONS.items()}
+    return {
+        condition: (Run(task, system.at(Setting(weights))).outcome(progress=progress), weights)
+        for condition, weights in tuned.items()
+    }
+
+
+def _marks(comparison: Comparison) -> str:
+    marks = "*" * (comparison.chi_squared_p < ALPHA) + "†" * (comparison.mcnemar_p < ALPHA)
+    return marks if comparison.difference > 0 and comparison.fixed > comparison.broken else ""
+
+
+def _table_4(
+    scored: dict[tuple[str, str], list[Scored]],
+    comparisons: dict[tuple[str, str], Comparison],
+    basis: str,
+    with_paper: bool,
+) -> Table:
+    rows = []
+    for name, measure in MEASURES.items():
+        row: dict[str, object] = {"measure": measure.title}
+        for condition, paper in zip(CONDITIONS, published.TABLE_4[name], strict=True):
+            row[condition] = mean_score(scored[name, condition])
+            if comparison := comparisons.get((name, condition)):
+                row |= {f"{condition} Δ": comparison.difference, f"{condition} sig.": _marks(comparison)}
+            if with_paper:
+                row[f"{condition} (paper)"] = paper
+        rows.append(row)
+    means = pd.DataFrame(rows).mean(numeric_only=True).to_dict()
+    frame = pd.DataFrame([*rows, {**dict.fromkeys(rows[0], ""), **means, "measure": "mean"}])
+    note = (
+        f"{basis}, mean over tasks, k = 1. The baseline uses paraphrases only; the others add hypernyms, "
+        f"co-hyponyms or both, with weights tuned by leave-one-out. {_MARKS}"
+    )
+    return Table(
+        "table-4",
+        "Paper A, Table 4: overall results",
+        frame,
+        note + " Columns marked (paper) are published." * with_paper,
+    )
+
+
+def _table_4_in_full(
+    scored: dict[tuple[str, str], list[Scored]], comparisons: dict[tuple[str, str], Comparison]
+) -> Table:
+    rows = []
+    for (measure, condition), outcomes in scored.items():
+        row = {"measure": MEASURES[measure].title, "run": condition, **describe(outcomes)}
+        if comparison := comparisons.get((measure, condition)):
+            row |= {"χ² p": comparison.chi_squared_p, "McNemar p": comparison.mcnemar_p}
+        rows.append(row)
+    note = "Means over tasks. Low and high bound a 95% interval; p-values are against the baseline."
+    return Table(
+        "table-4-full", "Table 4 in full: precision, recall, F1 and significance", pd.DataFrame(rows), note
+    )
+
+
+def _table_5(dataset: Dataset, trials: Trials, basis: str, with_paper: bool) -> Table:
+    rows = []
+    for position, task in enumerate(dataset.tasks):
+        for name, measure in MEASURES.items():
+            baseline, (combined, weights) = (
+                trials[name, "baseline"][position][0],
+                trials[name, "both"][position],
+            )
+            comparison = compare([baseline], [combined])
+            row = {
+                "task": task.name,
+                "measure": measure.title,
+                "baseline": baseline.score,
+                "both": combined.score,
+            }
+            row |= {"Δ": comparison.difference, "sig.": _marks(comparison), **asdict(weights)}
+            if with_paper:
+                columns = ("baseline (paper)", "both (paper)", "weights (paper)")
+                row |= dict(zip(columns, published.TABLE_5[task.name][name], strict=True))
+            rows.append(row)
+    return Table(
+        "table-5",
+        "Paper A, Table 5: results and weights by task",
+        pd.DataFrame(rows),
+        f"{basis}, k = 1. {_MARKS}",
+    )
+
+
+def _table_3(dataset: Dataset) -> Table:
+    rows = []
+    for task in dataset.tasks:
+        row: dict[str, object] = {"task": task.name}
+        for part, examples in (("train", task.train), ("test", task.test)):
+            if task.metric.negative is not None:
+                row[f"{part} positive %"] = _share(
+                    [example.label != task.metric.negative for example in examples]
+                )
+            row[f"{part} size"] = len(examples)
+        rows.append(row)
+    return Table("table-3", "Paper A, Table 3: the data", pd.DataFrame(rows), decimals=2)
+
+
+def _share(flags: Sequence[bool]) -> float:
+    return 100 * float(np.mean(flags)) if flags else np.nan

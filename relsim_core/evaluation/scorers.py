@@ -1,0 +1,74 @@
+"""Answers against a key: the task's score, and precision, recall and F1 by relation."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from relsim_core.data.metric import Counts, Metric, default_metric
+from relsim_core.errors import RelSimError
+
+
+@dataclass(frozen=True, eq=False)
+class Scored:
+    gold: Sequence[str]
+    predicted: Sequence[str | None]
+    """None where the example was skipped."""
+    metric: Metric
+
+    @cached_property
+    def counts(self) -> Counts:
+        return Counts.of(self.gold, self.predicted)
+
+    @cached_property
+    def correct(self) -> np.ndarray:
+        return np.array(
+            [truth == answer for truth, answer in zip(self.gold, self.predicted, strict=True)], bool
+        )
+
+    @cached_property
+    def score(self) -> float:
+        return float(self.metric.from_counts(self.counts))
+
+    def summary(self) -> dict[str, float]:
+        """Precision, recall and F1 leave out the negative label, so in a binary task they are the positive's."""
+        relations = self.counts.by_relation()
+        return {
+            "accuracy": float(Metric("accuracy").from_counts(self.counts)),
+            "precision": float(self.metric.macro_average(relations, relations.precision)),
+            "recall": float(self.metric.macro_average(relations, relations.recall)),
+            "f1": float(self.metric.macro_average(relations, relations.f1)),
+            "micro_f1": float(Metric("micro-f1", self.metric.negative).from_counts(self.counts)),
+        }
+
+    def by_relation(self) -> dict[str, dict[str, float]]:
+        """Directions added up; an answer with the wrong direction counts as wrong."""
+        counts = self.counts.by_relation()
+        rows = zip(counts.labels, counts.precision, counts.recall, counts.f1, counts.actual, strict=True)
+        return {
+            relation: {"precision": float(precision), "recall": float(recall), "f1": float(f1), "n": int(n)}
+            for relation, precision, recall, f1, n in rows
+            if n
+        }
+
+
+def choose_metric(labels: Sequence[str], name: str | None = None, negative: str | None = None) -> Metric:
+    """The default for these labels, with the user's changes. An empty `negative` leaves no label out."""
+    default = default_metric(labels)
+    if negative and negative not in labels:
+        raise RelSimError(f"The negative label {negative!r} is none of: {', '.join(labels)}.")
+    return Metric((name or default.name).lower(), default.negative if negative is None else negative or None)
+
+
+def score_answers(
+    answers: Mapping[str, str], key: Mapping[str, str], metric: str | None = None, negative: str | None = None
+) -> Scored:
+    """Score as SemEval-2010's scorer does: an id with no answer is skipped, and lowers recall."""
+    strays = [id for id in answers if id not in key]
+    if strays:
+        raise RelSimError(
+            f"{len(strays)} answers have an id that is not in the key, the first being {strays[0]!r}."
+        )
+    gold = list(key.values())
+    return Scored(gold, [answers.get(id) for id in key], choose_metric(sorted(set(gold)), metric, negative))

@@ -1,0 +1,139 @@
+"""Ask a masked language model which words of a class fill a gap."""
+
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any
+
+import lemminflect
+import numpy as np
+from scipy import sparse
+
+from relsim_core.data.nouns import noun_lemma
+from relsim_core.mining.language_model import LanguageModel
+from relsim_core.mining.word_classes import CONJUNCTIONS, FUNCTION_WORDS, MODALS, PARTICLES, PREPOSITIONS
+
+GAP = "\0"
+_BATCH_TOKENS = 1024
+
+
+def _noun(word: str) -> str | None:
+    if len(word) < 3 or word in FUNCTION_WORDS or not lemminflect.getAllLemmas(word, "NOUN"):
+        return None
+    lemma = noun_lemma(word)
+    return lemma if len(lemma) > 2 and lemma not in FUNCTION_WORDS else None
+
+
+def _verb(word: str) -> str | None:
+    lemmas = lemminflect.getAllLemmas(word, "VERB").get("VERB")
+    if not lemmas or word in MODALS or word in PREPOSITIONS or word in PARTICLES:
+        return None
+    if word.endswith(("ing", "eed")) and word in lemmas:
+        return word
+    if word.endswith("ing"):
+        return None
+    # "found" and "saw" are more often past forms than verbs of their own.
+    return next((lemma for lemma in lemmas if lemma != word), word)
+
+
+def _participle(word: str) -> str | None:
+    lemma = _verb(word)
+    return word if lemma and lemma != "be" and word in lemminflect.getInflection(lemma, "VBN") else None
+
+
+WORD_CLASSES: dict[str, Callable[[str], str | None]] = {
+    "noun": _noun,
+    "verb": _verb,
+    "participle": _participle,
+    "link": lambda word: word if word in PREPOSITIONS or word in CONJUNCTIONS else None,
+    "adposition": lambda word: word if word in PREPOSITIONS or word in PARTICLES else None,
+}
+"""Each maps a word to the term it counts for, or to None if it is not of the class."""
+
+
+@dataclass(frozen=True, eq=False)
+class WordClass:
+    """The rows of the model's output layer for the whole words of one class."""
+
+    terms: list[str]
+    weight: np.ndarray
+    bias: np.ndarray
+    token_terms: sparse.csr_array
+
+    def distribution(self, states: np.ndarray, temperature: float) -> np.ndarray:
+        """Shape (gaps, terms): the chance of each term, given that the fill is of this class."""
+        logits = (states @ self.weight.T + self.bias) / np.float32(temperature)
+        odds = np.exp(logits - logits.max(axis=1, keepdims=True)) @ self.token_terms
+        return odds / odds.sum(axis=1, keepdims=True)
+
+
+@lru_cache(maxsize=2)
+def word_classes(model: LanguageModel) -> dict[str, WordClass]:
+    with model.lock:
+        tokenizer, decoder = model.tokenizer, model.network.get_output_embeddings()
+        spelled = {token.lstrip("Ġ▁") for token in tokenizer.get_vocab()}
+        words = sorted(word for word in spelled if word.isascii() and word.isalpha() and word.islower())
+        # A fragment such as "ing" is in the vocabulary, but takes other tokens when it follows a space.
+        encodings = tokenizer([f" {word}" for word in words], add_special_tokens=False)["input_ids"]
+    whole_words = [(word, ids[0]) for word, ids in zip(words, encodings, strict=True) if len(ids) == 1]
+    classes = {}
+    for name, term_of in WORD_CLASSES.items():
+        members = {token: term for word, token in whole_words if (term := term_of(word))}
+        tokens = list(members)
+        terms, columns = np.unique(list(members.values()), return_inverse=True)
+        bias = np.zeros(len(tokens)) if decoder.bias is None else _to_numpy(decoder.bias[tokens])
+        classes[name] = WordClass(
+            terms.tolist(),
+            _to_numpy(decoder.weight[tokens]),
+            bias.astype(np.float32),
+            sparse.csr_array((np.ones(len(tokens), np.float32), (np.arange(len(tokens)), columns))),
+        )
+    return classes
+
+
+def gap_states(model: LanguageModel, prompts: Sequence[str]) -> list[np.ndarray]:
+    """For each prompt, what the output layer would read at each `GAP`: shape (gaps, width)."""
+    import torch
+
+    states: list[np.ndarray] = [np.empty(0)] * len(prompts)
+    if not prompts:
+        return states
+    with model.lock:
+        encoded = model.tokenizer([p.replace(GAP, model.tokenizer.mask_token) for p in prompts])["input_ids"]
+    by_length = defaultdict(list)
+    for index, ids in enumerate(encoded):
+        by_length[len(ids)].append(index)
+    for length, indices in by_length.items():
+        size = max(1, _BATCH_TOKENS // length)
+        for batch in (indices[start : start + size] for start in range(0, len(indices), size)):
+            ids = torch.tensor([encoded[index] for index in batch], device=model.network.device)
+            gaps = ids == model.tokenizer.mask_token_id
+            with model.lock, torch.inference_mode():
+                rows = _decoder_input(model.network, ids, gaps)
+            for index, part in zip(batch, np.split(rows, np.cumsum(gaps.sum(1).tolist())[:-1]), strict=True):
+                states[index] = part
+    return states
+
+
+def _decoder_input(network: Any, ids: Any, gaps: Any) -> np.ndarray:
+    """Hooks keep this the same for every architecture, whatever its prediction head is called."""
+    captured = []
+
+    def keep_gaps(module: Any, inputs: Any, output: Any) -> None:
+        output.last_hidden_state = output.last_hidden_state[gaps][None]
+
+    def capture(module: Any, inputs: Any) -> Any:
+        captured.append(inputs[0][0])
+        return (inputs[0][:, :0],)
+
+    with (
+        network.base_model.register_forward_hook(keep_gaps),
+        network.get_output_embeddings().register_forward_pre_hook(capture),
+    ):
+        network(input_ids=ids)
+    return _to_numpy(captured[0])
+
+
+def _to_numpy(tensor: Any) -> np.ndarray:
+    return tensor.float().cpu().numpy()

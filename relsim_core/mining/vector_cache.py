@@ -1,0 +1,114 @@
+"""Mined vectors on disk: Parquet parts that are written once, whole, and never changed."""
+
+import threading
+import time
+import uuid
+from collections import defaultdict
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
+from filelock import FileLock
+from scipy import sparse
+
+from relsim_core.errors import RelSimError
+from relsim_core.mining.evidence import Vectors
+from relsim_core.workspace import atomic_write
+
+RESOLUTION = 10
+"""Counts are kept in tenths, as small whole numbers compress well."""
+_MAX_PARTS = 64
+
+
+def write_vectors(vectors: Vectors, path: Path, compression_level: int = 3) -> None:
+    starts = pa.array(vectors.counts.indptr, pa.int32())
+    terms = pa.array(vectors.terms, pa.string()).take(vectors.counts.indices)
+    tenths = pa.array(np.rint(vectors.counts.data * RESOLUTION).astype(np.int32))
+    table = pa.table(
+        {
+            "key": pa.array(vectors.keys, pa.string()),
+            "terms": pa.ListArray.from_arrays(starts, terms),
+            "tenths": pa.ListArray.from_arrays(starts, tenths),
+        }
+    )
+    with atomic_write(path) as scratch:
+        pq.write_table(
+            table, scratch, compression="zstd", compression_level=compression_level, store_schema=False
+        )
+
+
+def read_vectors(path: Path) -> Vectors:
+    try:
+        table = pq.ParquetFile(path, read_dictionary=["terms.list.element"]).read().unify_dictionaries()
+    except pa.ArrowException as error:
+        raise RelSimError(f"{path} is damaged. Delete it, and its vectors will be mined again.") from error
+    lists, tenths = table["terms"].combine_chunks(), table["tenths"].combine_chunks().flatten().to_numpy()
+    coded = lists.flatten()
+    terms, columns = np.unique(coded.dictionary.to_numpy(zero_copy_only=False), return_inverse=True)
+    counts = sparse.csr_array(
+        (tenths / RESOLUTION, columns.astype(np.int32)[coded.indices.to_numpy()], lists.offsets.to_numpy()),
+        shape=(len(table), len(terms)),
+    )
+    return Vectors(table["key"].to_pylist(), terms.tolist(), counts)
+
+
+class VectorCache:
+    """One kind of vector from one source. Of two rows for a key the older counts, so all readers agree."""
+
+    def __init__(self, shipped: Path, folder: Path) -> None:
+        folder.mkdir(parents=True, exist_ok=True)
+        self._shipped, self._folder = shipped, folder
+        self._parts: dict[Path, Vectors] = {}
+        self._holder: dict[str, Path] = {}
+        self._threads = threading.Lock()
+        self._processes = FileLock(folder / ".lock")
+
+    def missing(self, keys: Sequence[str]) -> list[str]:
+        if any(key not in self._holder for key in keys):
+            with self._threads, self._processes:
+                self._read_new_parts()
+        return [key for key in keys if key not in self._holder]
+
+    def add(self, vectors: Vectors) -> None:
+        with self._threads, self._processes:
+            write_vectors(vectors, self._new_part())
+            self._read_new_parts()
+            parts = sorted(self._folder.glob("*.parquet"))
+            if len(parts) > _MAX_PARTS:
+                self._merge(parts)
+
+    def get(self, keys: Sequence[str]) -> Vectors:
+        """Vectors that hold these keys, none of which may be missing."""
+        with self._threads:
+            return self._gather(keys)
+
+    def _gather(self, keys: Sequence[str]) -> Vectors:
+        wanted = defaultdict(list)
+        for key in keys:
+            wanted[self._holder[key]].append(key)
+        return Vectors.stacked([self._parts[path].select(held) for path, held in wanted.items()])
+
+    def _new_part(self) -> Path:
+        return self._folder / f"{time.time_ns()}-{uuid.uuid4().hex[:8]}.parquet"
+
+    def _read_new_parts(self) -> None:
+        for path in [self._shipped, *sorted(self._folder.glob("*.parquet"))]:
+            if path not in self._parts and path.exists():
+                self._parts[path] = read_vectors(path)
+                for key in self._parts[path].keys:
+                    self._holder.setdefault(key, path)
+
+    def _merge(self, parts: list[Path]) -> None:
+        """Nouns typed one at a time would leave thousands of files to open at each start."""
+        # Leaving the largest part alone keeps a long run from rewriting all its work again and again.
+        smaller = set(sorted(parts, key=lambda path: len(self._parts[path].keys))[: _MAX_PARTS // 2 + 1])
+        keys = [key for key, path in self._holder.items() if path in smaller]
+        merged, target = self._gather(keys), self._new_part()
+        write_vectors(merged, target)
+        self._parts[target] = merged
+        self._holder.update(dict.fromkeys(keys, target))
+        for path in smaller:
+            path.unlink()
+            del self._parts[path]

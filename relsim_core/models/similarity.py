@@ -1,0 +1,129 @@
+"""Similarities on one channel between any pairs and the training pairs, a block at a time."""
+
+import hashlib
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numba import njit
+from scipy import sparse
+
+from relsim_core.data.dataset import Pair
+from relsim_core.mining.evidence import Channel, Evidence
+from relsim_core.models.measures import Measure
+
+SCALE = 1_000_000
+"""Similarities are whole millionths, so that weighted sums are exact and a tie is a tie."""
+LANES = 32
+"""Queries compared at once; their terms stay in the processor's cache."""
+
+
+@dataclass(frozen=True, eq=False)
+class Encoded:
+    """Weighted vectors over the training terms: a row for each distinct key."""
+
+    matrix: sparse.csr_array
+    sizes: np.ndarray
+    """Each row's length (cosine) or sum (Dice), terms unseen in training included."""
+    rows: np.ndarray
+    """The row of each pair."""
+
+    def update(self, digest: "hashlib._Hash") -> None:
+        for part in (self.matrix.indptr, self.matrix.indices, self.matrix.data, self.sizes, self.rows):
+            digest.update(np.ascontiguousarray(part).data)
+
+
+class ChannelIndex:
+    """The training side of one channel. Term weights come from the training pairs alone."""
+
+    def __init__(self, channel: Channel, measure: Measure, evidence: Evidence, pairs: Sequence[Pair]) -> None:
+        self.channel, self.measure = channel, measure
+        counts, terms, rows = self._counts(evidence, pairs)
+        uses = np.repeat(np.bincount(rows), np.diff(counts.indptr))
+        having = np.bincount(counts.indices, weights=uses, minlength=len(terms))
+        self.terms = terms
+        self._columns = {term: column for column, term in enumerate(terms)}
+        # The last weight is that of any term unseen in training.
+        self._weights = measure.weighting(np.append(having, 0), len(pairs))
+        self.train = self._weigh(counts, terms, rows)
+
+    def encode(self, evidence: Evidence, pairs: Sequence[Pair]) -> Encoded:
+        return self._weigh(*self._counts(evidence, pairs))
+
+    def similarities(self, queries: Encoded, part: slice = slice(None)) -> np.ndarray:
+        """Shape (queries in `part`, training pairs), in millionths."""
+        query, train = queries.matrix, self.train.matrix
+        distinct = _compare(
+            (query.indptr, query.indices, query.data, queries.sizes),
+            queries.rows[part],
+            (train.indptr, train.indices, train.data, self.train.sizes),
+            len(self.terms),
+            self.measure.dice,
+        )
+        return distinct.take(self.train.rows, axis=1)
+
+    def shared_terms(self, query: Encoded, position: int) -> dict[str, float]:
+        """What each term adds to the similarity of the first query and one training pair, largest first."""
+        query_row, train_row = query.rows[0], self.train.rows[position]
+        ours, theirs = query.matrix[[query_row]], self.train.matrix[[train_row]]
+        columns, i, j = np.intersect1d(ours.indices, theirs.indices, return_indices=True)
+        a, b = ours.data[i], theirs.data[j]
+        size_a, size_b = query.sizes[query_row], self.train.sizes[train_row]
+        shares = 2 * np.minimum(a, b) / (size_a + size_b) if self.measure.dice else a * b / (size_a * size_b)
+        return {self.terms[columns[n]]: float(shares[n]) for n in np.argsort(-shares, kind="stable")}
+
+    def _counts(
+        self, evidence: Evidence, pairs: Sequence[Pair]
+    ) -> tuple[sparse.csr_array, Sequence[str], np.ndarray]:
+        row_of: dict[str, int] = {}
+        rows = [row_of.setdefault(self.channel.key(pair), len(row_of)) for pair in pairs]
+        vectors = evidence.vectors(self.channel).select(list(row_of))
+        return vectors.counts, vectors.terms, np.array(rows, dtype=np.int64)
+
+    def _weigh(self, counts: sparse.csr_array, terms: Sequence[str], rows: np.ndarray) -> Encoded:
+        unseen = len(self.terms)
+        columns = np.array([self._columns.get(term, unseen) for term in terms], np.int32)[counts.indices]
+        values = self._weights[columns] * (1 if self.measure.binary else counts.data)
+        weighted = sparse.csr_array((values, columns, counts.indptr), shape=(counts.shape[0], unseen + 1))
+        owners = np.repeat(np.arange(counts.shape[0]), np.diff(counts.indptr))
+        sizes = np.bincount(owners, values if self.measure.dice else values**2, counts.shape[0]).astype(float)
+        weighted = weighted.copy()
+        weighted.data[columns == unseen] = 0
+        weighted.eliminate_zeros()
+        # One index type keeps numba to one compilation.
+        weighted.indptr, weighted.indices = (
+            weighted.indptr.astype(np.int32),
+            weighted.indices.astype(np.int32),
+        )
+        return Encoded(weighted, sizes if self.measure.dice else np.sqrt(sizes), rows)
+
+
+@njit(cache=True, nogil=True, error_model="numpy", fastmath={"nnan", "nsz"})
+def _compare(queries: tuple, rows: np.ndarray, train: tuple, n_terms: int, dice: bool) -> np.ndarray:
+    """Spread `LANES` queries over a dense table, so that each training term meets them all in one step."""
+    query_starts, query_columns, query_values, query_sizes = queries
+    starts, columns, values, sizes = train
+    result = np.empty((len(rows), len(sizes)), np.int32)
+    table = np.zeros((n_terms, LANES))
+    overlap = np.empty(LANES)
+    for first in range(0, len(rows), LANES):
+        lanes = min(LANES, len(rows) - first)
+        for lane in range(lanes):
+            for n in range(query_starts[rows[first + lane]], query_starts[rows[first + lane] + 1]):
+                table[query_columns[n], lane] = query_values[n]
+        for row in range(len(sizes)):
+            overlap.fill(0)
+            for n in range(starts[row], starts[row + 1]):
+                column, value = np.uint32(columns[n]), values[n]
+                if dice:
+                    for lane in range(LANES):
+                        overlap[lane] += min(value, table[column, lane])
+                else:
+                    for lane in range(LANES):
+                        overlap[lane] += value * table[column, lane]
+            for lane in range(lanes):
+                size = query_sizes[rows[first + lane]]
+                whole = (size + sizes[row]) / 2 if dice else size * sizes[row]
+                result[first + lane, row] = SCALE * overlap[lane] / whole + 0.5 if whole > 0 else 0
+        table.fill(0)
+    return result

@@ -1,0 +1,153 @@
+"""The nearest-neighbour vote, for one setting or a whole grid of them.
+
+All neighbours tied for the last place vote, and one with no similarity never does. A tied vote, or no vote
+at all, goes to the label more frequent in training, and then to the first in the alphabet.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numba import njit
+
+from relsim_core.models.pruning import Candidates
+from relsim_core.models.threads import in_blocks
+
+_WORK_PER_BLOCK = 4_000_000
+
+
+@dataclass(frozen=True, eq=False)
+class Tally:
+    chosen: np.ndarray
+    votes: np.ndarray
+    """Shape (queries, labels)."""
+    nearest: np.ndarray
+    """The combined similarity of each query's nearest neighbour, in coefficients times millionths."""
+    last: np.ndarray
+    """The least combined similarity that had a vote."""
+
+
+@dataclass(frozen=True, eq=False)
+class Electorate:
+    """Candidates with their labels."""
+
+    candidates: Candidates
+    targets: np.ndarray
+    own: np.ndarray
+    """For a query left out of the training data its label, which must not sway a tie; else -1."""
+
+    @cached_property
+    def _arrays(self) -> tuple[np.ndarray, ...]:
+        labels = self.targets.astype(np.int32)[self.candidates.positions]
+        return (
+            self.candidates.starts,
+            self.candidates.similarities,
+            labels,
+            self.own,
+            np.bincount(self.targets),
+        )
+
+    def choose(self, coefficients: np.ndarray, k: int, weighted: bool) -> np.ndarray:
+        """The winning label of each query under each row of coefficients: shape (queries, settings)."""
+        chosen = np.empty((len(self.candidates), len(coefficients)), np.int16)
+        work = len(coefficients) * max(1, len(self.candidates.positions))
+        size = max(1, len(chosen) * _WORK_PER_BLOCK // work)
+
+        def elect(part: slice) -> None:
+            _elect(self._arrays, part.start, part.stop, coefficients, k, weighted, chosen, np.empty((0, 0)))
+
+        in_blocks(elect, len(chosen), size)
+        return chosen
+
+    def tally(self, coefficients: np.ndarray, k: int, weighted: bool) -> Tally:
+        """The whole count under one row of coefficients."""
+        chosen = np.empty((len(self.candidates), 1), np.int16)
+        details = np.zeros((len(chosen), len(self._arrays[-1]) + 2))
+        _elect(self._arrays, 0, len(chosen), coefficients, k, weighted, chosen, details)
+        return Tally(chosen[:, 0].astype(np.int64), details[:, :-2], details[:, -2], details[:, -1])
+
+
+# Scores are whole numbers below 2**53, so floating point is exact however the compiler reorders it.
+@njit(cache=True, nogil=True, fastmath=True)
+def _elect(
+    arrays: tuple,
+    first: int,
+    stop: int,
+    coefficients: np.ndarray,
+    k: int,
+    weighted: bool,
+    chosen: np.ndarray,
+    details: np.ndarray,
+) -> None:
+    starts, similarities, labels, own, frequencies = arrays
+    widest = 0
+    for query in range(first, stop):
+        widest = max(widest, starts[query + 1] - starts[query])
+    scores, voters = np.empty(widest, np.int64), np.empty(widest, np.int32)
+    votes, standing = np.zeros(len(frequencies), np.int64), np.empty(len(frequencies), np.int64)
+    best = np.empty(k, np.int64)
+    for query in range(first, stop):
+        start, size = np.uint64(starts[query]), np.uint64(starts[query + 1] - starts[query])
+        default = 0
+        for label in range(len(frequencies)):
+            standing[label] = (frequencies[label] - (label == own[query])) * len(frequencies) - label
+            if standing[label] > standing[default]:
+                default = label
+        for setting in range(len(coefficients)):
+            # Without a context channel the sixth term is 0 times the fifth channel.
+            sixth = coefficients.shape[1] - 1
+            c0, c1, c2 = coefficients[setting, 0], coefficients[setting, 1], coefficients[setting, 2]
+            c3, c4 = coefficients[setting, 3], coefficients[setting, 4]
+            c5 = coefficients[setting, sixth] * (sixth == 5)
+            nearest = 0
+            for n in range(size):
+                at = start + n
+                score = np.int64(
+                    c0 * similarities[0, at]
+                    + c1 * similarities[1, at]
+                    + c2 * similarities[2, at]
+                    + c3 * similarities[3, at]
+                    + c4 * similarities[4, at]
+                    + c5 * similarities[sixth, at]
+                )
+                scores[n] = score
+                nearest = max(nearest, score)
+            last = max(nearest, 1)
+            if k > 1:
+                best.fill(1)
+                for n in range(size):
+                    if scores[n] > best[k - 1]:
+                        place = k - 1
+                        while place and best[place - 1] < scores[n]:
+                            best[place] = best[place - 1]
+                            place -= 1
+                        best[place] = scores[n]
+                last = best[k - 1]
+            winner, n_voters = default, 0
+            for n in range(size):
+                if scores[n] >= last:
+                    label = labels[start + n]
+                    voters[n_voters] = label
+                    n_voters += 1
+                    votes[label] += scores[n] if weighted else 1
+                    lead = votes[label] - votes[winner]
+                    if lead > 0 or (lead == 0 and standing[label] > standing[winner]):
+                        winner = label
+            chosen[query, setting] = winner
+            if len(details):
+                for label in range(len(votes)):
+                    details[query, label] = votes[label]
+                details[query, -2], details[query, -1] = nearest, last
+            for voter in range(n_voters):
+                votes[voters[voter]] = 0
+
+
+@njit(cache=True, nogil=True)
+def count_answers(chosen: np.ndarray, gold: np.ndarray, n_labels: int) -> np.ndarray:
+    """Shape (2, settings, labels): wrong and right answers given."""
+    counts = np.zeros((2, chosen.shape[1], n_labels), np.int32)
+    for query in range(len(chosen)):
+        for setting in range(chosen.shape[1]):
+            label = chosen[query, setting]
+            counts[np.int64(label == gold[query]), setting, label] += 1
+    return counts

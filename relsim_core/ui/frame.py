@@ -1,0 +1,87 @@
+"""What every page has: the menu, the sidebar, and a message in place of a traceback."""
+
+import logging
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+import streamlit as st
+
+from relsim_core.errors import RelSimError
+from relsim_core.ui import theme, url_state
+from relsim_core.ui.shared import reserve_progress_place
+from relsim_core.ui.sidebar import sidebar
+from relsim_core.ui.text import asset, notice
+from relsim_core.ui.view import View
+from relsim_core.workspace import APP_ROOT
+
+PAGES = {
+    "Home": ("app.py", "🏠"),
+    "Explore": ("pages/Explore.py", "🔎"),
+    "Tune": ("pages/Tune.py", "🎚️"),
+    "Errors": ("pages/Errors.py", "🧩"),
+    "Annotate": ("pages/Annotate.py", "✏️"),
+    "Grammar": ("pages/Grammar.py", "🌳"),
+    "Results": ("pages/Results.py", "📊"),
+    "Data": ("pages/Data.py", "📂"),
+}
+_COLOURS = {**theme.ROLE_COLOURS, "right": theme.RIGHT, "wrong": theme.WRONG}
+_STYLE = (
+    ":root {" + "".join(f"--{name}: {colour};" for name, colour in _COLOURS.items()) + "}" + asset("page.css")
+)
+
+
+def show_page(name: str, draw: Callable[[View], None]) -> None:
+    st.set_page_config(f"{name} · RelSim", "🔗", layout="wide")
+    st.html(f"<style>{_STYLE}</style>")
+    url_state.read_url()
+    with st.container(key="progress"):
+        reserve_progress_place()
+    with guarded():
+        with st.sidebar:
+            _menu()
+            view = sidebar()
+        if view.loads and view.uses_corrections:
+            _mark_corrections(view)
+        draw(view)
+    url_state.write_url()
+
+
+@contextmanager
+def guarded() -> Iterator[None]:
+    """Show what went wrong inside, and go on with the rest of the page."""
+    try:
+        yield
+    except (RelSimError, OSError) as error:
+        notice(str(error), "error")
+    except Exception as error:
+        logging.getLogger("relsim").exception("A page failed")
+        notice(f"RelSim hit a fault of its own ({error!r}). The terminal has the details.", "fault")
+
+
+def link_to(page: str, label: str | None = None, **changes: str | None) -> None:
+    """A link to another page on the same view, with these changes to the URL."""
+    path, icon = PAGES[page]
+    st.page_link(
+        APP_ROOT / path,
+        label=label or page,
+        icon=icon,
+        query_params=url_state.link(**changes) if changes else None,
+    )
+
+
+def go_to(page: str, **changes: str | None) -> None:
+    st.switch_page(APP_ROOT / PAGES[page][0], query_params=url_state.link(**changes))
+
+
+def _menu() -> None:
+    st.html('<div class="relsim-brand">RelSim</div>')
+    with st.container(key="menu"):
+        for page, (path, _) in PAGES.items():
+            if (APP_ROOT / path).exists():
+                link_to(page)
+
+
+def _mark_corrections(view: View) -> None:
+    with st.container(horizontal=True, vertical_alignment="center", key="corrections"):
+        notice(f"Scores are on corrected labels: you fixed or added {view.corrections:,}.", "warning")
+        st.button("Use the original labels", on_click=lambda: url_state.put(labels="original"))

@@ -1,0 +1,82 @@
+"""Results that all browser tabs share, and progress while one is computed."""
+
+import threading
+import time
+from collections import OrderedDict
+from collections.abc import Callable, Hashable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from typing import Any, TypeVar
+
+import streamlit as st
+
+from relsim_core.progress import Progress
+
+T = TypeVar("T")
+_UNSET: Any = object()
+_QUIET_SECONDS = 0.3
+
+
+@contextmanager
+def progress_bar() -> Iterator[Progress]:
+    """A bar with the time left, which appears only once the wait can be felt."""
+    place = None
+    started = drawn = time.monotonic()
+    stages: dict[str, tuple[float, int]] = {}
+
+    def report(stage: str, done: int, total: int) -> None:
+        nonlocal place, drawn
+        now = time.monotonic()
+        if stage not in stages or done < stages[stage][1]:
+            stages[stage] = now, done
+        since, first = stages[stage]
+        # A stage's first report may be its last for seconds, as while a model loads.
+        if done and (now - started < _QUIET_SECONDS or now - drawn < 0.1):
+            return
+        left = (now - since) * (total - done) / (done - first) if done > first else 0
+        estimate = (
+            f", about {left / 60:.0f} min left" if left > 90 else f", about {left:.0f} s left" * (left > 2)
+        )
+        place, drawn = place or _place(), now
+        place.progress(min(1.0, done / max(total, 1)), f"{stage}: {done:,} of {total:,}{estimate}")
+
+    try:
+        yield report
+    finally:
+        if place:
+            place.empty()
+
+
+def reserve_progress_place() -> None:
+    """Bars draw here, so that one coming or going never shifts the elements after it."""
+    st.session_state["progress-place"] = st.empty()
+
+
+def _place() -> Any:
+    return st.session_state["progress-place"]
+
+
+@dataclass
+class _Slot:
+    value: Any = _UNSET
+    lock: threading.RLock = field(default_factory=threading.RLock)
+
+
+class Shared:
+    """The `size` most recently used results. Unlike `st.cache_resource`, it lets the work draw its progress."""
+
+    def __init__(self, size: int) -> None:
+        self._size, self._lock = size, threading.Lock()
+        self._slots: OrderedDict[Hashable, _Slot] = OrderedDict()
+
+    def get(self, key: Hashable, build: Callable[[Progress], T]) -> T:
+        with self._lock:
+            slot = self._slots.setdefault(key, _Slot())
+            self._slots.move_to_end(key)
+            if len(self._slots) > self._size:
+                self._slots.popitem(last=False)
+        with slot.lock:
+            if slot.value is _UNSET:
+                with progress_bar() as progress:
+                    slot.value = build(progress)
+        return slot.value

@@ -1,0 +1,106 @@
+"""What this tab is looking at. It holds across pages, and stands in the URL so that a reload or link restores it."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
+
+_STATE, _WRITTEN = "url-state", "url-written"
+
+
+def _state() -> dict[str, str]:
+    return st.session_state.setdefault(_STATE, {})
+
+
+def read_url() -> None:
+    """Take in a URL that we did not write: a link, a reload or the back button. A page switch leaves it empty."""
+    url = st.query_params.to_dict()
+    if url and url != st.session_state.get(_WRITTEN):
+        st.session_state[_STATE] = url
+        st.session_state[_WRITTEN] = dict(url)
+
+
+def write_url() -> None:
+    if st.query_params.to_dict() != _state():
+        st.query_params.from_dict(_state())
+    st.session_state[_WRITTEN] = dict(_state())
+
+
+def get(name: str, default: str = "") -> str:
+    return _state().get(name, default)
+
+
+def put(**values: str | None) -> None:
+    """None forgets a value."""
+    for name, value in values.items():
+        if value is None:
+            _state().pop(name, None)
+        else:
+            _state()[name] = value
+
+
+def keep_only(*names: str) -> None:
+    st.session_state[_STATE] = {name: value for name, value in _state().items() if name in names}
+
+
+def link(**changes: str | None) -> dict[str, str]:
+    """Query parameters for `st.page_link`: this view, changed so."""
+    return {name: value for name, value in (_state() | changes).items() if value is not None}
+
+
+def _bind(
+    name: str, value: object, encode: Callable[[Any], str | None], then: Callable[[], None] | None
+) -> dict:
+    key = f"bound-{name}"
+    st.session_state[key] = value
+
+    def store() -> None:
+        put(**{name: encode(st.session_state[key])})
+        if then:
+            then()
+
+    return {"key": key, "on_change": store}
+
+
+def choice(
+    label: str,
+    options: Sequence[str],
+    name: str,
+    default: str | None = None,
+    widget: Callable[..., Any] = st.selectbox,
+    then: Callable[[], None] | None = None,
+    **arguments: Any,
+) -> str:
+    """One of `options`, kept under `name`. Users' text is literal only in a select box."""
+    default = options[0] if default is None else default
+    value = get(name, default) if get(name, default) in options else default
+    widget(
+        label, options, **_bind(name, value, lambda new: None if new == default else new, then), **arguments
+    )
+    return value
+
+
+def several(label: str, options: Sequence[str], name: str, **arguments: Any) -> list[str]:
+    """Any of `options`, which must be our own words."""
+    values = [option for option in options if option in get(name).split(",")]
+    st.pills(
+        label,
+        options,
+        selection_mode="multi",
+        **_bind(name, values, lambda new: ",".join(new) or None, None),
+        **arguments,
+    )
+    return values
+
+
+def text(label: str, name: str, then: Callable[[], None] | None = None, **arguments: Any) -> str:
+    st.text_input(label, **_bind(name, get(name), lambda new: new or None, then), **arguments)
+    return get(name)
+
+
+def tabs(titles: Sequence[str], name: str) -> tuple[str, DeltaGenerator]:
+    """The open tab and its container, so that the others cost nothing."""
+    title = get(name) if get(name) in titles else titles[0]
+    containers = st.tabs(titles, **_bind(name, title, lambda new: None if new == titles[0] else new, None))
+    return title, containers[list(titles).index(title)]

@@ -1,0 +1,140 @@
+"""The data, task and system that a page shows, with their results computed once for all tabs."""
+
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import TypeVar
+
+from relsim_core.annotation import log
+from relsim_core.annotation.labels import changes, corrected_dataset
+from relsim_core.data.dataset import Dataset, Task
+from relsim_core.data.loading import dataset_stamp, load_dataset
+from relsim_core.errors import RelSimError
+from relsim_core.evaluation.runs import Outcome, Run
+from relsim_core.evaluation.summary import Evaluation
+from relsim_core.mining.evidence import Source
+from relsim_core.models.base import System
+from relsim_core.models.neighbours import Neighbours
+from relsim_core.models.systems import Recipe
+from relsim_core.models.weights import Setting
+from relsim_core.progress import Progress
+from relsim_core.ui import tab_settings, url_state
+from relsim_core.ui.shared import Shared, progress_bar
+
+T = TypeVar("T")
+_datasets = Shared(6)
+_systems, _large_systems = Shared(64), Shared(4)
+_runs, _large_runs = Shared(128), Shared(8)
+_derived = Shared(64)
+_LARGE = 2000
+
+
+@dataclass(frozen=True)
+class View:
+    """Everything loads when first asked for, so a page that needs no system opens on any data."""
+
+    data: str
+    recipe: Recipe
+
+    @cached_property
+    def original_dataset(self) -> Dataset:
+        return _datasets.get(self._stamp, lambda progress: load_dataset(self.data))
+
+    @cached_property
+    def loads(self) -> bool:
+        """Whether the data can be read. If not, `dataset` raises the reason."""
+        try:
+            return bool(self.original_dataset)
+        except (RelSimError, OSError):
+            return False
+
+    @cached_property
+    def corrections(self) -> int:
+        """How many labels the user fixed or added."""
+        return _derived.get(
+            ("corrections", self._stamp, log.revision()),
+            lambda progress: sum(changes(task).total for task in self.original_dataset.tasks),
+        )
+
+    @cached_property
+    def uses_corrections(self) -> bool:
+        return bool(self.corrections) and url_state.get("labels") != "original"
+
+    @cached_property
+    def dataset(self) -> Dataset:
+        if not self.uses_corrections:
+            return self.original_dataset
+        corrected = _datasets.get(
+            (self._stamp, log.revision()), lambda progress: corrected_dataset(self.original_dataset)
+        )
+        # Published scores say nothing about other labels.
+        return replace(corrected, benchmark=None)
+
+    @property
+    def original_task(self) -> Task:
+        return self.original_dataset.tasks[self._task_position]
+
+    @property
+    def task(self) -> Task:
+        return self.dataset.tasks[self._task_position]
+
+    @property
+    def source(self) -> Source:
+        return self.recipe.source
+
+    def using(self, system: str) -> "View":
+        return self if system == self.recipe.system else View(self.data, replace(self.recipe, system=system))
+
+    def tuned(self, task: Task | None = None) -> System:
+        """The system with the settings that it chose for itself."""
+        task = task or self.task
+        if not task.train:
+            raise RelSimError("This data has no labelled examples yet. Label some on the Annotate page.")
+        return self._fitted(task, None)
+
+    def run(self, task: Task | None = None, setting: Setting | None = None) -> Run:
+        """The system under this tab's settings or, for `neighbours`, under `setting`."""
+        task = task or self.task
+        system = self.tuned(task)
+        own: Hashable = None
+        if isinstance(system, Neighbours):
+            own = setting or tab_settings.setting(task) or system.setting_
+            system = system.at(own)
+        elif self.recipe.system == "kernel" and (own := tab_settings.channel_weights(task)):
+            system = self._fitted(task, own)
+        runs = _large_runs if len(task.train) > _LARGE else _runs
+        return runs.get((task.name, task.fingerprint, self.recipe, own), lambda progress: Run(task, system))
+
+    def outcome(self, part: str | None = None, run: Run | None = None) -> Outcome:
+        with progress_bar() as progress:
+            return (run or self.run()).outcome(part, progress)
+
+    def evaluation(self) -> Evaluation:
+        runs = [self.run(task) for task in self.dataset.tasks]
+        for run in runs:
+            self.outcome(run=run)
+        return Evaluation(self.dataset, runs)
+
+    def derived(self, key: Hashable, build: Callable[[Progress], T]) -> T:
+        """Anything else that follows from the data, the recipe and `key`, computed once."""
+        tasks = tuple(task.fingerprint for task in self.dataset.tasks)
+        return _derived.get((tasks, self.recipe, key), build)
+
+    def _fitted(self, task: Task, channel_weights: tuple[tuple[str, float], ...] | None) -> System:
+        def fit(progress: Progress) -> System:
+            system = self.recipe.build()
+            if channel_weights:
+                system.set_params(channel_weights=dict(channel_weights))
+            return system.fit(task.train, progress=progress)
+
+        systems = _large_systems if len(task.train) > _LARGE else _systems
+        return systems.get((task.fingerprint, self.recipe, channel_weights), fit)
+
+    @cached_property
+    def _stamp(self) -> Hashable:
+        return self.data, dataset_stamp(self.data)
+
+    @property
+    def _task_position(self) -> int:
+        names = [task.name for task in self.original_dataset.tasks]
+        return names.index(url_state.get("task")) if url_state.get("task") in names else 0
