@@ -1,6 +1,7 @@
 """Give labels, and work out from the log which label each example has now."""
 
 from collections import Counter, defaultdict
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
@@ -13,26 +14,26 @@ from relsim_core.errors import RelSimError
 DEFAULT_ANNOTATOR = "me"
 
 
+class Visit(NamedTuple):
+    time: int
+    """A position in the log."""
+    skipped: bool
+    """Whether the annotator has only ever skipped the example."""
+
+
 @dataclass
 class Judgements:
     """What annotators have said of a task's examples, by example key."""
 
     votes: dict[str, dict[str, str]] = field(default_factory=dict)
     """Each annotator's latest label. Settling leaves these alone, so agreement is measured before it."""
-    skipped: dict[str, set[str]] = field(default_factory=lambda: defaultdict(set))
-    """By annotator, the keys that they passed over."""
+    seen: dict[str, dict[str, Visit]] = field(default_factory=lambda: defaultdict(dict))
+    """By annotator, when they last labelled or skipped each example."""
     final: dict[str, str] = field(default_factory=dict)
-    """The label with the most votes; on a tie, the settled label if there is one."""
-    disputed: set[str] = field(default_factory=set)
-
-    @property
-    def annotators(self) -> list[str]:
-        return sorted({name for votes in self.votes.values() for name in votes} | self.skipped.keys())
-
-    def seen_by(self, annotator: str) -> set[str]:
-        return {key for key, votes in self.votes.items() if annotator in votes} | self.skipped.get(
-            annotator, set()
-        )
+    """The label with the most votes; on a tie, the settled label if there is one. Oldest first."""
+    settled: dict[str, str] = field(default_factory=dict)
+    disputed: dict[str, dict[str, str]] = field(default_factory=dict)
+    """The votes that differ and were not settled since."""
 
 
 class Changes(NamedTuple):
@@ -70,16 +71,18 @@ def _record(task: Task, kind: str, example: Example, label: str, annotator: str)
 def judgements(task: Task) -> Judgements:
     result = Judgements()
     standing: dict[str, dict[str, str]] = {}
-    settled: dict[str, str] = {}
-    for event in log.in_force(entries(task)):
+    settled = result.settled
+    for time, event in enumerate(log.in_force(entries(task))):
+        if event.kind in ("label", "settle", "skip"):
+            seen = result.seen[event.annotator]
+            skipped = event.kind == "skip" and (event.key not in seen or seen[event.key].skipped)
+            seen[event.key] = Visit(time, skipped)
         if event.kind == "label":
             result.votes.setdefault(event.key, {})[event.annotator] = event.value
             standing.setdefault(event.key, {})[event.annotator] = event.value
         elif event.kind == "settle":
             standing[event.key] = {event.annotator: event.value}
             settled[event.key] = event.value
-        elif event.kind == "skip":
-            result.skipped[event.annotator].add(event.key)
     present = set(keys_of(task)) if standing else set()
     result.votes = {key: votes for key, votes in result.votes.items() if key in present}
     for key, votes in standing.items():
@@ -88,14 +91,14 @@ def judgements(task: Task) -> Judgements:
         if len(labels := set(votes.values())) == 1:
             result.final[key] = labels.pop()
             continue
-        result.disputed.add(key)
+        result.disputed[key] = votes
         (best, most), (_, next_most) = Counter(votes.values()).most_common(2)
         if most > next_most or key in settled:
             result.final[key] = best if most > next_most else settled[key]
     return result
 
 
-def _new_labels(task: Task) -> dict[int, str]:
+def new_labels(task: Task) -> dict[int, str]:
     """By position in `task.examples`, the labels that differ from the source's."""
     final = judgements(task).final
     if not final:
@@ -105,7 +108,7 @@ def _new_labels(task: Task) -> dict[int, str]:
 
 
 def changes(task: Task) -> Changes:
-    positions = _new_labels(task)
+    positions = new_labels(task)
     train = sum(i < len(task.train) for i in positions)
     added = sum(i >= len(task.train) + len(task.test) for i in positions)
     return Changes(train, len(positions) - train - added, added)
@@ -113,7 +116,11 @@ def changes(task: Task) -> Changes:
 
 def corrected(task: Task) -> Task:
     """The task with fixes applied and newly labelled examples added to training; itself if there are none."""
-    new = _new_labels(task)
+    return relabelled(task, new_labels(task))
+
+
+def relabelled(task: Task, new: Mapping[int, str]) -> Task:
+    """The task with these labels, by position in `task.examples`."""
     if not new:
         return task
     examples = list(task.examples)

@@ -14,6 +14,8 @@ from relsim_core.errors import RelSimError
 from relsim_core.workspace import data_dir
 
 SCHEMA_VERSION = 1
+PART = "+"
+"""An event with the token `abc+x` is part of the event `abc`, and is undone with it."""
 _SCHEMA = f"""
 BEGIN IMMEDIATE;
 CREATE TABLE IF NOT EXISTS events (
@@ -119,4 +121,6 @@ def in_force(log: Iterable[Event]) -> list[Event]:
     """The events that were not undone."""
     log = list(log)
     undone = {event.key for event in log if event.kind == "undo"}
-    return [event for event in log if event.kind != "undo" and event.token not in undone]
+    if not undone:
+        return log
+    return [event for event in log if event.kind != "undo" and event.token.partition(PART)[0] not in undone]

@@ -91,7 +91,8 @@ def _scopes(task: Task, everything: Sequence[Event]) -> list[Event]:
                 else _same_question(content, scope, said)
             )
     matching = [scope for scope in recorded if content.verdicts[scope.token]]
-    return [scope for scope in matching if scope.kind == "project"] or matching
+    # A project's name can be used again once its dataset is removed; the latest one counts.
+    return [scope for scope in matching if scope.kind == "project"][-1:] or matching
 
 
 def _from_project(task: Task, project: Event, said: Sequence[Event]) -> bool:

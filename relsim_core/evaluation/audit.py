@@ -21,6 +21,11 @@ class Suspect:
     own_probability: float
     """The held-out probability of the label that it has."""
 
+    @property
+    def doubt(self) -> float:
+        """What suspects are ranked by."""
+        return self.confidence - self.own_probability
+
 
 def suspects(examples: Sequence[Example], predictions: Predictions) -> list[Suspect]:
     """The examples whose label the predictions contradict, worst first.
@@ -37,7 +42,7 @@ def suspects(examples: Sequence[Example], predictions: Predictions) -> list[Susp
         )
         for i in np.flatnonzero(predictions.chosen != given).tolist()
     ]
-    return sorted(found, key=lambda s: (s.own_probability - s.confidence, s.example.key))
+    return sorted(found, key=lambda s: (-s.doubt, s.example.key))
 
 
 def audit(system: System, progress: Progress = silent) -> list[Suspect]:

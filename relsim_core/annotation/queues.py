@@ -1,0 +1,106 @@
+"""What to label next."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from relsim_core.annotation.labels import Judgements
+from relsim_core.annotation.learner import Learner
+from relsim_core.annotation.scopes import keys_of
+from relsim_core.annotation.selection import most_informative
+from relsim_core.data.dataset import Task
+
+
+class Queue(NamedTuple):
+    title: str
+    empty: str
+    """What it means when the queue has run out."""
+    settles: bool = False
+    """Whether an answer is a decision, rather than one annotator's opinion."""
+    needs_model: bool = False
+
+
+QUEUES = {
+    "uncertain": Queue("Least certain first", "You have seen every training example.", needs_model=True),
+    "suspects": Queue("Suspected errors", "The model contradicts no label that is still open.", True, True),
+    "disagreements": Queue("Disagreements", "There is no disagreement to settle.", settles=True),
+    "order": Queue("In order", "You have seen every example."),
+    "random": Queue("Random", "You have seen every example."),
+    "skipped": Queue("Skipped by me", "You have no skipped examples."),
+    "mine": Queue("Labelled by me", "You have not labelled anything yet."),
+}
+
+
+class Upcoming(NamedTuple):
+    rows: list[int]
+    """Positions in `task.examples`, the next one first."""
+    left: int
+
+
+def upcoming(
+    queue: str,
+    task: Task,
+    said: Judgements,
+    annotator: str,
+    learner: Learner | None,
+    count: int,
+    search: str = "",
+) -> Upcoming:
+    """The next `count` examples for one annotator. The model never picks a test example: labels that were
+    revised where it asked would flatter its score."""
+    keys, seen = keys_of(task), said.seen[annotator]
+    rows = _distinct_rows(task, search)
+    test = range(len(task.train), len(task.train) + len(task.test))
+    if queue == "disagreements":
+        rows = [row for row in rows if keys[row] in said.disputed]
+    elif queue in ("skipped", "mine"):
+        rows = [row for row in rows if keys[row] in seen and (queue == "skipped") == seen[keys[row]].skipped]
+    elif queue == "suspects":
+        passed = {key for key, visit in seen.items() if visit.skipped} | said.settled.keys()
+        rows = _suspects(learner, [row for row in rows if keys[row] not in passed])
+        return Upcoming(rows[:count], len(rows))
+    else:
+        rows = [row for row in rows if keys[row] not in seen]
+    if queue in ("disagreements", "skipped", "mine"):
+        # What was just dealt with goes to the back.
+        rows.sort(key=lambda row: seen[keys[row]].time if keys[row] in seen else -1)
+    elif queue == "uncertain":
+        rows = sorted((row for row in rows if row not in test), key=keys.__getitem__)
+        return Upcoming(_least_certain(learner, np.array(rows, dtype=np.int64), count), len(rows))
+    elif queue == "random":
+        # Keys are hashes. Every annotator gets the same order, so their work overlaps.
+        rows.sort(key=lambda row: (row < test.stop, row in test, keys[row]))
+    else:
+        rows.sort(key=lambda row: row < test.stop)
+    return Upcoming(rows[:count], len(rows))
+
+
+def _distinct_rows(task: Task, search: str) -> list[int]:
+    first: dict[str, int] = {}
+    wanted = search.strip().casefold()
+    for row, (key, example) in enumerate(zip(keys_of(task), task.examples, strict=True)):
+        if not wanted or wanted in example.text.casefold() or wanted == example.id.casefold():
+            first.setdefault(key, row)
+    return list(first.values())
+
+
+def _least_certain(learner: Learner | None, rows: np.ndarray, count: int) -> list[int]:
+    """Examples that have no label come before those that could only get a second opinion."""
+    if learner is None:
+        return rows[:count].tolist()
+    labelled = learner.targets[rows] >= 0
+    chosen = most_informative(learner, rows[~labelled], count)
+    if len(chosen) < count:
+        rest = rows[labelled]
+        chosen += rest[np.argsort(learner.margins(rest), kind="stable")[: count - len(chosen)]].tolist()
+    return chosen
+
+
+def _suspects(learner: Learner | None, rows: list[int]) -> list[int]:
+    if learner is None or not learner.ready:
+        return []
+    labelled = np.array(rows, dtype=np.int64)
+    labelled = labelled[learner.targets[labelled] >= 0]
+    scores = learner.scores[labelled]
+    deficit = scores.max(axis=1) - scores[np.arange(len(labelled)), learner.targets[labelled]]
+    return labelled[np.argsort(-deficit, kind="stable")[: np.count_nonzero(deficit)]].tolist()

@@ -1,0 +1,25 @@
+"""Small tasks for the annotation tests."""
+
+from relsim_core.data.dataset import Task
+from relsim_core.data.markup import parse_tagged
+
+CUES = {
+    "Cause(e1,e2)": "caused",
+    "Cause(e2,e1)": "came from",
+    "Part(e1,e2)": "is part of",
+    "Other": "stood near",
+}
+
+
+def sentence(number, labelled=True):
+    """The words between the arguments give the label away."""
+    label = list(CUES)[number % len(CUES)]
+    text = f"The <e1>thing{number}</e1> {CUES[label]} the <e2>item{number}</e2>."
+    return parse_tagged(text, str(number), label if labelled else None)
+
+
+def make_task(train=24, test=8, unlabelled=12, name="toy"):
+    examples = [sentence(i, i < train + test) for i in range(train + test + unlabelled)]
+    return Task(
+        name, tuple(examples[:train]), tuple(examples[train : train + test]), tuple(examples[train + test :])
+    )
