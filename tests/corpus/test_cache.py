@@ -23,9 +23,7 @@ COFFEE, HONEY = Pair("coffee", "guy"), Pair("honey", "bee")
 def reads(monkeypatch):
     """The names of the files read so far."""
     names, read_blocks = [], reading.read_blocks
-    monkeypatch.setattr(
-        reading, "read_blocks", lambda path: names.append(Path(path).name) or read_blocks(path)
-    )
+    monkeypatch.setattr(reading, "read_blocks", lambda path: names.append(Path(path).name) or read_blocks(path))
     return names
 
 

@@ -58,6 +58,7 @@ def test_every_format_gives_the_same_sentences(tmp_path, name):
 LONG = "".join(f"Guy number {n} makes coffee.\n" for n in range(20_000)).encode()
 UNREADABLE = {
     "cut.txt.gz": (gzip.compress(LONG)[:-500], "ended before"),
+    "garbled.txt.gz": (gzip.compress(LONG)[:3000] + bytes(range(256)) * 200, ""),
     "cut.txt.xz": (lzma.compress(LONG, preset=0)[:-50], "ended before"),
     "cut.txt.zst": (pa.compress(LONG, "zstd", asbytes=True)[:-50], "Truncated"),
     "empty.txt.gz": (b"", "not compressed"),

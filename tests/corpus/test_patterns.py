@@ -124,8 +124,8 @@ def test_a_noun_with_no_letters_has_empty_vectors(corpus):
 
 
 def test_citations_mark_the_nouns_and_the_term(corpus):
-    text = "Ask Dr. Brown. “Café” coffee is made by the guy, e.g. Mr. J. Smith! People such as guys and girls come."
-    source = corpus(text)
+    text = "Ask Dr. Brown. “Café” coffee is made by the guy, e.g. Mr. J. Smith!"
+    source = corpus(f"{text} People such as guys and girls come.")
     (passive,) = source.sentences(REL, COFFEE_GUY, "RV:be made by")
     assert passive.text == "“Café” coffee is made by the guy, e.g. Mr. J. Smith!"
     assert passive.file == source.paths[0]

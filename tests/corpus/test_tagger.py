@@ -16,9 +16,7 @@ def test_viterbi_finds_the_best_of_all_paths():
         scores = random.integers(-50, 50, (length, 3), dtype=np.int32)
         transitions = random.integers(-50, 50, (4, 3), dtype=np.int32)
         totals = {
-            path: sum(
-                scores[i, tag] + transitions[path[i - 1] if i else -1, tag] for i, tag in enumerate(path)
-            )
+            path: sum(scores[i, tag] + transitions[path[i - 1] if i else -1, tag] for i, tag in enumerate(path))
             for path in product(range(3), repeat=length)
         }
         assert totals[tuple(best_path(scores, transitions))] == max(totals.values())

@@ -143,9 +143,7 @@ class Parse:
             if tag in {"VBG", "VBN"}:
                 modifies = in_phrase or (tag == "VBN" and before in {"IN", ""})
             elif tag in {",", "CC"}:
-                modifies = (
-                    before.startswith("JJ") and after != "NN" and self.words[i + 1] not in FUNCTION_WORDS
-                )
+                modifies = before.startswith("JJ") and after != "NN" and self.words[i + 1] not in FUNCTION_WORDS
             else:
                 modifies = classes[i] == "RB" and after != "NN" and (in_phrase or before == "IN")
             if modifies:

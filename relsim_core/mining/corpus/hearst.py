@@ -9,9 +9,7 @@ from relsim_core.mining.word_classes import FUNCTION_WORDS
 
 _OPENERS = frozenset({"including", "especially", "particularly"})
 _KINDS = frozenset({"kind", "type", "form", "sort"})
-_MEASURES = frozenset(
-    {"variety", "range", "number", "lot", "host", "group", "series", "set", "amount", "use"}
-)
+_MEASURES = frozenset({"variety", "range", "number", "lot", "host", "group", "series", "set", "amount", "use"})
 _LONGEST_LIST = 12
 
 Listed = tuple[int | None, list[int]]
@@ -33,9 +31,7 @@ def list_mates(parse: Parse, query: Query) -> Iterator[Finding]:
         found += [("cohyponyms", parse.at(i)) for i in members if not parse.is_name(parse.at(i).end - 1)]
         for kind, chunk in found:
             if chunk.word not in forms and _is_content_word(chunk.word):
-                yield Finding(
-                    kind, noun_lemma(chunk.word), (parse.span(token, token + 1),), parse.head_span(chunk)
-                )
+                yield Finding(kind, noun_lemma(chunk.word), (parse.span(token, token + 1),), parse.head_span(chunk))
 
 
 def _such_as(parse: Parse, index: int) -> Listed:
@@ -70,11 +66,7 @@ def _coordinated(parse: Parse, index: int) -> list[int]:
         return words if joins else []
 
     start = index
-    while (
-        index - start < 2 * _LONGEST_LIST
-        and (words := link(start, -1))
-        and (start == index or words == [","])
-    ):
+    while index - start < 2 * _LONGEST_LIST and (words := link(start, -1)) and (start == index or words == [","]):
         start -= len(words) + 1
     members = [start]
     while words := link(members[-1], 1):

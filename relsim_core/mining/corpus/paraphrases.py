@@ -40,11 +40,7 @@ def paraphrases(parse: Parse, query: Query) -> Iterator[Finding]:
         left, right = parse.phrase_headed_by(i), parse.phrase_headed_by(j)
         if left is None or right is None or right - left < 2:
             continue
-        if (
-            term := _conjunction(parse, left, right)
-            or _preposition(parse, left, right)
-            or _verb(parse, left, right)
-        ):
+        if term := _conjunction(parse, left, right) or _preposition(parse, left, right) or _verb(parse, left, right):
             words = parse.span(parse.at(left + 1).start, parse.at(right - 1).end)
             yield Finding("paraphrases", term, (parse.span(i, i + 1), parse.span(j, j + 1)), words)
 

@@ -1,12 +1,11 @@
 """Stream a shard as blocks of UTF-8 text, whatever its format and compression."""
 
 import bz2
-import gzip
+import codecs
 import io
 import json
 import lzma
 import re
-import zlib
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import Any
@@ -14,6 +13,7 @@ from typing import Any
 import charset_normalizer
 import pyarrow as pa
 import pyarrow.parquet as pq
+from isal import igzip, isal_zlib
 
 from relsim_core.errors import RelSimError
 
@@ -21,8 +21,9 @@ BLOCK = 1 << 22
 TEXT_FIELDS = ("text", "content", "contents", "raw_content", "body", "article", "abstract", "sentence")
 _LONGEST_RECORD = 1 << 27
 _SAMPLE = 1 << 16
+_UTF8 = "utf_8_sig"
 _DECOMPRESSORS: dict[bytes, Callable[[str], Any]] = {
-    b"\x1f\x8b": gzip.open,
+    b"\x1f\x8b": igzip.open,
     **{b"BZh%d" % level: bz2.open for level in range(1, 10)},
     b"\xfd7zXZ": lzma.open,
     b"\x28\xb5\x2f\xfd": lambda path: pa.input_stream(path, compression="zstd"),
@@ -31,8 +32,8 @@ _DECOMPRESSORS: dict[bytes, Callable[[str], Any]] = {
 _JSON_NAME = re.compile(r"\.(jsonl?|ndjson)(\.\w+)?$", re.IGNORECASE)
 _JSON_START = re.compile(r'\s*\{\s*"[^"\n]*"\s*:')
 # Where to cut a block, best first: after a paragraph, a sentence, a line or a word.
-_CUTS = [re.compile(b"(?s).*" + end) for end in (rb"[.?!\n]\n", rb"[.?!] (?=[A-Z])", rb"\n", rb" ")]
-_FAULTS = (OSError, EOFError, UnicodeError, zlib.error, lzma.LZMAError, pa.ArrowException)
+_CUTS = [re.compile(b"(?s).*" + end) for end in (rb"[.?!\n]\r?\n", rb"[.?!] (?=[A-Z])", rb"\n", rb" ")]
+_FAULTS = (OSError, EOFError, UnicodeError, isal_zlib.error, lzma.LZMAError, pa.ArrowException)
 
 
 def read_blocks(path: str) -> Iterator[bytes]:
@@ -49,9 +50,14 @@ def read_blocks(path: str) -> Iterator[bytes]:
         with opener(path) as stream:
             sample = stream.read(_SAMPLE)
         encoding = _encoding(sample)
-        with io.TextIOWrapper(opener(path), encoding=encoding, errors="replace") as text:
-            is_json = _JSON_NAME.search(path) or _JSON_START.match(sample.decode(encoding, "replace"))
-            yield from _join(_json_documents(text)) if is_json else _text_blocks(text)
+        is_json = _JSON_NAME.search(path) or _JSON_START.match(sample.decode(encoding, "replace"))
+        with opener(path) as stream, io.TextIOWrapper(stream, encoding=encoding, errors="replace") as text:
+            if is_json:
+                yield from _join(_json_documents(text))
+            elif encoding == _UTF8:
+                yield from _text_blocks(lambda: stream.read(BLOCK).removeprefix(codecs.BOM_UTF8))
+            else:
+                yield from _text_blocks(lambda: text.read(BLOCK).encode())
     except _FAULTS as error:
         raise RelSimError(getattr(error, "strerror", None) or str(error)) from error
 
@@ -66,19 +72,21 @@ def _encoding(sample: bytes) -> str:
     binary = sample.startswith((b"%PDF", b"PK\x03\x04"))
     if match is None or binary or "\0" in str(match):
         raise RelSimError("it is not plain text, JSON Lines or Parquet (unpack archives, convert documents)")
-    return "utf_8_sig" if match.encoding in {"utf_8", "ascii"} else match.encoding
+    return _UTF8 if match.encoding in {"utf_8", "ascii"} else match.encoding
 
 
-def _text_blocks(text: io.TextIOWrapper) -> Iterator[bytes]:
-    rest = b""
-    while more := text.read(BLOCK):
-        block = rest + more.encode()
+def _text_blocks(read: Callable[[], bytes]) -> Iterator[bytes]:
+    block = read()
+    while more := read():
         cuts = (cut.match(block, max(0, len(block) - _SAMPLE)) for cut in _CUTS)
-        end = next((match.end() for match in cuts if match), len(block)) if len(more) == BLOCK else len(block)
-        rest = block[end:]
-        yield block[:end]
-    if rest:
-        yield rest
+        end = next((match.end() for match in cuts if match), len(block))
+        yield _plain_line_ends(block[:end])
+        block = block[end:] + more
+    yield _plain_line_ends(block)
+
+
+def _plain_line_ends(block: bytes) -> bytes:
+    return block.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in block else block
 
 
 def _text_field(names: Iterable[str]) -> str:
@@ -122,7 +130,7 @@ def _join(documents: Iterable[str | None]) -> Iterator[bytes]:
     """A blank line keeps documents apart."""
     block, size = [], 0
     for document in filter(None, documents):
-        block.append(document.replace("\r\n", "\n").encode(errors="replace"))
+        block.append(_plain_line_ends(document.encode(errors="replace")))
         size += len(block[-1])
         if size >= BLOCK:
             yield b"\n\n".join(block)

@@ -40,9 +40,7 @@ def _cues(query: Query) -> Iterator[tuple[str, str, int]]:
 
 class Scanner:
     def __init__(self, queries: Sequence[Query]) -> None:
-        cues = [
-            (_word_hash(a), _word_hash(b), reach, query) for query in queries for a, b, reach in _cues(query)
-        ]
+        cues = [(_word_hash(a), _word_hash(b), reach, query) for query in queries for a, b, reach in _cues(query)]
         self._words = np.array(sorted({word for cue in cues for word in cue[:2]}), np.int64)
         index = {word: i for i, word in enumerate(self._words.tolist())}
         wanted = defaultdict(list)
@@ -75,7 +73,7 @@ def _slots(values: np.ndarray) -> np.ndarray:
 
 @numba.njit(cache=True, nogil=True)
 def _find(value: int, values: np.ndarray) -> int:
-    at = np.searchsorted(values, value)
+    at = int(np.searchsorted(values, value))
     return at if at < len(values) and values[at] == value else -1
 
 

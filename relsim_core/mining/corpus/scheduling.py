@@ -2,6 +2,7 @@
 
 import os
 import signal
+import sys
 import threading
 import time
 from collections.abc import Generator, Iterator, Mapping, Sequence
@@ -91,9 +92,7 @@ def _local(jobs: Sequence[Job], workers: int | None) -> Iterator[Executor]:
     if count > 1 and (workers or _repays_processes(jobs)):
         # Unlike multiprocessing, loky neither forks a threaded server nor runs its main script again.
         single = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
-        pool = loky.ProcessPoolExecutor(
-            count, initializer=_follow_parent, initargs=(os.getpid(),), env=single
-        )
+        pool = loky.ProcessPoolExecutor(count, initializer=_start_worker, initargs=(os.getpid(),), env=single)
         try:
             yield pool
         finally:
@@ -106,14 +105,16 @@ def _local(jobs: Sequence[Job], workers: int | None) -> Iterator[Executor]:
             threads.shutdown(wait=False, cancel_futures=True)
 
 
-def _follow_parent(parent: int) -> None:
-    """Leave Ctrl-C to the parent, and do not outlive it if it is killed."""
+def _start_worker(parent: int) -> None:
+    """Start light, leave Ctrl-C to the parent, and do not outlive it if it is killed."""
 
     def watch() -> None:
         while os.getppid() == parent:
             time.sleep(0.5)
         os._exit(1)
 
+    # nltk imports these if it can, at over a second and 100 MB a worker. Its chunker needs neither.
+    sys.modules.update(dict.fromkeys(["sklearn", "scipy.stats"]))  # type: ignore[arg-type]
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     if os.name == "posix":
         threading.Thread(target=watch, daemon=True).start()

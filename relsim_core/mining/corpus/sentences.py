@@ -7,9 +7,7 @@ from relsim_core.grammar.tokens import Token, tokenize
 LONGEST_SENTENCE = 700
 """In bytes. Longer ones are lists or markup rather than prose."""
 _ABBREVIATIONS = "Mr Mrs Ms Dr Prof St Mt Jr Sr Gen Gov Sen Rev Col Lt Capt Inc Co No Fig vs cf ca al approx"
-_NOT_ABBREVIATED = "".join(
-    rf"(?<!\b{word}\.)" for word in [*_ABBREVIATIONS.split(), "[A-Z]", r"[a-z]\.[a-z]"]
-)
+_NOT_ABBREVIATED = "".join(rf"(?<!\b{word}\.)" for word in [*_ABBREVIATIONS.split(), "[A-Z]", r"[a-z]\.[a-z]"])
 _CLOSERS = r"(?:[\"')\]]|\xe2\x80[\x99\x9d]|\[\d+\])*"
 _BOUNDARY = re.compile(rf"[.?!\n](?:(?<=\n)|{_NOT_ABBREVIATED}{_CLOSERS}(?=\s))".encode())
 _LOWER_CASE_NEXT = re.compile(rb"[ \t]*[a-z]")

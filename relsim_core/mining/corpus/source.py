@@ -129,9 +129,7 @@ class CorpusSource:
         with closing(run_jobs(jobs, self.scheduler, self.workers)) as finished:
             for job, results in finished:
                 outcomes = dict(zip(job.shards, results, strict=True))
-                store.add(
-                    job.queries, {s: found for s, found in outcomes.items() if not isinstance(found, str)}
-                )
+                store.add(job.queries, {s: found for s, found in outcomes.items() if not isinstance(found, str)})
                 faults += [f"{s.path}: {why}" for s, why in outcomes.items() if isinstance(why, str)]
                 done += len(job.shards)
                 progress(stage, done, total)

@@ -67,7 +67,7 @@ class Store:
         for shard_id, shard in self._shards.items():
             batches = self._db.execute("SELECT batch FROM done WHERE shard = ?", (shard_id,))
             by_history[frozenset(batches)].append(shard)
-        work = defaultdict(list)
+        work: dict[tuple[Query, ...], list[Shard]] = defaultdict(list)
         for history, shards in by_history.items():
             answered: set[int] = set()
             for batch in history:
@@ -88,10 +88,7 @@ class Store:
                     query_id = _id(query)
                     self._db.executemany(
                         "INSERT OR IGNORE INTO hits VALUES (?, ?, ?, ?, ?)",
-                        [
-                            (query_id, key, shard_id, text, json.dumps(said))
-                            for key, (text, said) in found.items()
-                        ],
+                        [(query_id, key, shard_id, text, json.dumps(said)) for key, (text, said) in found.items()],
                     )
 
     def merge(self, queries: Sequence[Query]) -> dict[Query, Counts]:

@@ -75,7 +75,7 @@ def features(attributes: np.ndarray) -> np.ndarray:
             mixed = f + 1
             for part in range(3):
                 j = i + _TEMPLATES[f, part, 0]
-                value = np.int64(attributes[j, _TEMPLATES[f, part, 1]]) if 0 <= j < len(attributes) else 0
+                value = int(attributes[j, _TEMPLATES[f, part, 1]]) if 0 <= j < len(attributes) else 0
                 mixed = ((mixed * 1_000_003 + value) & 0xFFFFFFFF) * 0x45D9F3B
                 mixed = (mixed ^ (mixed >> 29)) & 0xFFFFFFFF
             rows[i, f] = mixed % BUCKETS
@@ -133,9 +133,7 @@ class Tagger:
 
     def save(self, path: Path) -> None:
         with atomic_write(path) as scratch, scratch.open("wb") as file:
-            np.savez_compressed(
-                file, format=FORMAT, tags=self.tags, weights=self.weights, transitions=self.transitions
-            )
+            np.savez_compressed(file, format=FORMAT, tags=self.tags, weights=self.weights, transitions=self.transitions)
 
     @classmethod
     def load(cls, path: Path) -> "Tagger":

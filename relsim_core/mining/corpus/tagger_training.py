@@ -21,9 +21,7 @@ _SMALLEST_WEIGHT = 1.5
 
 
 def read_tagged(treebank: Path) -> list[Tagged]:
-    return [
-        _join_hyphenated(list(zip(tree.words, tree.tags, strict=True))) for tree in read_treebank(treebank)
-    ]
+    return [_join_hyphenated(list(zip(tree.words, tree.tags, strict=True))) for tree in read_treebank(treebank)]
 
 
 def _join_hyphenated(sentence: Tagged) -> list[tuple[str, str]]:
@@ -40,9 +38,7 @@ def _join_hyphenated(sentence: Tagged) -> list[tuple[str, str]]:
 
 
 @numba.njit(cache=True)
-def _learn(
-    attributes: np.ndarray, gold: np.ndarray, step: int, weights: np.ndarray, stamped: np.ndarray
-) -> None:
+def _learn(attributes: np.ndarray, gold: np.ndarray, step: int, weights: np.ndarray, stamped: np.ndarray) -> None:
     """One perceptron update. The transitions follow the feature rows in `weights`."""
     rows = features(attributes)
     scores = emissions(rows, weights)
