@@ -11,9 +11,7 @@ app = typer.Typer()
 
 @app.command()
 def convert(
-    source: Annotated[
-        str, typer.Argument(metavar="IN", help="A dataset's name, or a file, folder or archive.")
-    ],
+    source: Annotated[str, typer.Argument(metavar="IN", help="A dataset's name, or a file, folder or archive.")],
     out: Annotated[
         Path,
         typer.Argument(

@@ -1,12 +1,15 @@
 """What a researcher should know about a dataset before trusting a score on it."""
 
 import re
+import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from relsim_core.data.dataset import Dataset, Example, Task
 from relsim_core.data.records import counted, some
+
+_TYPING = re.compile(r"(?<=\w)([ _-](?=\w)|\.$)")
 
 Case = tuple[str, Example]
 """An example and the part it is in."""
@@ -42,27 +45,23 @@ def findings(dataset: Dataset) -> list[Finding]:
 
 def label_findings(task: Task) -> Iterator[Finding]:
     if not task.train:
-        yield Finding(
-            task.name, "no labels", "There is nothing to learn from until some examples are labelled."
-        )
+        yield Finding(task.name, "no labels", "There is nothing to learn from until some examples are labelled.")
         return
     if len(task.labels) == 1:
-        message = (
-            f"Every training example is labelled {task.labels[0]}. A classifier needs at least two labels."
-        )
+        message = f"Every training example is labelled {task.labels[0]}. A classifier needs at least two labels."
         yield Finding(task.name, "single class", message)
     known = set(task.labels)
     if unseen := tuple(("test", e) for e in task.test if e.label not in known):
         names = some(sorted({str(e.label) for _, e in unseen}))
-        message = (
-            f"No training example is labelled {names}, so {counted(len(unseen), 'test example')} must fail."
-        )
+        message = f"No training example is labelled {names}, so {counted(len(unseen), 'test example')} must fail."
         yield Finding(task.name, "test-only labels", message, unseen)
     spellings = defaultdict(list)
     for label in sorted(known | {str(e.label) for _, e in unseen}):
-        spellings[re.sub(r"(?<=\w)[ _-](?=\w)", "", label.casefold())].append(label)
+        spellings[_TYPING.sub("", unicodedata.normalize("NFKC", label).casefold())].append(label)
     if alike := [" / ".join(group) for group in spellings.values() if len(group) > 1]:
-        yield Finding(task.name, "similar labels", f"These count as different labels: {some(alike)}.")
+        yield Finding(
+            task.name, "similar labels", f"These are spelled differently, so count as different labels: {some(alike)}."
+        )
 
 
 def _repeats(task: Task) -> Iterator[Finding]:

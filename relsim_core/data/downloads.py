@@ -63,9 +63,7 @@ def _download(name: str) -> tuple[str, bytes]:
     pooch.get_logger().setLevel("WARNING")
     with tempfile.TemporaryDirectory() as folder:
         try:
-            path = pooch.retrieve(
-                url, release.sha256, path=folder, downloader=pooch.HTTPDownloader(timeout=20)
-            )
+            path = pooch.retrieve(url, release.sha256, path=folder, downloader=pooch.HTTPDownloader(timeout=20))
         except (OSError, ValueError) as error:
             response = getattr(error, "response", None)
             if not isinstance(error, OSError):

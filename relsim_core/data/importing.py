@@ -46,9 +46,7 @@ def read_files(files: Iterable[tuple[str, bytes]], choices: Choices | None = Non
         base, _, suffix = file.name.rpartition(".")
         if suffix == "ann" and f"{base}.txt" in contents:
             text = decode(contents[f"{base}.txt"], f"{base}.txt")
-            batch.readings.append(
-                read_brat(file.name, stem(file.name), decode(file.content, file.name), text)
-            )
+            batch.readings.append(read_brat(file.name, stem(file.name), decode(file.content, file.name), text))
         elif not (suffix == "txt" and f"{base}.ann" in contents):
             _read_into(batch, file, choices or {}, alone=len(chosen) == 1)
     return batch
@@ -115,9 +113,7 @@ def _part_by_name(file: str) -> str:
 
 def _tasks(name: str, readings: list[Reading], remarks: list[str]) -> tuple[Task, ...]:
     file_parts = [_part_by_name(reading.file) for reading in readings]
-    if not any(
-        reading.records and part == "train" for reading, part in zip(readings, file_parts, strict=True)
-    ):
+    if not any(reading.records and part == "train" for reading, part in zip(readings, file_parts, strict=True)):
         file_parts = ["train"] * len(readings)
     groups: dict[str, dict[str, list[tuple[str, Example]]]] = defaultdict(lambda: defaultdict(list))
     for reading, file_part in zip(readings, file_parts, strict=True):
@@ -157,9 +153,7 @@ def _with_unique_ids(entries: Sequence[tuple[str, Example]], remarks: list[str])
     """Files that share a part may each count from 1; then the file's name goes before the id."""
     if len({example.id for _, example in entries}) == len(entries):
         return tuple(example for _, example in entries)
-    remarks.append(
-        f"Ids repeat across {some(dict.fromkeys(f for f, _ in entries))}, so each has its file's name."
-    )
+    remarks.append(f"Ids repeat across {some(dict.fromkeys(f for f, _ in entries))}, so each has its file's name.")
     seen: Counter[str] = Counter()
     examples = []
     for file, example in entries:
@@ -185,9 +179,7 @@ def with_test(base: Imported, extra: Imported) -> Imported:
             choices = some((task.name for task in tasks.values()), 10)
             raise RelSimError(f"The test examples of {source.name!r} belong to none of the tasks: {choices}.")
         if not source.train + source.test:
-            remarks.append(
-                f"{source.name}: the test file has no labels, so it can be predicted but not scored."
-            )
+            remarks.append(f"{source.name}: the test file has no labels, so it can be predicted but not scored.")
         test = [("train", e) for e in source.train] + [("test", e) for e in source.test]
         unlabelled = [("train", e) for e in tasks[key].unlabelled] + [("test", e) for e in source.unlabelled]
         tasks[key] = replace(

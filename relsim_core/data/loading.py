@@ -106,12 +106,11 @@ def _accepted(imported: Imported, skip_bad: bool) -> Dataset:
     if problems and not skip_bad:
         raise BadRecords(problems, "Fix them, or go on without them with --skip-bad.")
     if problems:
-        _log.warning(
-            "Left out %s:\n  %s", counted(len(problems), "bad record"), "\n  ".join(map(str, problems))
-        )
+        _log.warning("Left out %s:\n  %s", counted(len(problems), "bad record"), "\n  ".join(map(str, problems)))
     for remark in imported.remarks:
         _log.warning("%s", remark)
     for task in dataset.tasks:
-        for finding in label_findings(task) if task.test else ():
-            _log.warning("%s: %s", task.name, finding.message)
+        for finding in label_findings(task):
+            if finding.kind in ("test-only labels", "similar labels"):  # the others are fine for some uses
+                _log.warning("%s: %s", task.name, finding.message)
     return dataset

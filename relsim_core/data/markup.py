@@ -52,6 +52,8 @@ def untag(text: str) -> tuple[str, Span, Span]:
 
 
 def _tag_fault(tags: list[str]) -> str:
+    if not tags:
+        return "the sentence has no <e1> and <e2> tags"
     if missing := [f"<{tag}>" for tag in _E1_FIRST if tag not in tags]:
         return f"the sentence lacks {' and '.join(missing)}"
     if repeated := [f"<{tag}>" for tag in _E1_FIRST if tags.count(tag) > 1]:

@@ -1,6 +1,7 @@
 """What a reader makes of one file: good records, bad ones, and remarks on how it was read."""
 
 import re
+import unicodedata
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
@@ -98,9 +99,7 @@ class Reading:
 def make_example(id: str, text: str, modifier: Span, head: Span, label: str, notes: Notes = ()) -> Example:
     """An example without outer white space. Raises the cause if the record is bad."""
     if len(text) > limits.MAX_SENTENCE_CHARS:
-        raise RelSimError(
-            f"the text has {len(text):,} characters; the limit is {limits.MAX_SENTENCE_CHARS:,}"
-        )
+        raise RelSimError(f"the text has {len(text):,} characters; the limit is {limits.MAX_SENTENCE_CHARS:,}")
     stripped = text.strip()
     shift = len(text) - len(text.lstrip()) if len(stripped) != len(text) else 0
     modifier, head = _trimmed(text, modifier, shift), _trimmed(text, head, shift)
@@ -127,7 +126,8 @@ def _trimmed(text: str, span: Span, shift: int) -> Span:
 @lru_cache(maxsize=4096)
 def clean_label(label: str) -> str | None:
     """None for a blank. A direction is spelled one way, since metrics go by it."""
-    return _DIRECTION.sub(lambda match: f"({match[1]},{match[2]})".lower(), " ".join(label.split())) or None
+    label = unicodedata.normalize("NFC", " ".join(label.split()))
+    return _DIRECTION.sub(lambda match: f"({match[1]},{match[2]})".lower(), label) or None
 
 
 def counted(count: int, noun: str) -> str:

@@ -80,9 +80,7 @@ def _placed(dataset: Dataset) -> Iterator[tuple[Example, dict[str, str]]]:
 
 
 def _names_tasks(dataset: Dataset) -> bool:
-    return len(dataset.tasks) > 1 or any(
-        t.name not in (dataset.name, dataset.benchmark) for t in dataset.tasks
-    )
+    return len(dataset.tasks) > 1 or any(t.name not in (dataset.name, dataset.benchmark) for t in dataset.tasks)
 
 
 def _ids_repeat(dataset: Dataset) -> bool:
@@ -241,9 +239,7 @@ def _semeval_losses(dataset: Dataset) -> Iterator[str]:
     kept = _SEMEVAL_2007_NOTES if is_2007 else {"comment"}
     if lost := sorted({name for example in examples for name, _ in example.notes} - kept):
         yield f"These notes are left out: {some(lost, 10)}."
-    yield from _affecting(
-        (e for e in examples if not e.has_sentence), "A bare pair becomes a two-word sentence"
-    )
+    yield from _affecting((e for e in examples if not e.has_sentence), "A bare pair becomes a two-word sentence")
     broken = (e for e in examples if _LINE_BREAK.search(e.text + _notes(e).get("comment", "")))
     yield from _affecting(broken, "Line breaks become spaces")
     confusing = re.compile(rf'{TAG.pattern}|^comment\s*:|^\d\S*\s+["“]|\)\s*=', re.IGNORECASE)
@@ -254,9 +250,7 @@ def _semeval_losses(dataset: Dataset) -> Iterator[str]:
 
 FORMATS = {
     "csv": Format("CSV", ".csv", "text/csv", lambda d: table_to_csv(_table(d)), _tag_losses),
-    "tsv": Format(
-        "TSV", ".tsv", "text/tab-separated-values", lambda d: table_to_csv(_table(d), "\t"), _tag_losses
-    ),
+    "tsv": Format("TSV", ".tsv", "text/tab-separated-values", lambda d: table_to_csv(_table(d), "\t"), _tag_losses),
     "xlsx": Format(
         "Excel workbook",
         ".xlsx",

@@ -33,7 +33,7 @@ _PAIRS = (
     ("source", "target"),
 )
 _RESERVED = {name for names in (*_NAMES.values(), *_PAIRS[:1]) for name in names}
-_YES_OR_NO = {"true", "false", "yes", "no", "0", "1"}
+_YES_OR_NO = {"true", "false", "yes", "no"}
 _SEARCHED_ROWS = 30
 _SAMPLE_ROWS = 500
 _MAX_TASKS = 100
@@ -104,8 +104,7 @@ def _column_named(name: str, names: tuple[str, ...]) -> int:
 def _unique(names: list[str]) -> tuple[str, ...]:
     counts = Counter(names)
     return tuple(
-        name if name and counts[name] == 1 else f"{name} column {i}".strip()
-        for i, name in enumerate(names, 1)
+        name if name and counts[name] == 1 else f"{name} column {i}".strip() for i, name in enumerate(names, 1)
     )
 
 
@@ -148,7 +147,7 @@ def _guess_roles(names: list[str], values: list[list[str]]) -> tuple[dict[str, i
         del roles["task"]
     sure = _settle_relation(roles, values)
     tags = [sum(bool(TAG.search(cell)) for cell in cells) for cells in values]
-    if "sentence" not in roles or not (tags[roles["sentence"]] or pair):
+    if "sentence" not in roles or (any(values) and not tags[roles["sentence"]] and not pair):
         roles.pop("sentence", None)
         free = [i for i in range(len(values)) if i not in roles.values()]
         if any(tags[i] for i in free) and not pair:
@@ -168,6 +167,9 @@ def _guess_roles(names: list[str], values: list[list[str]]) -> tuple[dict[str, i
     if not names and spare and _counts_rows(values[spare[0]]):
         roles["id"] = spare.pop(0)
     if "label" not in roles and spare:
+        if not names and len(spare) > 1:
+            repeating = [i for i in spare if 1 < len(set(values[i])) < len(values[i])]
+            return roles | ({"label": repeating[0]} if len(repeating) == 1 else {}), False
         if len(spare) == 1 and (not names or len(set(values[spare[0]])) < len(values[spare[0]])):
             roles["label"] = spare[0]
         return roles, not names and "label" in roles
@@ -180,9 +182,8 @@ def _settle_relation(roles: dict[str, int], values: list[list[str]]) -> bool:
     if relation is None or "label" not in roles:
         roles.update({} if relation is None else {"label": relation})
         return True
-    labels = values[roles["label"]]
-    pairs = set(zip(values[relation], labels, strict=False))
-    if {label.casefold() for label in labels} <= _YES_OR_NO and len(pairs) > len(set(values[relation])):
+    labels = {label.casefold() for label in values[roles["label"]]}
+    if labels <= _YES_OR_NO or (labels == {"0", "1"} and len(set(values[relation])) != 2):
         roles.setdefault("task", relation)
     elif all(label.isdigit() for label in labels):
         roles["label"] = relation

@@ -113,8 +113,7 @@ def read_doccano(reading: Reading, records: list[Placed]) -> None:
             try:
                 ends = [_end(entities, relation[side]) for side in ("from_id", "to_id")]
                 modifier, head = (
-                    document.locate((integer(end["start_offset"]), integer(end["end_offset"])), None)
-                    for end in ends
+                    document.locate((integer(end["start_offset"]), integer(end["end_offset"])), None) for end in ends
                 )
                 id = f"{cell_text(record.get('id')) or number}-{index}"
                 notes = _types(*(end.get("label") for end in ends))
@@ -176,9 +175,7 @@ def _label_studio_examples(
     if document is None:
         raise RelSimError("the task's data holds no text")
     values = [end["value"] for end in ends]
-    modifier, head = (
-        document.locate((integer(v["start"]), integer(v["end"])), v.get("text")) for v in values
-    )
+    modifier, head = (document.locate((integer(v["start"]), integer(v["end"])), v.get("text")) for v in values)
     notes = _types(*(", ".join(value.get("labels", ())) for value in values))
     notes += (("direction", "both ways"),) if relation.get("direction") == "bi" else ()
     labels = relation.get("labels") or [""]

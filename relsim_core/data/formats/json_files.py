@@ -31,9 +31,7 @@ def json_records(name: str, text: str) -> tuple[list[Placed], list[Problem]]:
                 problems.append(Problem(name, place, f"not valid JSON: {value.msg}, column {value.colno}"))
             elif not isinstance(value, dict):
                 problems.append(Problem(name, place, "expected a JSON object"))
-            elif may_hold_half_characters and re.search(
-                "[\ud800-\udfff]", json.dumps(value, ensure_ascii=False)
-            ):
+            elif may_hold_half_characters and re.search("[\ud800-\udfff]", json.dumps(value, ensure_ascii=False)):
                 problems.append(Problem(name, place, "a \\u escape gives half a character"))
             else:
                 records.append((place, value))

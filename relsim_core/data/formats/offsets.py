@@ -24,9 +24,7 @@ def describe(error: Exception) -> str:
     """The cause of a bad record, from what went wrong in taking it apart."""
     if isinstance(error, RelSimError):
         return str(error)
-    return (
-        f"the field {error} is missing" if isinstance(error, KeyError) else f"a field is malformed ({error})"
-    )
+    return f"the field {error} is missing" if isinstance(error, KeyError) else f"a field is malformed ({error})"
 
 
 def integer(value: object) -> int:
@@ -82,18 +80,18 @@ def _tacred(record: dict[str, Any]) -> Marked:
     spans = [(integer(record[f"{side}_start"]), integer(record[f"{side}_end"])) for side in ("subj", "obj")]
     for first, last in spans:
         if not 0 <= first <= last < len(tokens):
-            raise RelSimError(
-                f"offsets {first} to {last} are out of range for a text of {len(tokens)} tokens"
-            )
+            raise RelSimError(f"offsets {first} to {last} are out of range for a text of {len(tokens)} tokens")
     return from_tokens(tokens, *((first, last + 1) for first, last in spans))
 
 
 def _opennre(record: dict[str, Any]) -> Marked:
     h, t = record["h"], record["t"]
     modifier, head = [(integer(start), integer(end)) for start, end in (h["pos"], t["pos"])]
-    if "text" not in record:
-        return from_tokens(record["tokens"] if "tokens" in record else record["token"], modifier, head)
-    text = record["text"]
+    # With both tokens and text, the offsets count characters only if they then hold the name.
+    tokens = record.get("token") or record.get("tokens")
+    if tokens and ("text" not in record or record["text"][slice(*modifier)] != h.get("name")):
+        return from_tokens(tokens, modifier, head)
+    text = record["text"] or ""
     for (start, end), name in ((modifier, h.get("name")), (head, t.get("name"))):
         check_range((start, end), len(text), "characters")
         # A name may be a canonical one, so it convicts the offsets only if they also cut a word.

@@ -56,18 +56,23 @@ def _read_text(name: str, content: bytes) -> Table | Reading:
         raise NotData(f"{name} is empty.")
     if "\0" in text[:1000]:
         raise NotData(unknown)
-    if is_json(text):
-        return _read_json(name, text)
+    if is_json(bare := _blank_preamble(text)):
+        return _read_json(name, bare)
     first_lines = _lines(text[:200_000].lstrip())[:200]
     if is_semeval(first_lines):
         return read_semeval(name, _lines(text))
     if _BRAT_LINE.match(first_lines[0]):
-        raise RelSimError(
-            f"{name} holds brat annotations. Give it as X.ann, together with its text as X.txt."
-        )
+        raise RelSimError(f"{name} holds brat annotations. Give it as X.ann, together with its text as X.txt.")
     if all(_ANSWER_LINE.fullmatch(line.strip()) for line in first_lines[:20] if line.strip()):
         return Reading(name, "answer key", answers=parse_answers(text, name))
     return read_delimited(name, text)
+
+
+def _blank_preamble(text: str) -> str:
+    """Without the comments or code fence that JSON is sometimes pasted with. Lines keep their numbers."""
+    if preamble := re.match(r"\s*(?:(?://|#|```).*\s+)+", text):
+        return "\n" * preamble[0].count("\n") + text[preamble.end() :].rstrip().removesuffix("```")
+    return text
 
 
 def _lines(text: str) -> list[str]:
@@ -87,9 +92,7 @@ def _read_json(name: str, text: str) -> Table | Reading:
         _fill(table, records)
         return table
     reading = Reading(name, formats.most_common(1)[0][0], problems=problems)
-    {"doccano": read_doccano, "Label Studio": read_label_studio}.get(reading.format, read_offsets)(
-        reading, records
-    )
+    {"doccano": read_doccano, "Label Studio": read_label_studio}.get(reading.format, read_offsets)(reading, records)
     return reading
 
 

@@ -21,14 +21,13 @@ _ANSWERS = {"true": "true", "false": "false", "?": ""}
 
 def is_semeval(first_lines: list[str]) -> bool:
     lines = [line.strip() for line in first_lines if line.strip()]
-    starts = {
-        i: match for i, line in enumerate(lines) if (match := _START.fullmatch(line)) and TAG.search(line)
-    }
+    starts = {i: match for i, line in enumerate(lines) if (match := _START.fullmatch(line)) and TAG.search(line)}
     if not starts:
         return False
     tagged = sum(bool(TAG.search(line)) for line in lines)
-    if any("\t" in line and not line[0].isdigit() for line in lines[: min(starts)]):
-        return False  # a table's header
+    above = [line for line in lines[: min(starts)] if not re.match(r"\d+\s", line)]
+    if any("\t" in line or TAG.search(line) for line in above):
+        return False  # a table's header or rows
     following = [lines[i + 1] for i in starts if i + 1 < len(lines) and i + 1 not in starts]
     if 2 * sum("\t" not in line and not TAG.search(line) for line in following) >= tagged:
         return True
@@ -94,12 +93,10 @@ def _record(block: list[str]) -> tuple[Example, str]:
         notes[:0] = [
             ("modifier sense", senses.get(first, "").strip("?")),
             ("head sense", senses.get(second, "").strip("?")),
-            ("query", query[1] if query else ""),
+            ("query", query[1].strip() if query else ""),
         ]
         label = _ANSWERS[answer.lower()]
         e1, e2 = (e1, e2) if first == "1" else (e2, e1)
     elif _SENSE.match(label):
-        raise RelSimError(
-            'the line after the sentence lacks its relation, as in: Cause-Effect(e2,e1) = "true"'
-        )
+        raise RelSimError('the line after the sentence lacks its relation, as in: Cause-Effect(e2,e1) = "true"')
     return make_example(id, text, e1, e2, label, tuple(note for note in notes if note[1])), task

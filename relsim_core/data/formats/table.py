@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from unicodedata import normalize
 
 from relsim_core.data import limits
 from relsim_core.data.dataset import Example, Span
@@ -53,7 +54,7 @@ def _read_rows(reading: Reading, layout: Layout, rows: Iterator[tuple[str, list[
     ambiguous = []
     for number, (place, row) in enumerate(rows, 1):
         if len(row) > width:
-            reading.reject(place, f"{len(row)} cells, for {width} columns: is a separator not in quotes?")
+            reading.reject(place, f"{len(row)} cells, for {width} columns: a separator needs quotes")
             continue
         row = row + [""] * (width + 1 - len(row))
         sentence, modifier, head, label, id, task, split = [row[i] for i in columns]
@@ -98,7 +99,9 @@ def _mentions(sentence: str, argument: str) -> list[Span]:
     """Whole words: as written, else in any letter case, else with a plural ending."""
     spans = _whole_words(sentence, argument)
     if not spans and len(lower := sentence.lower()) == len(sentence):
-        forms = (argument.lower() + ending for ending in ("", "s", "es"))
+        spellings = (argument, normalize("NFC", argument), normalize("NFD", argument))
+        forms = (spelling.lower() + ending for ending in ("", "s", "es") for spelling in spellings)
+        lower = lower.replace("\xa0", " ")
         spans = next(filter(None, (_whole_words(lower, form) for form in forms)), [])
     if not spans:
         raise RelSimError(f"{argument[:60]!r} is not in the sentence")

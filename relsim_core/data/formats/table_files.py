@@ -102,9 +102,7 @@ def _read_quoted(table: Table, lines: list[str], separator: str) -> None:
                 continue
             done += 1
             too_long = f"a cell is far over the limit of {limits.MAX_SENTENCE_CHARS:,} characters"
-            cause = (
-                too_long if "limit" in str(error) else "a quote is not closed, or not doubled inside quotes"
-            )
+            cause = too_long if "limit" in str(error) else "a quote is not closed, or not doubled inside quotes"
             table.problems.append(Problem(table.file, f"line {done}", cause))
 
 

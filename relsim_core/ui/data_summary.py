@@ -1,0 +1,99 @@
+"""A dataset at a glance: its size, first examples, labels, and what is amiss in it."""
+
+from collections.abc import Sequence
+from html import escape
+from itertools import zip_longest
+from typing import Literal, NamedTuple
+
+import pandas as pd
+import streamlit as st
+
+from relsim_core.data.checks import Finding, findings, label_counts
+from relsim_core.data.dataset import Dataset
+from relsim_core.data.markup import tagged
+from relsim_core.data.parts import PARTS
+from relsim_core.data.records import counted
+from relsim_core.data.spreadsheet import table_to_csv
+from relsim_core.ui.text import chip, heading, notice, sentence_html
+
+_PREVIEWED = 6
+_NOTICES = 5
+_ROW_HEIGHT = 28
+
+
+class Summary(NamedTuple):
+    labels: pd.DataFrame
+    findings: list[Finding]
+    cases: pd.DataFrame
+
+
+def summarise(dataset: Dataset) -> Summary:
+    found = findings(dataset)
+    labels = pd.DataFrame(label_counts(dataset), columns=["task", "label", "train", "test"])
+    cases = pd.DataFrame(
+        [(f.kind, f.task, part, e.id, e.label, tagged(e)) for f in found for part, e in f.cases],
+        columns=["finding", "task", "split", "id", "label", "sentence"],
+    )
+    hidden = ["task"] if len(dataset.tasks) < 2 else []
+    return Summary(labels.drop(columns=hidden), found, cases.drop(columns=hidden))
+
+
+def sizes(dataset: Dataset) -> str:
+    counts = {part: sum(len(getattr(task, part)) for task in dataset.tasks) for part in PARTS}
+    parts = ", ".join(f"{count:,} {part}" for part, count in counts.items() if count)
+    tasks = f" in {len(dataset.tasks)} tasks" if len(dataset.tasks) > 1 else ""
+    return f"{counted(sum(counts.values()), 'example')}{tasks}{': ' if parts else ''}{parts}"
+
+
+def show_summary(dataset: Dataset, summary: Summary) -> None:
+    examples, labels = st.columns([3, 2], gap="medium")
+    with examples:
+        _preview(dataset)
+    with labels:
+        heading("Labels")
+        top = int(summary.labels["train"].max()) if len(summary.labels) else 0
+        bars = st.column_config.ProgressColumn(format="%d", max_value=max(top, 1))
+        show_rows(summary.labels, 8, column_config={"train": bars})
+    _findings(dataset, summary)
+
+
+def show_rows(table: pd.DataFrame, most: int, column_config: dict | None = None) -> None:
+    height = 38 + _ROW_HEIGHT * max(1, min(len(table), most))
+    st.dataframe(table, height=height, row_height=_ROW_HEIGHT, hide_index=True, column_config=column_config)
+
+
+def _preview(dataset: Dataset) -> None:
+    firsts = [[(task, e) for e in task.examples[:_PREVIEWED]] for task in dataset.tasks[:_PREVIEWED]]
+    shown = [entry for row in zip_longest(*firsts) for entry in row if entry][:_PREVIEWED]
+    rows = []
+    for task, example in shown:
+        label = "unlabelled" if example.label is None else example.label
+        label = f"{task.name}: {label}" if len(dataset.tasks) > 1 else label
+        rows.append(
+            '<div style="max-height: 5.2rem; overflow-y: auto; overflow-wrap: anywhere; margin-top: 0.6rem">'
+            f'<span class="relsim-caption">{escape(example.id)}</span> {sentence_html(example, 120)} {chip(label)}</div>'
+        )
+    key = '<mark class="relsim-modifier">modifier</mark> <mark class="relsim-head">head</mark>'
+    st.html(
+        f'<div class="relsim-preview"><span class="relsim-heading">First examples</span> &ensp; '
+        f'<span class="relsim-caption">{key}</span>{"".join(rows)}</div>'
+    )
+
+
+def _findings(dataset: Dataset, summary: Summary) -> None:
+    if not summary.findings:
+        notice("No duplicates, conflicting labels or train-test overlap.", "success")
+        return
+    lines = [f"{f.task}: {f.message}" if len(dataset.tasks) > 1 else f.message for f in summary.findings]
+    show_lines(lines, "warning")
+    if len(summary.cases):
+        with st.expander("The examples concerned"):
+            show_rows(summary.cases, 10)
+            st.download_button("CSV", lambda: table_to_csv(summary.cases), "findings.csv", on_click="ignore")
+
+
+def show_lines(lines: Sequence[str], kind: Literal["info", "warning"]) -> None:
+    """A notice of these lines, which scrolls if they are many."""
+    if lines:
+        with st.container(height=150 if len(lines) > _NOTICES else "content", border=False):
+            notice("\n".join(lines), kind)

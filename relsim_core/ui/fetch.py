@@ -1,0 +1,29 @@
+"""The button that downloads a benchmark."""
+
+import streamlit as st
+
+from relsim_core.data import downloads
+from relsim_core.data.releases import RELEASES
+from relsim_core.errors import RelSimError
+from relsim_core.ui.text import notice
+
+
+def fetch_button(name: str) -> bool:
+    """True on the run that fetched the benchmark. After a failure, it takes the archive as an upload."""
+    if downloads.is_fetched(name):
+        return False
+    release, failure = RELEASES[name], f"fetch-failure-{name}"
+    try:
+        if st.button(f"Download {release.title}", key=f"fetch-{name}", help=release.credit):
+            with st.spinner("Downloading"):
+                downloads.fetch(name)
+    except RelSimError as error:
+        st.session_state[failure] = str(error)
+    if failure in st.session_state and not downloads.is_fetched(name):
+        notice(st.session_state[failure], "error")
+        try:
+            if upload := st.file_uploader(f"Or upload {release.archive} here", key=f"supply-{name}"):
+                downloads.install(name, [(upload.name, upload.getvalue())])
+        except RelSimError as error:
+            notice(str(error), "error")
+    return downloads.is_fetched(name)
