@@ -8,10 +8,13 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from relsim_core.errors import RelSimError
 from relsim_core.progress import Progress
 
 if TYPE_CHECKING:
     import pandas as pd
+
+    from relsim_core.data.dataset import Dataset
 
 Data = Annotated[
     str,
@@ -25,9 +28,7 @@ SkipBad = Annotated[bool, typer.Option("--skip-bad", help="List bad records and 
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 SystemName = Annotated[str, typer.Option("--system", help="neighbours, kernel or maxent.")]
 Model = Annotated[str | None, typer.Option("--model", help="A masked language model, by name or folder.")]
-Corpus = Annotated[
-    list[str] | None, typer.Option("--corpus", help="Mine this file, folder or glob. Repeatable.")
-]
+Corpus = Annotated[list[str] | None, typer.Option("--corpus", help="Mine this file, folder or glob. Repeatable.")]
 
 
 @contextmanager
@@ -37,9 +38,7 @@ def progress_bar() -> Iterator[Progress]:
     from rich.progress import Progress as Bars
 
     console = Console(stderr=True, markup=False, highlight=False)
-    with Bars(
-        console=console, transient=True, redirect_stdout=False, disable=not console.is_terminal
-    ) as bars:
+    with Bars(console=console, transient=True, redirect_stdout=False, disable=not console.is_terminal) as bars:
         bar = bars.add_task("", visible=False)
         shown = ""
 
@@ -65,3 +64,26 @@ def print_table(table: "pd.DataFrame", title: str = "", decimals: int = 1) -> No
     if title:
         typer.echo(title)
     typer.echo(table.to_string(index=False, float_format=f"%.{decimals}f", na_rep="") + "\n")
+
+
+def check_output(out: Path, *inputs: str | Path | None) -> None:
+    """Refuse, before any work is done, to write over an input or into a folder that is not there."""
+    sources = [Path(given).expanduser().resolve() for given in inputs if given]
+    if out.exists() and any(out.resolve().is_relative_to(source) for source in sources):
+        raise RelSimError(f"{out} is part of the input, and would be overwritten. Give the output another name.")
+    if not out.parent.is_dir():
+        raise RelSimError(f"There is no folder {out.parent} to write {out.name} in.")
+
+
+def write_dataset(dataset: "Dataset", out: Path, format: str | None = None) -> None:
+    """By default in the format that the name ends in. What the format cannot hold goes to standard error."""
+    from relsim_core.data.records import counted
+    from relsim_core.data.writing import export, format_for
+    from relsim_core.workspace import atomic_write
+
+    written = export(dataset, format or format_for(out))
+    with atomic_write(out) as scratch:
+        scratch.write_bytes(written.content)
+    for loss in written.losses:
+        typer.echo(f"Not kept: {loss}", err=True)
+    typer.echo(f"Wrote {counted(len(dataset.examples), 'example')} to {out}.")

@@ -14,9 +14,7 @@ app = typer.Typer()
 @app.command("app")
 def open_app(
     data: Data = "sample",
-    port: Annotated[
-        int | None, typer.Option(min=1, max=65535, help="By default the first free from 8501.")
-    ] = None,
+    port: Annotated[int | None, typer.Option(min=1, max=65535, help="By default the first free from 8501.")] = None,
     model: Model = None,
     browser: Annotated[bool, typer.Option(help="Open a browser tab.")] = True,
 ) -> None:

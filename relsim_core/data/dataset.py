@@ -61,9 +61,7 @@ class Example:
 
 def fingerprint(examples: Iterable[Example]) -> str:
     """A digest of the examples' ids, contents and labels, in order."""
-    rows = (
-        f"{e.id}\t{e.modifier_span}{e.head_span}{e.has_sentence}\t{e.label!r}\t{e.text}" for e in examples
-    )
+    rows = (f"{e.id}\t{e.modifier_span}{e.head_span}{e.has_sentence}\t{e.label!r}\t{e.text}" for e in examples)
     return hashlib.blake2b("\n".join(rows).encode(), digest_size=12).hexdigest()
 
 

@@ -66,9 +66,7 @@ class Counts:
         if len(relations) == len(self.labels) and tuple(relations) == self.labels:
             return self
         member = np.eye(len(relations))[relation_index]
-        return Counts(
-            tuple(relations.tolist()), self.correct @ member, self.predicted @ member, self.actual @ member
-        )
+        return Counts(tuple(relations.tolist()), self.correct @ member, self.predicted @ member, self.actual @ member)
 
     @property
     def precision(self) -> np.ndarray:

@@ -1,6 +1,7 @@
 """Reduce a nominal to the lemma of its head noun, and inflect that lemma."""
 
 import re
+import unicodedata
 from functools import cache, lru_cache
 
 import lemminflect
@@ -15,7 +16,7 @@ _LEMMAS = {"leaves": "leaf", "calories": "calorie", "billions": "billion", "chil
 @lru_cache(maxsize=1 << 18)
 def head_noun(nominal: str) -> str:
     """`Bark chips` gives `chip`, and `bottles of wine` gives `bottle`."""
-    words = _WORD.findall(nominal.lower())
+    words = _WORD.findall(unicodedata.normalize("NFC", nominal).lower())
     if not words:
         return " ".join(nominal.split())
     end = next((i for i, word in enumerate(words) if i and word in _POSTMODIFIER_OPENERS), len(words))

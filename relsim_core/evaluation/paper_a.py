@@ -44,12 +44,8 @@ def paper_a_tables(
             for condition, trial in _run_conditions(task, measure, source, metric, progress).items():
                 trials[measure, condition].append(trial)
     scored = {key: [outcome for outcome, _ in runs] for key, runs in trials.items()}
-    comparisons = {
-        key: compare(scored[key[0], "baseline"], scored[key]) for key in scored if key[1] != "baseline"
-    }
-    basis = (
-        "Test" if all(task.test for task in dataset.tasks) else "Leave-one-out (optimistic, as tuned on it)"
-    )
+    comparisons = {key: compare(scored[key[0], "baseline"], scored[key]) for key in scored if key[1] != "baseline"}
+    basis = "Test" if all(task.test for task in dataset.tasks) else "Leave-one-out (optimistic, as tuned on it)"
     basis += f" {scored['lin', 'both'][0].metric.description}"
     with_paper = dataset.benchmark == "semeval2007"
     return [
@@ -117,9 +113,7 @@ def _table_4_in_full(
             row |= {"χ² p": comparison.chi_squared_p, "McNemar p": comparison.mcnemar_p}
         rows.append(row)
     note = "Means over tasks. Low and high bound a 95% interval; p-values are against the baseline."
-    return Table(
-        "table-4-full", "Table 4 in full: precision, recall, F1 and significance", pd.DataFrame(rows), note
-    )
+    return Table("table-4-full", "Table 4 in full: precision, recall, F1 and significance", pd.DataFrame(rows), note)
 
 
 def _table_5(dataset: Dataset, trials: Trials, basis: str, with_paper: bool) -> Table:
@@ -156,9 +150,7 @@ def _table_3(dataset: Dataset) -> Table:
         row: dict[str, object] = {"task": task.name}
         for part, examples in (("train", task.train), ("test", task.test)):
             if task.metric.negative is not None:
-                row[f"{part} positive %"] = _share(
-                    [example.label != task.metric.negative for example in examples]
-                )
+                row[f"{part} positive %"] = _share([example.label != task.metric.negative for example in examples])
             row[f"{part} size"] = len(examples)
         rows.append(row)
     return Table("table-3", "Paper A, Table 3: the data", pd.DataFrame(rows), decimals=2)

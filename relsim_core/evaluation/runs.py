@@ -18,6 +18,11 @@ class Outcome(Scored):
     method: str
     """`test`, or how the training examples were held out."""
 
+    @property
+    def queries(self) -> Sequence[Example] | None:
+        """What to pass to the system's methods for all rows: None asks for the training examples, held out."""
+        return None if self.part == "train" else self.examples
+
     def target(self, row: int) -> Example | int:
         """What to pass to `System.explain` for this row."""
         return int(row) if self.part == "train" else self.examples[row]

@@ -6,7 +6,8 @@ from functools import cached_property
 
 import numpy as np
 
-from relsim_core.data.metric import Counts, Metric, default_metric
+from relsim_core.data.dataset import Dataset, Example, Task
+from relsim_core.data.metric import Counts, Metric, default_metric, relation_of
 from relsim_core.errors import RelSimError
 
 
@@ -23,9 +24,7 @@ class Scored:
 
     @cached_property
     def correct(self) -> np.ndarray:
-        return np.array(
-            [truth == answer for truth, answer in zip(self.gold, self.predicted, strict=True)], bool
-        )
+        return np.array([truth == answer for truth, answer in zip(self.gold, self.predicted, strict=True)], bool)
 
     @cached_property
     def score(self) -> float:
@@ -61,14 +60,46 @@ def choose_metric(labels: Sequence[str], name: str | None = None, negative: str 
     return Metric((name or default.name).lower(), default.negative if negative is None else negative or None)
 
 
+def dataset_metric(dataset: Dataset, name: str | None, negative: str | None) -> Metric | None:
+    """None, for each task's default, unless the user changed something."""
+    if name is None and negative is None:
+        return None
+    return choose_metric(sorted({label for task in dataset.tasks for label in task.labels}), name, negative)
+
+
 def score_answers(
     answers: Mapping[str, str], key: Mapping[str, str], metric: str | None = None, negative: str | None = None
 ) -> Scored:
     """Score as SemEval-2010's scorer does: an id with no answer is skipped, and lowers recall."""
     strays = [id for id in answers if id not in key]
     if strays:
-        raise RelSimError(
-            f"{len(strays)} answers have an id that is not in the key, the first being {strays[0]!r}."
-        )
+        raise RelSimError(f"{len(strays)} answers have an id that is not in the key, the first being {strays[0]!r}.")
     gold = list(key.values())
-    return Scored(gold, [answers.get(id) for id in key], choose_metric(sorted(set(gold)), metric, negative))
+    labels = sorted(set(gold))
+    if any(relation_of(label) in labels and label not in labels for label in set(answers.values())) and all(
+        relation_of(label) == label for label in labels
+    ):
+        raise RelSimError(
+            "The answers have directions and the key has none, like SemEval-2010's TEST_FILE_KEY.TXT. "
+            "For the official score, give semeval2010 as the key."
+        )
+    spelled = {_bare(label): label for label in labels}
+    respelled = {
+        label: label if label in labels else spelled.get(_bare(label), label) for label in set(answers.values())
+    }
+    predicted = [respelled[answers[id]] if id in answers else None for id in key]
+    return Scored(gold, predicted, choose_metric(labels, metric, negative))
+
+
+def answer_id(dataset: Dataset, task: Task, example: Example) -> str:
+    """Several tasks may number their examples from the same start, as SemEval-2007's do."""
+    return f"{task.name}:{example.id}" if len(dataset.tasks) > 1 else example.id
+
+
+def key_of(dataset: Dataset) -> dict[str, str]:
+    """The labels of each test part or, where there is none, of the training part."""
+    return {answer_id(dataset, task, x): str(x.label) for task in dataset.tasks for x in task.test or task.train}
+
+
+def _bare(label: str) -> str:
+    return label.casefold().replace(" ", "")

@@ -58,9 +58,7 @@ def chi_squared(right_first: int, right_second: int, total: int) -> float:
     right = right_first + right_second
     if right_first == right_second:
         return 1.0
-    return float(
-        stats.chi2.sf(2 * total * (right_first - right_second) ** 2 / (right * (2 * total - right)), 1)
-    )
+    return float(stats.chi2.sf(2 * total * (right_first - right_second) ** 2 / (right * (2 * total - right)), 1))
 
 
 def compare(first: Sequence[Scored], second: Sequence[Scored]) -> Comparison:
@@ -99,9 +97,7 @@ def _resampled(systems: Sequence[Sequence[Scored]]) -> np.ndarray:
     return np.mean(scores, axis=0)
 
 
-def _score_draws(
-    scored: Scored, gold: Sequence[str], answers: Sequence[str | None], draws: np.ndarray
-) -> np.ndarray:
+def _score_draws(scored: Scored, gold: Sequence[str], answers: Sequence[str | None], draws: np.ndarray) -> np.ndarray:
     labels = scored.counts.labels
     column: dict[str | None, int] = {None: len(labels), **{label: i for i, label in enumerate(labels)}}
 

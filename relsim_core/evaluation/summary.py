@@ -1,19 +1,22 @@
 """Scores of a whole dataset: by task, averaged, and system against system."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict, dataclass
 from itertools import combinations
 from typing import Any
 
 import pandas as pd
+from sklearn.base import clone
 
-from relsim_core.data.dataset import Dataset
+from relsim_core.data.dataset import Dataset, Example, Task
 from relsim_core.evaluation import published
 from relsim_core.evaluation.runs import Outcome, Run
-from relsim_core.evaluation.scorers import Scored
+from relsim_core.evaluation.scorers import Scored, answer_id
 from relsim_core.evaluation.significance import compare, interval, mean_score
 from relsim_core.evaluation.tables import Table
+from relsim_core.models.base import System
 from relsim_core.models.neighbours import Neighbours
+from relsim_core.progress import Progress, silent
 
 
 def describe(tasks: Sequence[Scored]) -> dict[str, float]:
@@ -59,6 +62,18 @@ class Evaluation:
         comparable = self.method == "test" and published.BENCHMARK_METRICS.get(benchmark) == self.metric
         return published.HEADLINES[benchmark] if comparable else ()
 
+    def answers(self, progress: Progress = silent) -> dict[str, str]:
+        """Labels by id: of the test part, else the unlabelled examples, else the training part held out."""
+        answers = {}
+        for run in self.runs:
+            examples: Sequence[Example] = run.task.test or run.task.unlabelled
+            if run.task.test or not examples:
+                examples, labels = run.outcome().examples, run.outcome().predictions.labels
+            else:
+                labels = run.system.classify(examples, progress).labels
+            answers |= {answer_id(self.dataset, run.task, x): label for x, label in zip(examples, labels, strict=True)}
+        return answers
+
     def to_dict(self) -> dict[str, Any]:
         return {
             "data": self.dataset.name,
@@ -79,18 +94,23 @@ class Evaluation:
                 row["setting"] = str(run.system.setting_).removeprefix("weights ")
             rows.append(row)
         if len(rows) > 1:
-            totals = {
-                part: sum(len(getattr(run.task, part)) for run in self.runs) for part in ("train", "test")
-            }
+            totals = {part: sum(len(getattr(run.task, part)) for run in self.runs) for part in ("train", "test")}
             rows.append({"task": "mean", **totals, **describe(self.outcomes)})
         frame = pd.DataFrame(rows).rename(columns={"f1": "F1", "micro_f1": "micro-F1"})
         title = f"{self.runs[0].system.name} on {self.dataset.name}: {self.method} {self.metric}"
         return Table("scores", title, frame, f"Low and high bound a 95% interval. {self.caveat}".strip())
 
 
-def relation_table(scored: Scored) -> Table:
-    frame = pd.DataFrame([{"relation": name, **row} for name, row in scored.by_relation().items()])
-    return Table("relations", "By relation", frame.rename(columns={"f1": "F1"}), decimals=2)
+def evaluate(
+    dataset: Dataset, system: System | Callable[[Task], System] | None = None, progress: Progress = silent
+) -> Evaluation:
+    """Fit a copy of `system` (by default `Neighbours()`) to each task, or the system that a function gives for it."""
+    runs = []
+    for task in dataset.tasks:
+        fresh = system(task) if callable(system) else clone(Neighbours() if system is None else system)
+        runs.append(Run(task, fresh.fit(task.train, progress=progress)))
+        runs[-1].outcome(progress=progress)
+    return Evaluation(dataset, runs)
 
 
 def systems_table(evaluations: Mapping[str, Evaluation]) -> Table:

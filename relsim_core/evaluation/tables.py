@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import pandas as pd
 
 from relsim_core.data.spreadsheet import table_to_csv
+from relsim_core.evaluation.scorers import Scored
 
 _LATEX = str.maketrans(
     {
@@ -38,21 +39,14 @@ class Table:
 
     def formatted(self) -> pd.DataFrame:
         def text(value: object, decimals: int) -> str:
-            return (
-                "" if pd.isna(value) else f"{value:.{decimals}f}" if isinstance(value, float) else str(value)
-            )
+            return "" if pd.isna(value) else f"{value:.{decimals}f}" if isinstance(value, float) else str(value)
 
         return pd.DataFrame(
-            {
-                name: [text(value, self.decimals_of(name)) for value in values]
-                for name, values in self.frame.items()
-            }
+            {name: [text(value, self.decimals_of(name)) for value in values] for name, values in self.frame.items()}
         )
 
     def to_text(self) -> str:
-        return "\n".join(
-            part for part in (self.title, self.formatted().to_string(index=False), self.note) if part
-        )
+        return "\n".join(part for part in (self.title, self.formatted().to_string(index=False), self.note) if part)
 
     def to_csv(self) -> bytes:
         return table_to_csv(self.frame.round({name: self.decimals_of(name) for name in self.frame}))
@@ -64,6 +58,11 @@ class Table:
         return cells.style.hide(axis="index").to_latex(
             column_format=alignment, hrules=True, caption=_escape(f"{self.title}. {self.note}".strip())
         )
+
+
+def relation_table(scored: Scored) -> Table:
+    frame = pd.DataFrame([{"relation": name, **row} for name, row in scored.by_relation().items()])
+    return Table("relations", "By relation", frame.rename(columns={"f1": "F1"}), decimals=2)
 
 
 def _escape(text: str) -> str:

@@ -83,9 +83,7 @@ class Vectors:
         used = np.bincount(rows.indices, minlength=len(self.terms)) > 0
         columns = (np.cumsum(used, dtype=np.int32) - 1)[rows.indices]
         terms = [self.terms[column] for column in np.flatnonzero(used).tolist()]
-        return Vectors(
-            keys, terms, sparse.csr_array((rows.data, columns, rows.indptr), (len(keys), len(terms)))
-        )
+        return Vectors(keys, terms, sparse.csr_array((rows.data, columns, rows.indptr), (len(keys), len(terms))))
 
     @classmethod
     def stacked(cls, parts: Sequence["Vectors"]) -> "Vectors":
@@ -98,9 +96,7 @@ class Vectors:
         for part in parts:
             columns = np.array([column[term] for term in part.terms], dtype=np.int32)[part.counts.indices]
             blocks.append(
-                sparse.csr_array(
-                    (part.counts.data, columns, part.counts.indptr), (len(part.keys), len(terms))
-                )
+                sparse.csr_array((part.counts.data, columns, part.counts.indptr), (len(part.keys), len(terms)))
             )
         return cls([key for part in parts for key in part.keys], terms, sparse.vstack(blocks, format="csr"))
 

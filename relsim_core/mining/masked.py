@@ -50,9 +50,7 @@ class MaskedSource:
         target.mkdir(parents=True, exist_ok=True)
         for kind in KINDS:
             vectors = getattr(evidence, kind)
-            write_vectors(
-                vectors.select(sorted(vectors.keys)), target / f"{kind}.parquet", _SHIPPED_COMPRESSION
-            )
+            write_vectors(vectors.select(sorted(vectors.keys)), target / f"{kind}.parquet", _SHIPPED_COMPRESSION)
 
     @property
     def _name(self) -> str:
@@ -67,13 +65,9 @@ def _open(shipped: Path, folder: Path) -> tuple[VectorCache, ...]:
     return tuple(VectorCache(shipped / f"{kind}.parquet", folder / kind) for kind in KINDS)
 
 
-def _unmined(
-    keys: list[str], caches: Sequence[VectorCache], stage: str, progress: Progress
-) -> Iterator[list[str]]:
+def _unmined(keys: list[str], caches: Sequence[VectorCache], stage: str, progress: Progress) -> Iterator[list[str]]:
     def missing(among: list[str]) -> list[str]:
-        return sorted(
-            {key for cache in caches for key in cache.missing(among)}, key=lambda key: (len(key), key)
-        )
+        return sorted({key for cache in caches for key in cache.missing(among)}, key=lambda key: (len(key), key))
 
     todo = missing(keys)
     for start in range(0, len(todo), _CHUNK):

@@ -37,9 +37,7 @@ class PhrasalFrame:
 
 
 PHRASAL_FRAMES = (
-    PhrasalFrame(
-        "The {x} that is _ _ the {y}.", "participle", "V:be ", completions=230, adpositions=2, kept=25
-    ),
+    PhrasalFrame("The {x} that is _ _ the {y}.", "participle", "V:be ", completions=230, adpositions=2, kept=25),
     PhrasalFrame("The {x} that _ _ the {y}.", "verb", "V:", completions=100, adpositions=1, kept=12),
 )
 # With the phrasal frames', these make 1,000 completions in each order of the nouns.
@@ -63,14 +61,9 @@ def mine_nouns(model: LanguageModel, nouns: Sequence[str]) -> tuple[list[Counts]
     frames = [_states(model, [prompt(frame, noun) for noun in nouns]) for frame in NOUN_FRAMES]
 
     def fills(gap: int) -> list[Counts]:
-        chances = np.mean(
-            [words.distribution(states[:, gap], _NOUN_TEMPERATURE) for states in frames], axis=0
-        )
+        chances = np.mean([words.distribution(states[:, gap], _NOUN_TEMPERATURE) for states in frames], axis=0)
         found = _most_frequent(_NOUN_COMPLETIONS * chances, words.terms, _NOUNS_KEPT)
-        return [
-            {term: n for term, n in row.items() if term != noun}
-            for noun, row in zip(nouns, found, strict=True)
-        ]
+        return [{term: n for term, n in row.items() if term != noun} for noun, row in zip(nouns, found, strict=True)]
 
     return fills(0), fills(1)
 
@@ -93,12 +86,8 @@ def _connectors(model: LanguageModel, orders: Sequence[tuple[str, str]]) -> Iter
         prompts = [prompt(frame, *nouns) for frame, nouns in zip(frames, orders, strict=True)]
         return classes[word_class].distribution(_states(model, prompts)[:, gap], temperature)
 
-    verbs = np.mean(
-        [chances([frame] * len(orders), "verb", _VERB_TEMPERATURE) for frame in VERB_FRAMES], axis=0
-    )
-    yield _most_frequent(
-        _VERB_COMPLETIONS * verbs, [f"V:{verb}" for verb in classes["verb"].terms], _VERBS_KEPT
-    )
+    verbs = np.mean([chances([frame] * len(orders), "verb", _VERB_TEMPERATURE) for frame in VERB_FRAMES], axis=0)
+    yield _most_frequent(_VERB_COMPLETIONS * verbs, [f"V:{verb}" for verb in classes["verb"].terms], _VERBS_KEPT)
 
     links = [f"{'C' if word in CONJUNCTIONS else 'P'}:{word}" for word in classes["link"].terms]
     linking = chances([LINK_FRAME] * len(orders), "link", _VERB_TEMPERATURE)
@@ -112,9 +101,7 @@ def _connectors(model: LanguageModel, orders: Sequence[tuple[str, str]]) -> Iter
         for columns, share in zip(likeliest.T, shares.T, strict=True):
             words = [classes["adposition"].terms[column] for column in columns]
             frames = [phrasal.frame.replace("_ _", f"_ {word}") for word in words]
-            counts = (
-                phrasal.completions * share[:, None] * chances(frames, phrasal.verb_class, _VERB_TEMPERATURE)
-            )
+            counts = phrasal.completions * share[:, None] * chances(frames, phrasal.verb_class, _VERB_TEMPERATURE)
             rows = _most_frequent(counts, classes[phrasal.verb_class].terms, phrasal.kept)
             yield [
                 {f"{phrasal.prefix}{verb} {word}": n for verb, n in row.items()}

@@ -20,9 +20,7 @@ def choose_source(name: str | None, model: str, corpus: "CorpusSource | None") -
     if name == "model":
         return MaskedSource(model)
     if corpus is None:
-        raise RelSimError(
-            f"The source {name!r} needs a corpus: give --corpus, or choose one on the Data page."
-        )
+        raise RelSimError(f"The source {name!r} needs a corpus: give --corpus, or choose one on the Data page.")
     from relsim_core.mining.combined import CombinedSource
 
     return corpus if name == "corpus" else CombinedSource(MaskedSource(model), corpus)

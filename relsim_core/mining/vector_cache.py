@@ -34,9 +34,7 @@ def write_vectors(vectors: Vectors, path: Path, compression_level: int = 3) -> N
         }
     )
     with atomic_write(path) as scratch:
-        pq.write_table(
-            table, scratch, compression="zstd", compression_level=compression_level, store_schema=False
-        )
+        pq.write_table(table, scratch, compression="zstd", compression_level=compression_level, store_schema=False)
 
 
 def read_vectors(path: Path) -> Vectors:

@@ -1,17 +1,25 @@
 """The interface that the three systems share."""
 
+import re
 from abc import ABC, abstractmethod
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import ClassVar, Self
 
 import numpy as np
+from scipy import sparse
 from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.utils.extmath import safe_sparse_dot
 
 from relsim_core.data.dataset import Example
 from relsim_core.data.metric import Metric, default_metric
 from relsim_core.errors import RelSimError
+from relsim_core.models.threads import in_blocks
 from relsim_core.progress import Progress, silent
+
+NEAREST = 5
+_WORD = re.compile(r"\w+")
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,6 +56,14 @@ class Explanation:
     features: Sequence[str] | None = None
 
 
+@dataclass(frozen=True, eq=False)
+class Nearest:
+    """Shape (examples, NEAREST), the nearest training example first. A place with none has similarity 0."""
+
+    positions: np.ndarray
+    similarities: np.ndarray
+
+
 class System(ClassifierMixin, BaseEstimator, ABC):
     """A scikit-learn classifier whose `X` is a sequence of examples."""
 
@@ -57,11 +73,7 @@ class System(ClassifierMixin, BaseEstimator, ABC):
 
     def fit(self, X: Sequence[Example], y: Sequence[str] | None = None, progress: Progress = silent) -> Self:
         """Learn from the examples' own labels, or from `y`."""
-        examples = (
-            tuple(X)
-            if y is None
-            else tuple(replace(x, label=str(label)) for x, label in zip(X, y, strict=True))
-        )
+        examples = tuple(X) if y is None else tuple(replace(x, label=str(label)) for x, label in zip(X, y, strict=True))
         if any(example.label is None for example in examples):
             raise RelSimError("Every training example needs a label.")
         classes, self.targets_ = np.unique([str(example.label) for example in examples], return_inverse=True)
@@ -71,9 +83,7 @@ class System(ClassifierMixin, BaseEstimator, ABC):
         self.train_ = examples
         self.labels_: tuple[str, ...] = tuple(classes.tolist())
         # scikit-learn's scorers compare predictions with `y` itself, so its type is kept.
-        self.classes_ = (
-            classes if y is None else np.asarray(y)[np.unique(self.targets_, return_index=True)[1]]
-        )
+        self.classes_ = classes if y is None else np.asarray(y)[np.unique(self.targets_, return_index=True)[1]]
         self.metric_ = self.metric or default_metric(self.labels_)
         self._fit(progress)
         return self
@@ -88,6 +98,32 @@ class System(ClassifierMixin, BaseEstimator, ABC):
     def held_out_method(self) -> str:
         """How `held_out` keeps each example from seeing its own label."""
         return "leave-one-out"
+
+    def nearest(self, examples: Sequence[Example] | None, progress: Progress = silent) -> Nearest:
+        """For None, of each training example among the others."""
+        train = self.embed(self.train_, progress)
+        queries = train if examples is None else self.embed(examples, progress)
+        columns = train.T.tocsr() if sparse.issparse(train) else train.T
+
+        def search(part: slice) -> tuple[np.ndarray, np.ndarray]:
+            block = safe_sparse_dot(queries[part], columns, dense_output=True).clip(0)
+            if examples is None:
+                np.fill_diagonal(block[:, part], 0)
+            block = np.pad(block, ((0, 0), (0, NEAREST))) if block.shape[1] < NEAREST else block
+            top = np.argpartition(block, -NEAREST, axis=1)[:, -NEAREST:]
+            top = np.take_along_axis(top, np.argsort(-np.take_along_axis(block, top, 1), axis=1), 1)
+            return top % len(self.train_), np.take_along_axis(block, top, 1)
+
+        blocks = in_blocks(search, queries.shape[0], 256, progress, "Finding nearest neighbours")
+        return Nearest(*map(np.concatenate, zip(*blocks, strict=True)))
+
+    def evidence(self, examples: Sequence[Example] | None) -> np.ndarray:
+        """How much there is to go on, comparable within one system: here, the words known from training."""
+        texts = [set(_WORD.findall(example.text.lower())) for example in self.train_]
+        known = Counter(word for words in texts for word in words)
+        if examples is None:
+            return np.array([sum(known[word] > 1 for word in words) for words in texts])
+        return np.array([len(known.keys() & set(_WORD.findall(example.text.lower()))) for example in examples])
 
     @abstractmethod
     def _fit(self, progress: Progress) -> None:
@@ -104,3 +140,7 @@ class System(ClassifierMixin, BaseEstimator, ABC):
     @abstractmethod
     def explain(self, target: Example | int) -> Explanation:
         """Explain `classify` for an example, or `held_out` for a position in `train_`."""
+
+    def embed(self, examples: Sequence[Example], progress: Progress = silent) -> np.ndarray | sparse.csr_array:
+        """Rows of unit length whose dot product is this system's idea of nearness."""
+        raise NotImplementedError

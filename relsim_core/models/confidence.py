@@ -38,9 +38,7 @@ class VoteCalibration:
     def probabilities(self, tally: Tally) -> np.ndarray:
         """The other labels share the rest by their votes and their frequency, and never overtake the winner."""
         winners = np.arange(len(tally.chosen)), tally.chosen
-        confidence = expit(
-            self.coefficients[0] + (_signals(tally) - self.centre) / self.spread @ self.coefficients[1:]
-        )
+        confidence = expit(self.coefficients[0] + (_signals(tally) - self.centre) / self.spread @ self.coefficients[1:])
         rest = _shares(tally) + self.prior / 4
         rest[winners] = 0
         rest /= rest.sum(axis=1, keepdims=True)

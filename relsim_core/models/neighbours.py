@@ -7,13 +7,14 @@ from functools import lru_cache
 from typing import Self
 
 import numpy as np
+from scipy import sparse
 
 from relsim_core.data.dataset import Example
 from relsim_core.data.metric import Metric
 from relsim_core.mining.evidence import Source
 from relsim_core.mining.language_model import DEFAULT_MODEL
 from relsim_core.mining.masked import MaskedSource
-from relsim_core.models.base import Explanation, Predictions, System
+from relsim_core.models.base import NEAREST, Explanation, Nearest, Predictions, System
 from relsim_core.models.confidence import VoteCalibration
 from relsim_core.models.measures import DEFAULT_MEASURE, measure_named
 from relsim_core.models.pruning import Candidates, prune
@@ -43,7 +44,7 @@ class Neighbourhood:
 
 
 class Neighbours(System):
-    """`weights=None` tunes them by leave-one-out; `tune_vote` then tunes `k` and `weighted` as well."""
+    """`weights=None` tunes them by leave-one-out; `tune_vote` tunes them together with `k` and `weighted`."""
 
     name = "neighbours"
 
@@ -73,7 +74,7 @@ class Neighbours(System):
         source = self.source or MaskedSource(self.model)
         self.space_ = SimilaritySpace(self.train_, source, measure_named(self.measure), self.model, progress)
         self._electorate_of = lru_cache(maxsize=4)(self._new_electorate)
-        if self.weights is None:
+        if self.weights is None or self.tune_vote:
             self.setting_ = self.tuned(self.tune_vote, progress)
 
     def at(self, setting: Setting) -> Self:
@@ -96,15 +97,11 @@ class Neighbours(System):
         """The metric on labelled examples or, for None, by leave-one-out."""
         return float(self._scores(examples, self.setting_.coefficients(), progress)[0])
 
-    def grid_scores(
-        self, examples: Sequence[Example] | None = None, progress: Progress = silent
-    ) -> np.ndarray:
+    def grid_scores(self, examples: Sequence[Example] | None = None, progress: Progress = silent) -> np.ndarray:
         """`rescore` at every point of `weights.grid()`."""
         return self._scores(examples, self.setting_.coefficients(grid_coefficients()), progress)
 
-    def grid_choices(
-        self, examples: Sequence[Example] | None = None, progress: Progress = silent
-    ) -> np.ndarray:
+    def grid_choices(self, examples: Sequence[Example] | None = None, progress: Progress = silent) -> np.ndarray:
         """Shape (examples, grid points): indices into `labels_`."""
         return self._choices(examples, self.setting_.coefficients(grid_coefficients()), progress)
 
@@ -116,6 +113,27 @@ class Neighbours(System):
 
     def held_out(self, progress: Progress = silent) -> Predictions:
         return self._predictions(self.tally(None, progress), progress)
+
+    def nearest(self, examples: Sequence[Example] | None, progress: Progress = silent) -> Nearest:
+        candidates = self.space_.candidates(examples, NEAREST, bool(self.setting_.context), progress)
+        coefficients = self.setting_.coefficients()[0]
+        positions, scores = candidates.best(coefficients, NEAREST)
+        return Nearest(positions, scores / (coefficients.sum() * SCALE))
+
+    def evidence(self, examples: Sequence[Example] | None) -> np.ndarray:
+        """The mined counts of the channels in use, each relative to its mean in training."""
+        sides = zip(self.space_.indexes, self.space_.queries(examples, False).channels, strict=True)
+        amounts = [side.amounts / (index.train.amounts.mean() or 1) for index, side in sides]
+        return self.setting_.weights.coefficients() @ amounts
+
+    def embed(self, examples: Sequence[Example], progress: Progress = silent) -> sparse.csr_array:
+        """By cosine whatever the measure, as Dice is no dot product."""
+        queries = self.space_.queries(examples, bool(self.setting_.context), progress)
+        blocks = [side.unit_rows() for side in queries.channels]
+        if queries.context is not None:
+            blocks.append(sparse.csr_array(queries.context))
+        scales = np.sqrt(self.setting_.coefficients()[0] / self.setting_.coefficients().sum())
+        return sparse.hstack([block * scale for block, scale in zip(blocks, scales, strict=True) if scale], "csr")
 
     def neighbourhood(self, target: Example | int) -> Neighbourhood:
         """For a position in `train_`, that example is left out."""
@@ -155,14 +173,10 @@ class Neighbours(System):
         side = (self.targets_ == chosen).astype(float) - (self.targets_ == rival)
         votes = near.voted * side * (near.similarities if self.setting_.weighted else 1)
         confidence = float(predictions.confidence[0])
-        return Explanation(
-            self.labels_[chosen], self.labels_[rival], confidence, float(votes.sum()), 0.0, votes
-        )
+        return Explanation(self.labels_[chosen], self.labels_[rival], confidence, float(votes.sum()), 0.0, votes)
 
     def _new_electorate(self, candidates: Candidates, held_out: bool) -> Electorate:
-        return Electorate(
-            candidates, self.targets_, self.targets_ if held_out else np.full(len(candidates), -1)
-        )
+        return Electorate(candidates, self.targets_, self.targets_ if held_out else np.full(len(candidates), -1))
 
     def _electorate(self, examples: Sequence[Example] | None, progress: Progress) -> Electorate:
         candidates = self.space_.candidates(examples, self.setting_.k, bool(self.setting_.context), progress)
@@ -171,16 +185,10 @@ class Neighbours(System):
     def _tally(self, electorate: Electorate) -> Tally:
         return electorate.tally(self.setting_.coefficients(), self.setting_.k, self.setting_.weighted)
 
-    def _choices(
-        self, examples: Sequence[Example] | None, coefficients: np.ndarray, progress: Progress
-    ) -> np.ndarray:
-        return self._electorate(examples, progress).choose(
-            coefficients, self.setting_.k, self.setting_.weighted
-        )
+    def _choices(self, examples: Sequence[Example] | None, coefficients: np.ndarray, progress: Progress) -> np.ndarray:
+        return self._electorate(examples, progress).choose(coefficients, self.setting_.k, self.setting_.weighted)
 
-    def _scores(
-        self, examples: Sequence[Example] | None, coefficients: np.ndarray, progress: Progress
-    ) -> np.ndarray:
+    def _scores(self, examples: Sequence[Example] | None, coefficients: np.ndarray, progress: Progress) -> np.ndarray:
         labels, gold = self.labels_, self.targets_
         if examples is not None:
             labels += tuple(sorted({str(example.label) for example in examples} - set(labels)))

@@ -29,6 +29,11 @@ class Candidates:
     def __len__(self) -> int:
         return len(self.starts) - 1
 
+    def best(self, coefficients: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
+        """Positions and scores of each query's nearest, shape (queries, count); ties in training order."""
+        scores = sum(weight * channel for weight, channel in zip(coefficients, self.similarities, strict=True))
+        return _best(self.starts, self.positions, scores, count)
+
     @classmethod
     def joined(cls, blocks: Sequence["Candidates"]) -> "Candidates":
         lengths = np.concatenate([[0], *(np.diff(block.starts) for block in blocks)])
@@ -43,9 +48,7 @@ def prune(similarities: np.ndarray, k: int) -> Candidates:
     """Candidates for any number of neighbours up to `k`, from shape (channels, queries, training examples)."""
     queries, positions = np.nonzero(_survivors(similarities, k))
     starts = np.searchsorted(queries, np.arange(similarities.shape[1] + 1))
-    return Candidates(
-        starts, positions.astype(np.int32), np.ascontiguousarray(similarities[:, queries, positions])
-    )
+    return Candidates(starts, positions.astype(np.int32), np.ascontiguousarray(similarities[:, queries, positions]))
 
 
 @njit(cache=True, nogil=True)
@@ -104,3 +107,15 @@ def _roughly_best_first(similarities: np.ndarray, query: int) -> np.ndarray:
         order[ends[totals[example]]] = example
         ends[totals[example]] += 1
     return order[: ends[_BUCKETS - 1]]
+
+
+@njit(cache=True, nogil=True)
+def _best(starts: np.ndarray, positions: np.ndarray, scores: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
+    """Uses `scores` up."""
+    nearest, values = np.zeros((len(starts) - 1, count), np.int64), np.zeros((len(starts) - 1, count))
+    for query in range(len(nearest)):
+        for place in range(min(count, starts[query + 1] - starts[query])):
+            top = starts[query] + np.argmax(scores[starts[query] : starts[query + 1]])
+            nearest[query, place], values[query, place] = positions[top], scores[top]
+            scores[top] = 0
+    return nearest, values

@@ -20,9 +20,7 @@ class SavedSettings:
 
     def of_task(self, name: str) -> Setting:
         if name not in self.tasks:
-            raise RelSimError(
-                f"The saved settings have none for task {name!r}, only for: {', '.join(self.tasks)}."
-            )
+            raise RelSimError(f"The saved settings have none for task {name!r}, only for: {', '.join(self.tasks)}.")
         return self.tasks[name]
 
 
@@ -45,9 +43,7 @@ def load_settings(name: str) -> SavedSettings:
         stored = json.loads(path.read_bytes())
         if stored["version"] > FORMAT_VERSION:
             raise RelSimError(f"{path} was saved by a newer RelSim. Upgrade to open it.")
-        tasks = {
-            task: Setting(**{**s, "weights": Weights(**s["weights"])}) for task, s in stored["tasks"].items()
-        }
+        tasks = {task: Setting(**{**s, "weights": Weights(**s["weights"])}) for task, s in stored["tasks"].items()}
         return SavedSettings(stored["measure"], tasks)
     except (ValueError, KeyError, TypeError, AttributeError) as error:
         raise RelSimError(f"{path} is not a RelSim settings file: {error!r}.") from error

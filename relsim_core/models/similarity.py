@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 from numba import njit
 from scipy import sparse
+from sklearn.preprocessing import normalize
 
 from relsim_core.data.dataset import Pair
 from relsim_core.mining.evidence import Channel, Evidence
@@ -27,6 +28,12 @@ class Encoded:
     """Each row's length (cosine) or sum (Dice), terms unseen in training included."""
     rows: np.ndarray
     """The row of each pair."""
+    amounts: np.ndarray
+    """The raw counts of each pair, added up."""
+
+    def unit_rows(self) -> sparse.csr_array:
+        """A row of length 1, or an empty one, for each pair."""
+        return normalize(self.matrix)[self.rows]
 
     def update(self, digest: "hashlib._Hash") -> None:
         for part in (self.matrix.indptr, self.matrix.indices, self.matrix.data, self.sizes, self.rows):
@@ -72,9 +79,7 @@ class ChannelIndex:
         shares = 2 * np.minimum(a, b) / (size_a + size_b) if self.measure.dice else a * b / (size_a * size_b)
         return {self.terms[columns[n]]: float(shares[n]) for n in np.argsort(-shares, kind="stable")}
 
-    def _counts(
-        self, evidence: Evidence, pairs: Sequence[Pair]
-    ) -> tuple[sparse.csr_array, Sequence[str], np.ndarray]:
+    def _counts(self, evidence: Evidence, pairs: Sequence[Pair]) -> tuple[sparse.csr_array, Sequence[str], np.ndarray]:
         row_of: dict[str, int] = {}
         rows = [row_of.setdefault(self.channel.key(pair), len(row_of)) for pair in pairs]
         vectors = evidence.vectors(self.channel).select(list(row_of))
@@ -95,7 +100,7 @@ class ChannelIndex:
             weighted.indptr.astype(np.int32),
             weighted.indices.astype(np.int32),
         )
-        return Encoded(weighted, sizes if self.measure.dice else np.sqrt(sizes), rows)
+        return Encoded(weighted, sizes if self.measure.dice else np.sqrt(sizes), rows, counts.sum(axis=1)[rows])
 
 
 @njit(cache=True, nogil=True, error_model="numpy", fastmath={"nnan", "nsz"})

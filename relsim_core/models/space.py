@@ -53,9 +53,7 @@ class SimilaritySpace:
         self._remembered: list[tuple[Sequence[Example] | None, int, bool, Candidates]] = []
         self._lock = threading.Lock()
 
-    def queries(
-        self, examples: Sequence[Example] | None, context: bool, progress: Progress = silent
-    ) -> Queries:
+    def queries(self, examples: Sequence[Example] | None, context: bool, progress: Progress = silent) -> Queries:
         """None stands for the training examples themselves."""
         if context and self._train_context is None:
             self._train_context = self._context(self.train, progress)
@@ -68,9 +66,7 @@ class SimilaritySpace:
 
     def similarities(self, queries: Queries, part: slice, held_out: bool = False) -> np.ndarray:
         """Shape (channels, queries in `part`, training examples), in millionths."""
-        channels = [
-            index.similarities(side, part) for index, side in zip(self.indexes, queries.channels, strict=True)
-        ]
+        channels = [index.similarities(side, part) for index, side in zip(self.indexes, queries.channels, strict=True)]
         if queries.context is not None and self._train_context is not None:
             cosines = queries.context[part] @ self._train_context.T
             channels.append(np.rint(cosines.clip(0, 1) * SCALE).astype(np.int32))

@@ -1,8 +1,10 @@
 """The three systems by name."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
+from relsim_core.data.dataset import Task
 from relsim_core.data.metric import Metric
 from relsim_core.errors import RelSimError
 from relsim_core.mining.evidence import Source
@@ -11,6 +13,7 @@ from relsim_core.mining.masked import MaskedSource
 from relsim_core.mining.sources import choose_source
 from relsim_core.models.base import System
 from relsim_core.models.measures import DEFAULT_MEASURE, measure_named
+from relsim_core.models.saved import load_settings
 
 if TYPE_CHECKING:
     from relsim_core.mining.corpus import CorpusSource
@@ -36,16 +39,29 @@ class Recipe:
     def of(
         cls,
         system: str,
-        measure: str,
-        model: str,
+        measure: str | None,
+        model: str | None,
         source: str | None,
         corpus: "CorpusSource | None",
         metric: Metric | None = None,
     ) -> "Recipe":
         """From the choices that the commands and the sidebar offer."""
+        system, model = system.lower(), model or DEFAULT_MODEL
         # For `kernel`, `model` reads the sentences. Mining with it too would take hours for little.
         miner = model if system == "neighbours" else DEFAULT_MODEL
-        return cls(system, measure_named(measure).name, model, choose_source(source, miner, corpus), metric)
+        return cls(
+            system, measure_named(measure or DEFAULT_MEASURE).name, model, choose_source(source, miner, corpus), metric
+        )
+
+    def build_for(self, task: Task, saved: str | None, options: Mapping[str, object]) -> System:
+        """With the settings saved under that name for the task, and over them the `options` that are not None."""
+        system, given = self.build(), {name: value for name, value in options.items() if value is not None}
+        if (saved or given) and self.system != "neighbours":
+            raise RelSimError(f"Only the neighbours system takes {'saved settings' if saved else ', '.join(given)}.")
+        if saved:
+            settings = load_settings(saved)
+            system.set_params(measure=settings.measure, **vars(settings.of_task(task.name)))
+        return system.set_params(**given)
 
     def build(self) -> System:
         # Imported on demand: a command that uses one system should not wait for the others' libraries.

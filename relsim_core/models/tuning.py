@@ -17,9 +17,7 @@ _DIGITS = 9
 def score_choices(chosen: np.ndarray, labels: Sequence[str], gold: np.ndarray, metric: Metric) -> np.ndarray:
     """The metric for each column of `chosen`. Both arrays hold indices into `labels`."""
     wrong, right = count_answers(chosen, gold, len(labels))
-    return metric.from_counts(
-        Counts(tuple(labels), right, right + wrong, np.bincount(gold, minlength=len(labels)))
-    )
+    return metric.from_counts(Counts(tuple(labels), right, right + wrong, np.bincount(gold, minlength=len(labels))))
 
 
 def best_weights(scores: np.ndarray, allowed: Callable[[Weights], bool] | None = None) -> Weights:

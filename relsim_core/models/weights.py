@@ -41,6 +41,19 @@ class Weights:
     def __str__(self) -> str:
         return ",".join(f"{weight:g}" for weight in vars(self).values())
 
+    @property
+    def tenths(self) -> tuple[int, int, int]:
+        """`w_mod`, `w_head` and `w_hyp` at a nearby grid point."""
+        mod = round(10 * self.w_mod)
+        return mod, min(round(10 * self.w_head), 10 - mod), round(10 * self.w_hyp)
+
+    @classmethod
+    def from_tenths(cls, mod: int, head: int, hyp: int) -> "Weights":
+        return cls(mod / 10, head / 10, (10 - mod - head) / 10, hyp / 10, (10 - hyp) / 10)
+
+    def on_grid(self) -> "Weights":
+        return Weights.from_tenths(*self.tenths)
+
     def coefficients(self) -> np.ndarray:
         """A whole number for each of the five channels."""
         mod, head, rel, hyp, coh = (round(weight * _HUNDREDTHS) for weight in vars(self).values())
@@ -75,14 +88,15 @@ class Setting:
         return np.column_stack([five * (_HUNDREDTHS - share), five.sum(axis=1) * share])
 
 
+BASELINE = Setting(Weights(0, 0, 1, 0.5, 0.5))
+"""Paper A's baseline: paraphrases only."""
+
+
 @cache
 def grid() -> tuple[Weights, ...]:
     """All 726 weights in steps of 0.1."""
     return tuple(
-        Weights(mod / 10, head / 10, (10 - mod - head) / 10, hyp / 10, (10 - hyp) / 10)
-        for mod in range(11)
-        for head in range(11 - mod)
-        for hyp in range(11)
+        Weights.from_tenths(mod, head, hyp) for mod in range(11) for head in range(11 - mod) for hyp in range(11)
     )
 
 

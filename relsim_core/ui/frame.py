@@ -25,9 +25,7 @@ PAGES = {
     "Data": ("pages/Data.py", "📂"),
 }
 _COLOURS = {**theme.ROLE_COLOURS, "right": theme.RIGHT, "wrong": theme.WRONG}
-_STYLE = (
-    ":root {" + "".join(f"--{name}: {colour};" for name, colour in _COLOURS.items()) + "}" + asset("page.css")
-)
+_STYLE = ":root {" + "".join(f"--{name}: {colour};" for name, colour in _COLOURS.items()) + "}" + asset("page.css")
 
 
 def show_page(name: str, draw: Callable[[View], None]) -> None:

@@ -23,9 +23,7 @@ def sidebar() -> View:
     view = View(_choose_data(), Recipe())
     if view.loads and len(view.original_dataset.tasks) > 1:
         names = [task.name for task in view.original_dataset.tasks]
-        url_state.choice(
-            "Task", names, "task", then=_forget_selections, help="Each is trained and tuned apart."
-        )
+        url_state.choice("Task", names, "task", then=_forget_selections, help="Each is trained and tuned apart.")
     about = "\n\n".join(f"**{name}**: {text}" for name, text in SYSTEMS.items())
     system = url_state.choice("System", list(SYSTEMS), "system", help=about)
     measure = url_state.get("measure") if url_state.get("measure") in MEASURES else DEFAULT_MEASURE
@@ -35,9 +33,7 @@ def sidebar() -> View:
     with st.expander("More"):
         corpus = saved_corpus()
         about = "What fills the patterns. Choose a corpus on the Data page."
-        evidence = url_state.choice(
-            "Evidence", SOURCE_NAMES if corpus else SOURCE_NAMES[:1], "source", help=about
-        )
+        evidence = url_state.choice("Evidence", SOURCE_NAMES if corpus else SOURCE_NAMES[:1], "source", help=about)
         metric = _choose_metric(view) if view.loads else None
         if view.loads and view.corrections:
             about = "Corrected labels include your fixes and additions."

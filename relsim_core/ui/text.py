@@ -27,12 +27,16 @@ def sentence_html(example: Example, margin: int | None = None) -> str:
 
 
 def chip(text: str, kind: str = "", tooltip: str = "") -> str:
-    """HTML for a small label. `kind` is `right`, `wrong` or nothing."""
+    """HTML for a small label. `kind` is `right`, `wrong`, `note` or nothing."""
     return f'<span class="relsim-chip {kind}" title="{escape(tooltip)}">{escape(text)}</span>'
 
 
 def show_sentence(example: Example) -> None:
     st.html(f'<div class="relsim-sentence">{sentence_html(example)}</div>')
+
+
+def title(page: str, subject: str) -> None:
+    st.html(f'<h1 class="relsim-title">{escape(page)} <span>{escape(subject)}</span></h1>')
 
 
 def caption(text: str) -> None:

@@ -49,9 +49,7 @@ def link(**changes: str | None) -> dict[str, str]:
     return {name: value for name, value in (_state() | changes).items() if value is not None}
 
 
-def _bind(
-    name: str, value: object, encode: Callable[[Any], str | None], then: Callable[[], None] | None
-) -> dict:
+def _bind(name: str, value: object, encode: Callable[[Any], str | None], then: Callable[[], None] | None) -> dict:
     key = f"bound-{name}"
     st.session_state[key] = value
 
@@ -74,10 +72,8 @@ def choice(
 ) -> str:
     """One of `options`, kept under `name`. Users' text is literal only in a select box."""
     default = options[0] if default is None else default
-    value = get(name, default) if get(name, default) in options else default
-    widget(
-        label, options, **_bind(name, value, lambda new: None if new == default else new, then), **arguments
-    )
+    value = next(option for option in (get(name), default, options[0]) if option in options)
+    widget(label, options, **_bind(name, value, lambda new: None if new == default else new, then), **arguments)
     return value
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import TypeVar
+from typing import TypeVar, cast
 
 from relsim_core.annotation import log
 from relsim_core.annotation.labels import changes, corrected_dataset
@@ -104,6 +104,10 @@ class View:
             system = self._fitted(task, own)
         runs = _large_runs if len(task.train) > _LARGE else _runs
         return runs.get((task.name, task.fingerprint, self.recipe, own), lambda progress: Run(task, system))
+
+    def neighbours(self, task: Task | None = None) -> Neighbours:
+        """That system under this tab's setting, whichever the sidebar shows."""
+        return cast(Neighbours, self.using("neighbours").run(task).system)
 
     def outcome(self, part: str | None = None, run: Run | None = None) -> Outcome:
         with progress_bar() as progress:

@@ -1,0 +1,39 @@
+"""`relsim score`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from relsim_core.commands._choices import MetricName, Negative
+from relsim_core.commands._shared import AsJson, print_json
+
+app = typer.Typer()
+
+
+@app.command()
+def score(
+    predictions: Path,
+    key: Annotated[str, typer.Argument(help="An id<TAB>label file, or a dataset's name.")],
+    metric: MetricName = None,
+    negative: Negative = None,
+    as_json: AsJson = False,
+) -> None:
+    """Score id<TAB>label answers against a key, as SemEval-2010's scorer does."""
+    from relsim_core.data.answers import read_answers
+    from relsim_core.data.loading import available_datasets, load_dataset
+    from relsim_core.evaluation.scorers import key_of, score_answers
+
+    gold = key_of(load_dataset(key)) if key in available_datasets() else read_answers(key)
+    scored = score_answers(read_answers(predictions), gold, metric, negative)
+    skipped = scored.predicted.count(None)
+    if as_json:
+        head = {"metric": scored.metric.name, "negative": scored.metric.negative, "score": scored.score}
+        print_json({**head, **scored.summary(), "skipped": skipped, "relations": scored.by_relation()})
+        return
+    from relsim_core.evaluation.tables import relation_table
+
+    typer.echo(relation_table(scored).to_text() + "\n")
+    typer.echo(", ".join(f"{name.replace('_', '-')} {value:.2f}" for name, value in scored.summary().items()))
+    typer.echo(f"{len(scored.gold) - skipped:,} answered, {skipped:,} skipped")
+    typer.echo(f"{scored.metric.description}: {scored.score:.2f}")

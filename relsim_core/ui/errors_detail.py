@@ -1,0 +1,68 @@
+"""One error: the weights that would fix it, its label, and the user's tags and note."""
+
+from dataclasses import replace
+
+import numpy as np
+import streamlit as st
+
+from relsim_core.annotation.labels import settle
+from relsim_core.annotation.remarks import Remark, set_note, set_tags
+from relsim_core.evaluation.causes import Error
+from relsim_core.evaluation.runs import Outcome
+from relsim_core.models.weights import Weights, grid
+from relsim_core.ui import tab_settings, url_state
+from relsim_core.ui.pickable import attributes, pickable
+from relsim_core.ui.text import show_sentence
+from relsim_core.ui.triangle import triangle
+from relsim_core.ui.view import View
+
+
+def error_detail(view: View, outcome: Outcome, error: Error, noted: dict[str, Remark]) -> None:
+    task, example = view.task, outcome.examples[error.row]
+    remark = noted.get(example.key, Remark())
+    tags, note = f"tags-{example.key}", f"note-{example.key}"
+
+    def relabel() -> None:
+        settle(task, example, str(outcome.predicted[error.row]))
+        url_state.put(error=None, labels=None)
+
+    with st.container(border=True):
+        show_sentence(example)
+        fields = st.container()
+        if error.fixing_weights is not None and error.fixing_weights.any():
+            fields, picture = fields.columns(2)
+            with picture:
+                _fixing_weights(view, error.fixing_weights, outcome.part)
+        with fields:
+            st.text_input(
+                "Tags, separated by commas",
+                ", ".join(remark.tags),
+                key=tags,
+                on_change=lambda: set_tags(task, example, st.session_state[tags].split(",")),
+            )
+            st.text_input(
+                "Note", remark.note, key=note, on_change=lambda: set_note(task, example, st.session_state[note])
+            )
+            with st.container(horizontal=True):
+                st.button("Take the prediction as its label", on_click=relabel, help="Your file stays as it is.")
+                st.button("Close", on_click=lambda: url_state.put(error=None))
+
+
+def _fixing_weights(view: View, fixing: np.ndarray, part: str) -> None:
+    setting = view.neighbours().setting_
+    here = setting.weights.on_grid()
+    # In each cell, the w_hyp nearest the present one is written last.
+    fixes = sorted((grid()[i] for i in np.flatnonzero(fixing)), key=lambda weights: -abs(weights.w_hyp - here.w_hyp))
+    fix_at = {weights.tenths[:2]: weights for weights in fixes}
+
+    def cell(mod: int, head: int) -> str:
+        outline = ' class="current"' * ((mod, head) == here.tenths[:2])
+        return outline + (attributes(str(fix_at[mod, head])) if (mod, head) in fix_at else "")
+
+    def apply(picked: str) -> None:
+        tab_settings.put_setting(view.task, replace(setting, weights=Weights.parse(picked)))
+        url_state.put(error=None)
+
+    warning = " That is tuning on a test example." * (part == "test")
+    about = f'<div class="relsim-caption">Coloured weights get it right: click to apply.{warning}</div>'
+    pickable(f'<div class="relsim-fixes">{triangle(cell)}</div>{about}', "fixing-weights", apply)

@@ -1,0 +1,48 @@
+"""The Explore page."""
+
+import streamlit as st
+
+from relsim_core.data.dataset import Example
+from relsim_core.models.base import Explanation
+from relsim_core.models.neighbours import Neighbours
+from relsim_core.ui.explore_evidence import mined_terms
+from relsim_core.ui.explore_finder import find_example
+from relsim_core.ui.explore_reasons import deciding_features, nearest_neighbours, pushing_examples
+from relsim_core.ui.frame import guarded
+from relsim_core.ui.text import chip, sentence_html
+from relsim_core.ui.view import View
+
+
+def draw(view: View) -> None:
+    system = view.run().system
+    target = find_example(view)
+    if target is None:
+        return
+    example = target if isinstance(target, Example) else view.task.train[target]
+    with st.spinner("Reading the example. The first new one loads the language model."):
+        explanation = system.explain(target)
+    _verdict(example, explanation, "" if isinstance(target, Example) else system.held_out_method)
+    if isinstance(system, Neighbours):
+        mined_terms(view, example)
+        nearest_neighbours(system, target)
+        return
+    if explanation.features is None:
+        pushing_examples(view.task, explanation)
+    else:
+        deciding_features(explanation)
+    with guarded():
+        mined_terms(view, example)
+
+
+def _verdict(example: Example, explanation: Explanation, held_out: str) -> None:
+    kind = "" if example.label is None else "right" if example.label == explanation.label else "wrong"
+    mark = {"right": "✓ ", "wrong": "✗ ", "": ""}[kind]
+    chips = chip(f"{mark}Predicted: {explanation.label}, {explanation.confidence:.0%} sure", kind)
+    if example.label is not None:
+        chips += chip(f"Label: {example.label}")
+    if held_out:
+        chips += chip(held_out, tooltip="A training example, predicted without its own label")
+    chips += "".join(
+        chip(f"{name}: {value}", "note", f"{value} (never used as a feature)") for name, value in example.notes
+    )
+    st.html(f'<div class="relsim-sentence">{sentence_html(example)}</div><div class="relsim-verdict">{chips}</div>')

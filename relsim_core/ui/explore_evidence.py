@@ -1,0 +1,70 @@
+"""Explore's charts of mined terms, and striking a wrong one."""
+
+from html import escape
+from itertools import islice
+
+import streamlit as st
+
+from relsim_core.annotation.strikes import Strike, plain, restore, strike, strikes
+from relsim_core.data.dataset import Example, Pair
+from relsim_core.mining.evidence import CHANNELS, Channel, Evidence
+from relsim_core.ui import url_state
+from relsim_core.ui.corpus import term_sentences
+from relsim_core.ui.pickable import attributes, bars, pickable, scrolling
+from relsim_core.ui.shared import progress_bar
+from relsim_core.ui.text import heading
+from relsim_core.ui.theme import ROLE_COLOURS
+from relsim_core.ui.view import View
+
+_SHOWN = 60
+_ABOUT = {
+    "hypernyms": ("Hypernyms", "Broader classes, from “* such as NOUN”"),
+    "cohyponyms": ("Co-hyponyms", "Things of the same class, from “such as NOUN and *”"),
+    "paraphrases": ("Paraphrases", "V verb, P preposition, C conjunction, with the head first; R: the modifier first"),
+}
+
+
+def mined_terms(view: View, example: Example) -> None:
+    pair = example.pair
+    with progress_bar() as progress:
+        evidence = view.source.evidence([pair], progress)
+    struck = strikes()
+    charts = "".join(_chart(channel, pair, evidence, struck) for channel in CHANNELS)
+    note = f"Mined from {view.source.title}: {view.source.unit}. Click a term to strike it or to see its sentences."
+    html = f'<div class="relsim-columns relsim-terms">{charts}</div><div class="relsim-caption">{escape(note)}</div>'
+    pickable(html, "terms", lambda picked: url_state.put(term=None if picked == url_state.get("term") else picked))
+    name, _, term = url_state.get("term").partition(":")
+    for channel in CHANNELS:
+        if channel.name == name:
+            _term_panel(view, channel, pair, term, Strike(channel.kind, channel.key(pair), term) in struck)
+
+
+def _chart(channel: Channel, pair: Pair, evidence: Evidence, struck: tuple[Strike, ...]) -> str:
+    def pick(term: str) -> str:
+        return f"{channel.name}:{term}"
+
+    title, about = _ABOUT[channel.kind]
+    of = "" if channel.role == "relation" else f" of {channel.key(pair)}"
+    gone = [s.term for s in struck if (s.kind, s.key) == (channel.kind, channel.key(pair))]
+    rows = [
+        f'<div class="relsim-bar"{attributes(pick(term), tooltip="Struck")}><s>{escape(term)}</s></div>'
+        for term in gone
+    ]
+    top = dict(islice(evidence.vector(channel, pair).items(), _SHOWN))
+    rows.append(bars(top, ROLE_COLOURS[channel.role], pick=pick, selected=url_state.get("term")))
+    chart = scrolling(rows, 160, f"No evidence: nothing was found{of.replace(' of ', ' for ')}.")
+    return f'<div><div class="relsim-heading" title="{about}">{escape(title + of)}</div>{chart}</div>'
+
+
+def _term_panel(view: View, channel: Channel, pair: Pair, term: str, struck: bool) -> None:
+    with st.container(border=True):
+        with st.container(horizontal=True, vertical_alignment="center"):
+            heading(f"“{term}” among the {channel.title} of {channel.key(pair).replace(chr(9), ', ')}")
+            st.button(
+                "Restore this term" if struck else "Strike this term",
+                on_click=restore if struck else strike,
+                args=(channel.kind, channel.key(pair), term),
+                help="A struck term is left out wherever this noun or pair occurs, until you restore it.",
+            )
+            st.button("Close", on_click=lambda: url_state.put(term=None))
+        term_sentences(plain(view.source), channel, pair, term)

@@ -1,0 +1,53 @@
+"""The Results page."""
+
+import streamlit as st
+
+from relsim_core.evaluation.papers import paper_tables
+from relsim_core.evaluation.tables import relation_table
+from relsim_core.ui import url_state
+from relsim_core.ui.comparison import choose_rivals, compared
+from relsim_core.ui.tables import show_table
+from relsim_core.ui.text import notice, title
+from relsim_core.ui.view import View
+
+_QUICK = 2000
+_WAITS = {
+    "a": "compares every example with every other under seven measures",
+    "b": "parses every sentence and fits five classifiers",
+}
+
+
+def draw(view: View) -> None:
+    title("Results", view.dataset.name)
+    titles = ["Paper A", "Paper B", "Systems"]
+    # Paper A's tables are what the seven binary tasks are for; one task opens on its scores.
+    name, tab = url_state.tabs(titles if len(view.dataset.tasks) > 1 else [titles[-1], *titles[:-1]], "results")
+    with tab:
+        if name == "Systems":
+            _systems(view)
+        else:
+            _paper(view, name[-1].lower())
+
+
+def _systems(view: View) -> None:
+    systems, differences = compared(view, choose_rivals(view))
+    show_table(systems)
+    if len(differences.frame):
+        show_table(differences)
+    result = view.evaluation()
+    show_table(view.derived(("scores", *result.runs), lambda progress: result.table()))
+    if len(result.runs) == 1:
+        show_table(relation_table(result.outcomes[0]))
+
+
+def _paper(view: View, paper: str) -> None:
+    asked = f"tables-{paper}"
+    if len(view.dataset.examples) > _QUICK and not url_state.get(asked):
+        notice(f"This {_WAITS[paper]}: a few minutes the first time, and seconds after that.")
+        st.button("Compute the tables", type="primary", on_click=lambda: url_state.put(**{asked: "yes"}))
+        return
+    tables = view.using("neighbours").derived(
+        ("tables", paper), lambda progress: paper_tables(view.dataset, paper, view.recipe, progress)
+    )
+    for table in tables:
+        show_table(table)
