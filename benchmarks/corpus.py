@@ -78,15 +78,11 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as scratch:
         home = Path(scratch)
         print(f"{'':<34}{'wall s':>8}{'CPU s':>8}{'MB':>8}  lines or vectors")
-        measure(
-            "floor: zcat | grep 'such as'", ["sh", "-c", 'zcat "$@" | grep -c "such as"', "-", *files], home
-        )
+        measure("floor: zcat | grep 'such as'", ["sh", "-c", 'zcat "$@" | grep -c "such as"', "-", *files], home)
         measure("smallest file (2.6M words)", [*run, files[-1]], home / "small")
         measure("all four files (29M words)", [*run, *files], home / "all")
         measure("the same again", [*run, *files], home / "all")
-        measure(
-            "one more file (a copy)", [*run, *files, shutil.copy(files[-1], home / "new.gz")], home / "all"
-        )
+        measure("one more file (a copy)", [*run, *files, shutil.copy(files[-1], home / "new.gz")], home / "all")
         measure("with more patterns", [*run, *files, "--more-patterns"], home / "more")
         if options.full:
             from distributed import LocalCluster
@@ -95,9 +91,7 @@ def main() -> None:
             copies = [shutil.copy(file, home / f"{n}-{Path(file).name}") for n in range(10) for file in files]
             measure("ten copies (290M words)", [*run, *map(str, copies)], home / "tenfold")
             measure("one process", [*run, *files, "--workers", "1"], home / "one")
-            with LocalCluster(
-                n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None
-            ) as dask:
+            with LocalCluster(n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None) as dask:
                 on_cluster = [*run, *files, "--scheduler", dask.scheduler_address]
                 measure("Dask (CPU, MB: the client alone)", on_cluster, home / "dask")
 

@@ -29,9 +29,7 @@ def compare(dataset: Dataset, sources: dict[str, Source]) -> None:
         scores = {}
         for measure in MEASURES:
             fitted = [(Neighbours(source, measure).fit(task.train), task) for task in dataset.tasks]
-            scores[measure] = np.mean(
-                [(one.rescore(), one.rescore(task.test)) for one, task in fitted], axis=0
-            )
+            scores[measure] = np.mean([(one.rescore(), one.rescore(task.test)) for one, task in fitted], axis=0)
         default, mean = scores[DEFAULT_MEASURE], np.mean(list(scores.values()), axis=0)
         print(
             f"{title:<24}{covered.hypernyms:>8.1f}{covered.cohyponyms:>8.1f}{covered.paraphrases:>8.1f}"

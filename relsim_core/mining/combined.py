@@ -51,15 +51,11 @@ def _nouns(pairs: Sequence[Pair]) -> list[str]:
 
 def _posterior(expected: Vectors, observed: Vectors, keys: list[str], prior: float) -> Vectors:
     """A row with no sentences stays exactly as the model has it."""
-    terms = sorted(
-        {side.terms[i] for side in (expected, observed) for i in np.unique(side.matrix(keys).indices)}
-    )
+    terms = sorted({side.terms[i] for side in (expected, observed) for i in np.unique(side.matrix(keys).indices)})
     model, corpus = _over(expected, keys, terms), _over(observed, keys, terms)
     totals, sentences = model.sum(axis=1), corpus.sum(axis=1)
     model.data *= np.repeat(prior / (prior + sentences), np.diff(model.indptr))
-    corpus.data *= np.repeat(
-        np.where(totals, totals, _COMPLETIONS) / (prior + sentences), np.diff(corpus.indptr)
-    )
+    corpus.data *= np.repeat(np.where(totals, totals, _COMPLETIONS) / (prior + sentences), np.diff(corpus.indptr))
     return Vectors(keys, terms, model + corpus)
 
 
@@ -68,9 +64,7 @@ def _over(vectors: Vectors, keys: list[str], terms: list[str]) -> sparse.csr_arr
     rows, column = vectors.matrix(keys), {term: i for i, term in enumerate(terms)}
     used, places = np.unique(rows.indices, return_inverse=True)
     columns = np.array([column[vectors.terms[i]] for i in used], np.int32)[places]
-    return sparse.csr_array(
-        (rows.data.astype(np.float64), columns, rows.indptr), shape=(len(keys), len(terms))
-    )
+    return sparse.csr_array((rows.data.astype(np.float64), columns, rows.indptr), shape=(len(keys), len(terms)))
 
 
 @dataclass(frozen=True)

@@ -4,6 +4,7 @@ import json
 import lzma
 import os
 import zipfile
+from pathlib import Path
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -12,6 +13,7 @@ import pytest
 from relsim_core.data.dataset import Pair
 from relsim_core.errors import RelSimError
 from relsim_core.mining.corpus import CorpusSource, reading, save_corpus, saved_corpus
+from relsim_core.mining.corpus.settings import keep_upload
 from relsim_core.mining.evidence import CHANNELS
 
 PAIR = Pair("coffee", "guy")
@@ -136,6 +138,12 @@ def test_the_saved_corpus(tmp_path, monkeypatch, home):
     save_corpus(CorpusSource(("texts/*.txt",), more_patterns=True, workers=2))
     assert saved_corpus() == CorpusSource((str(tmp_path / "texts/*.txt"),), more_patterns=True)
     assert saved_corpus().workers == 2
+    (tmp_path / "texts").mkdir()
+    (tmp_path / "texts" / "a.txt").write_text(TEXT)
+    one_file = saved_corpus()
+    assert one_file == saved_corpus()
+    (tmp_path / "texts" / "b.txt").write_text(TEXT)
+    assert one_file != saved_corpus()
     save_corpus(None)
     assert saved_corpus() is None
 
@@ -146,3 +154,9 @@ def test_the_saved_corpus(tmp_path, monkeypatch, home):
     (home / "data" / "corpus.json").write_text("{")
     with pytest.raises(RelSimError, match="damaged"):
         saved_corpus()
+
+
+def test_uploads_stay_in_the_workspace_and_never_replace_each_other(home):
+    first, second = Path(keep_upload("../../a.txt", b"one")), Path(keep_upload("../../a.txt", b"two"))
+    assert (first.read_bytes(), second.read_bytes()) == (b"one", b"two")
+    assert first.resolve().is_relative_to(home / "data" / "corpus-files")

@@ -110,7 +110,9 @@ class Parse:
         goes_on = (after.label == "NP" and self.is_bare(index + 1)) or (
             gerund and self.at(index + 2).word in {",", ".", ")", "and", "or", ""}
         )
-        return self.at(index).label == "NP" and not goes_on and not after.word.startswith(("..", "…", "/"))
+        hanging = after.word == "-" and self._tokens[after.start].start == self._tokens[after.start - 1].end
+        cut = hanging or after.word.startswith(("..", "…", "/"))
+        return self.at(index).label == "NP" and not goes_on and not cut
 
     def is_finite(self, index: int) -> bool:
         chunk = self.at(index)

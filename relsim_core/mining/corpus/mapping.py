@@ -16,7 +16,7 @@ from relsim_core.workspace import SHIPPED_CACHE
 if TYPE_CHECKING:
     from relsim_core.mining.corpus.scanning import Scanner
 
-_RULES = 1
+_RULES = 2
 """Raise this whenever a change would find something else in the same text."""
 
 Answers = dict[Query, dict[int, tuple[str, list[Finding]]]]

@@ -20,6 +20,7 @@ _REPORTING = frozenset({"believe", "claim", "know", "mean", "say", "show", "sugg
 _RAISING = frozenset({"allow", "cause", "enable", "expect", "force", "lead", "permit", "require", "want"})
 _CLAUSE_OPENERS = frozenset({"after", "as", "before", "until"})
 _ADJUNCT_OPENERS = _CLAUSE_OPENERS | {"by", "despite", "during", "without"}
+_NOT_VERBS = frozenset({"according", "concerning", "depending", "following", "including", "owing", "regarding"})
 _TWO_WORD_PREPOSITIONS = frozenset(
     {"along with", "away from", "because of", "close to", "due to", "from within", "inside of", "instead of"}
     | {"next to", "out of", "outside of", "prior to", "together with"}
@@ -27,6 +28,7 @@ _TWO_WORD_PREPOSITIONS = frozenset(
 _IDIOMS = frozenset(
     {"in addition to", "in case of", "in front of", "in place of", "in spite of", "in terms of", "on top of"}
     | {"by means of", "by way of", "in light of", "with respect to", "with regard to", "in order for"}
+    | {"in order to", "for example", "for instance", "in fact", "in turn", "of course", "in part"}
 )
 
 
@@ -38,7 +40,7 @@ def paraphrases(parse: Parse, query: Query) -> Iterator[Finding]:
         if _crosses_a_phrase(parse.tags[i + 1 : j]):
             continue
         left, right = parse.phrase_headed_by(i), parse.phrase_headed_by(j)
-        if left is None or right is None or right - left < 2:
+        if left is None or right is None or right - left < 2 or _in_idiom(parse, left) or _in_idiom(parse, right):
             continue
         if term := _conjunction(parse, left, right) or _preposition(parse, left, right) or _verb(parse, left, right):
             words = parse.span(parse.at(left + 1).start, parse.at(right - 1).end)
@@ -51,6 +53,12 @@ def _crosses_a_phrase(tags: list[str]) -> bool:
     return any(tag in {"IN", "CC", ",", "TO", *FINITE} for tag in tags[first_noun:])
 
 
+def _in_idiom(parse: Parse, index: int) -> bool:
+    phrase = parse.at(index)
+    words = parse.words[max(0, phrase.start - 1) : phrase.end + 1]
+    return " ".join(words) in _IDIOMS or " ".join(words[:-1]) in _IDIOMS
+
+
 def _conjunction(parse: Parse, left: int, right: int) -> str | None:
     middle = [chunk.word for chunk in parse.chunks[left + 1 : right]]
     in_list = parse.at(left - 1).word == "," and parse.at(left - 2).label == "NP"
@@ -58,7 +66,7 @@ def _conjunction(parse: Parse, left: int, right: int) -> str | None:
         return None
     if parse.may_share_head(left, right):
         return None
-    if parse.is_finite(right + 1) and any(map(parse.is_finite, range(left))) and not is_subject(parse, left):
+    if parse.is_finite(right + 1) and any(map(parse.is_finite, range(left))) and not _is_subject(parse, left):
         return None  # "I drank coffee and the guy left" joins clauses.
     if parse.is_preposition(left - 1) and parse.at(left - 2).label == "NP" and not in_list:
         parallel = parse.at(left - 1).word == parse.at(right + 1).word
@@ -74,8 +82,7 @@ def _preposition(parse: Parse, left: int, right: int) -> str | None:
         return None
     if any(chunk.label in {"NP", "VP"} for chunk in middle):
         return None
-    phrase = parse.at(left)
-    if " ".join(parse.words[max(0, phrase.start - 1) : phrase.end + 1]) in _IDIOMS:
+    if words == "to" and parse.at(left - 1).word == "from":
         return None
     if words in _CLAUSE_OPENERS and parse.is_finite(right + 1):
         return None
@@ -84,13 +91,12 @@ def _preposition(parse: Parse, left: int, right: int) -> str | None:
     return f"P:{words}"
 
 
-def is_subject(parse: Parse, index: int) -> bool:
+def _is_subject(parse: Parse, index: int) -> bool:
     """Whether a verb after this phrase is its own, unlike in "the price of coffee rises"."""
-    while parse.at(index - 1).word in {"and", "or"} and parse.at(index - 2).label == "NP":
-        index -= 2
+    index = _before_conjuncts(parse, index) + 1
     before = parse.at(index - 1)
     if before.word == "of" and parse.at(index - 2).word in _QUANTIFIERS:
-        return is_subject(parse, index - 2)
+        return _is_subject(parse, index - 2)
     if before.label == "VP":
         return _lemma(before.word, before.tag) in _REPORTING and parse.is_finite(index - 1)
     return not parse.is_preposition(index - 1) and before.label not in {"NP", "TO", "POS", "JJ", "MOD"}
@@ -120,10 +126,12 @@ def _verb(parse: Parse, left: int, right: int) -> str | None:
         if verbs[0][1] == "TO" or any(map(parse.is_finite, range(len(parse.chunks)))):
             return None
         finite = True
+    elif not finite and (verbs[0][0] in _NOT_VERBS or _rival(parse, left)):
+        return None
     term = _verb_group(verbs)
     if term is None or (any(chunk.label == "JJ" for chunk in rest) and term != "be"):
         return None
-    if finite and not (_is_antecedent(parse, left, verbs[0]) if relative else is_subject(parse, left)):
+    if finite and not (_is_antecedent(parse, left, verbs[0]) if relative else _is_subject(parse, left)):
         return None
     if not tail and _object_opens_clause(parse, right, term, main_verb=finite and not relative):
         return None
@@ -150,7 +158,7 @@ def _is_reduced_passive(parse: Parse, at: int, verbs: list[tuple[str, str]], tai
     if not goes_on or tag not in {"VBN", "VBD"} or not _is_participle(word) or word in _AUXILIARIES:
         return False
     other_verb = any(i != at and parse.is_finite(i) for i in range(len(parse.chunks)))
-    if other_verb or not is_subject(parse, at - 1):
+    if other_verb or not _is_subject(parse, at - 1):
         return tag == "VBN" or tail[:1] == ["by"]
     # Alone, it is the main verb of a sentence, or the participle of a mere phrase.
     return tail[:1] == ["by"] or (tag == "VBN" and parse.words[-1] != ".")
@@ -182,9 +190,23 @@ def _is_antecedent(parse: Parse, index: int, verb: tuple[str, str]) -> bool:
             return not plural
         return plural or not (verb[1] == "VBP" or verb[0] == "were")
 
-    higher = parse.at(index - 2)
-    rival = parse.is_preposition(index - 1) and higher.label == "NP" and higher.word not in _QUANTIFIERS
-    return agrees(parse.at(index)) and not (rival and agrees(higher) and parse.at(index + 1).word != "who")
+    opener, rival = parse.at(index + 1).word, _rival(parse, index)
+    if opener == "," and parse.at(index + 2).word == "which" and parse.is_preposition(index - 1):
+        return False
+    return agrees(parse.at(index)) and not (rival and agrees(rival) and opener != "who")
+
+
+def _rival(parse: Parse, index: int) -> Chunk | None:
+    """The phrase that this one hangs from by a preposition, and that may own whatever follows."""
+    before = _before_conjuncts(parse, index)
+    higher = parse.at(before - 1)
+    return higher if parse.is_preposition(before) and higher.label == "NP" and higher.word not in _QUANTIFIERS else None
+
+
+def _before_conjuncts(parse: Parse, index: int) -> int:
+    while parse.at(index - 1).word in {"and", "or"} and parse.at(index - 2).label == "NP":
+        index -= 2
+    return index - 1
 
 
 def _object_opens_clause(parse: Parse, index: int, verb: str, main_verb: bool) -> bool:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from contextlib import closing
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from relsim_core.data.dataset import Pair, Span
@@ -40,6 +40,8 @@ class CorpusSource:
     """The address of a Dask scheduler whose workers see the same paths."""
     workers: int | None = field(default=None, compare=False)
     """Local processes; by default as many as pay off."""
+    stamp: int = field(default=0, repr=False)
+    """Set by `stamped`, and read by nothing but comparisons."""
 
     def __post_init__(self) -> None:
         paths = [self.paths] if isinstance(self.paths, str | Path) else self.paths
@@ -60,6 +62,13 @@ class CorpusSource:
     def shards(self) -> tuple[Shard, ...]:
         """The files that the paths name now."""
         return find_shards(self.paths)
+
+    def stamped(self) -> "CorpusSource":
+        """A copy that equals no copy made before a file came, went or changed: a key for callers' caches."""
+        try:
+            return replace(self, stamp=hash(self.shards()))
+        except RelSimError:
+            return replace(self, stamp=0)  # `evidence` names the fault, if this source is ever used.
 
     def is_mined(self, pairs: Sequence[Pair]) -> bool:
         """Whether `evidence` can answer without reading any text."""
