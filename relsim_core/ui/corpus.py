@@ -61,7 +61,7 @@ def _choose(view: View) -> None:
             "More patterns",
             saved.more_patterns,
             help="Besides the paper's “such as NOUN and”: whole lists, “including”, “especially”, “and other” "
-            "and “is a kind of”. They cover more nouns, a little less precisely.",
+            "and “is a kind of”. They cover more nouns, and take longer.",
         )
         with st.expander("Cluster", expanded=bool(saved.scheduler)):
             about = "Its workers need RelSim, and the files at the same paths."
