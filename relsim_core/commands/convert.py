@@ -3,8 +3,7 @@ from typing import Annotated
 
 import typer
 
-from relsim_core.commands._shared import SkipBad, TestFile
-from relsim_core.errors import RelSimError
+from relsim_core.commands._shared import SkipBad, TestFile, check_output, write_dataset
 
 app = typer.Typer()
 
@@ -41,20 +40,9 @@ def convert(
     from relsim_core.data.formats.columns import ColumnChoice
     from relsim_core.data.loading import load_dataset
     from relsim_core.data.parts import only_part
-    from relsim_core.data.records import counted
-    from relsim_core.data.writing import export, format_for
-    from relsim_core.workspace import atomic_write
+    from relsim_core.data.writing import format_for
 
     format = to or format_for(out)
-    if out.resolve() in [Path(given).resolve() for given in (source, test) if given]:
-        raise RelSimError(f"{out} is the input, and would be overwritten. Give OUT another name.")
-    if not out.parent.is_dir():
-        raise RelSimError(f"There is no folder {out.parent} to write {out.name} in.")
+    check_output(out, source, test)
     dataset = load_dataset(source, test, skip_bad, {"": ColumnChoice.parse(column or [], header)})
-    dataset = only_part(dataset, part) if part else dataset
-    written = export(dataset, format)
-    with atomic_write(out) as scratch:
-        scratch.write_bytes(written.content)
-    for loss in written.losses:
-        typer.echo(f"Not kept: {loss}", err=True)
-    typer.echo(f"Wrote {counted(len(dataset.examples), 'example')} to {out}.")
+    write_dataset(only_part(dataset, part) if part else dataset, out, format)

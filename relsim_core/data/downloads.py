@@ -1,12 +1,13 @@
 """Fetch a benchmark, or take it from a copy that the user supplies."""
 
 import os
+import re
 import tempfile
 from collections.abc import Iterable
 from pathlib import Path
 
 from relsim_core.data.dataset import Dataset
-from relsim_core.data.files import files_at
+from relsim_core.data.files import files_at, unpack
 from relsim_core.data.importing import assemble, read_files
 from relsim_core.data.library import write_stored
 from relsim_core.data.releases import RELEASES, Release
@@ -39,7 +40,10 @@ def fetch(name: str, source: Path | None = None) -> Dataset:
 
 def install(name: str, files: Iterable[tuple[str, bytes]]) -> Dataset:
     release = _release(name)
-    dataset = assemble(name, read_files(files)).dataset
+    unpacked = unpack(files)
+    # Whatever else the archive holds is no concern here. A converted copy has no such file names.
+    named = [file for file in unpacked if re.search(f"({'|'.join(release.files)})$", file.name, re.IGNORECASE)]
+    dataset = assemble(name, read_files(named or unpacked)).dataset
     if dataset.benchmark != name:
         train, test = release.sizes
         raise RelSimError(

@@ -1,8 +1,10 @@
 """From files to a dataset: read each file, then sort the records into tasks and parts."""
 
+import gc
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import PurePosixPath
 
@@ -35,12 +37,23 @@ class Imported:
     remarks: list[str]
 
 
+@contextmanager
+def _without_cycle_collection() -> Iterator[None]:
+    """Reading makes millions of objects and no cycles; looking for cycles would take most of its time."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
+
+
+@_without_cycle_collection()
 def read_files(files: Iterable[tuple[str, bytes]], choices: Choices | None = None) -> Batch:
     """Read files of any format, given by name and content, archives included."""
-    unpacked = unpack(files)
-    chosen = release_files(unpacked)
-    names = {file.name for file in chosen}
-    batch = Batch(passed_over=[file.name for file in unpacked if file.name not in names])
+    chosen = release_files(unpack(files))
+    batch = Batch()
     contents = dict(chosen)
     for file in chosen:
         base, _, suffix = file.name.rpartition(".")
@@ -73,6 +86,7 @@ def _is_unclear(reading: Reading) -> bool:
     return reading.layout is not None and not reading.layout.complete
 
 
+@_without_cycle_collection()
 def assemble(name: str, batch: Batch) -> Imported:
     readings = batch.readings
     for reading in readings:
@@ -90,7 +104,7 @@ def assemble(name: str, batch: Batch) -> Imported:
     if batch.passed_over:
         remarks.append(f"Not read as data: {some(batch.passed_over)}.")
     dataset = identified(Dataset(name, _tasks(name, readings, remarks)))
-    return Imported(dataset, problems, [] if dataset.benchmark else remarks)
+    return Imported(dataset, problems, remarks)
 
 
 def _why_empty(name: str, batch: Batch) -> str:

@@ -28,3 +28,8 @@ def check_unpacked_size(name: str, size: int) -> None:
 def check_record_count(name: str, count: int) -> None:
     if count > MAX_RECORDS:
         raise RelSimError(f"{name} is over the limit of {MAX_RECORDS:,} records a file. Split it.")
+
+
+def check_sentence_length(length: int) -> None:
+    if length > MAX_SENTENCE_CHARS:
+        raise RelSimError(f"the text has {length:,} characters; the limit is {MAX_SENTENCE_CHARS:,}")

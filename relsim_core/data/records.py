@@ -98,8 +98,7 @@ class Reading:
 
 def make_example(id: str, text: str, modifier: Span, head: Span, label: str, notes: Notes = ()) -> Example:
     """An example without outer white space. Raises the cause if the record is bad."""
-    if len(text) > limits.MAX_SENTENCE_CHARS:
-        raise RelSimError(f"the text has {len(text):,} characters; the limit is {limits.MAX_SENTENCE_CHARS:,}")
+    limits.check_sentence_length(len(text))
     stripped = text.strip()
     shift = len(text) - len(text.lstrip()) if len(stripped) != len(text) else 0
     modifier, head = _trimmed(text, modifier, shift), _trimmed(text, head, shift)

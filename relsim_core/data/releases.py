@@ -41,17 +41,22 @@ RELEASES = {
         "22c8ae001a567e3b275df9f5",
     ),
 }
+_IN_RELEASE = re.compile(
+    r"(SemEval2010_task8_(scorer|training|testing)[^/]*/[^/]*|trial/data|relation-\d-test|TEST_FILE\w*|README)\.txt$",
+    re.IGNORECASE,
+)
 
 
 def release_files(files: list[File]) -> list[File]:
-    """In a release's layout, only the training and key files: the others repeat them. Otherwise all."""
+    """Leave out a release's files that only repeat or describe its training and key files."""
     for release in RELEASES.values():
         train, test = (
             [file for file in files if re.fullmatch(pattern, file.name.rpartition("/")[2], re.IGNORECASE)]
             for pattern in release.files
         )
         if train and len(train) == len(test):
-            return train + test
+            wanted = {file.name for file in train + test}
+            return [file for file in files if file.name in wanted or not _IN_RELEASE.search(file.name)]
     return files
 
 

@@ -9,10 +9,12 @@ from relsim_core.data.parts import PARTS, only_part
 from relsim_core.data.releases import RELEASES
 from relsim_core.mining.combined import coverage
 from relsim_core.ui import url_state
+from relsim_core.ui.corpus import corpus_panel
 from relsim_core.ui.data_import import import_form, uploaders
 from relsim_core.ui.data_summary import show_lines, show_summary, sizes, summarise
 from relsim_core.ui.fetch import fetch_button
 from relsim_core.ui.frame import guarded, link_to
+from relsim_core.ui.predict import predict_panel
 from relsim_core.ui.sidebar import select_data
 from relsim_core.ui.text import caption, heading, notice
 from relsim_core.ui.view import View
@@ -30,7 +32,7 @@ honey,jar,container"""
 
 def draw(view: View) -> None:
     st.title("Data")
-    panels = {"Import": _import, _CHECK: _check}
+    panels = {"Import": _import, _CHECK: _check, "Predict": predict_panel, "Corpus": corpus_panel}
     title, tab = url_state.tabs(list(panels), _TAB)
     with tab:
         panels[title](view)

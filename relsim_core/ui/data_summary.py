@@ -14,7 +14,7 @@ from relsim_core.data.markup import tagged
 from relsim_core.data.parts import PARTS
 from relsim_core.data.records import counted
 from relsim_core.data.spreadsheet import table_to_csv
-from relsim_core.ui.text import chip, heading, notice, sentence_html
+from relsim_core.ui.text import caption, chip, heading, notice, sentence_html
 
 _PREVIEWED = 6
 _NOTICES = 5
@@ -46,15 +46,15 @@ def sizes(dataset: Dataset) -> str:
 
 
 def show_summary(dataset: Dataset, summary: Summary) -> None:
+    _findings(dataset, summary)
     examples, labels = st.columns([3, 2], gap="medium")
     with examples:
         _preview(dataset)
     with labels:
-        heading("Labels")
+        heading(counted(summary.labels["label"].nunique(), "label"))
         top = int(summary.labels["train"].max()) if len(summary.labels) else 0
         bars = st.column_config.ProgressColumn(format="%d", max_value=max(top, 1))
         show_rows(summary.labels, 8, column_config={"train": bars})
-    _findings(dataset, summary)
 
 
 def show_rows(table: pd.DataFrame, most: int, column_config: dict | None = None) -> None:
@@ -71,7 +71,8 @@ def _preview(dataset: Dataset) -> None:
         label = f"{task.name}: {label}" if len(dataset.tasks) > 1 else label
         rows.append(
             '<div style="max-height: 5.2rem; overflow-y: auto; overflow-wrap: anywhere; margin-top: 0.6rem">'
-            f'<span class="relsim-caption">{escape(example.id)}</span> {sentence_html(example, 120)} {chip(label)}</div>'
+            f'<span class="relsim-caption">{escape(example.id)}</span> '
+            f"{sentence_html(example, 120)} {chip(label)}</div>"
         )
     key = '<mark class="relsim-modifier">modifier</mark> <mark class="relsim-head">head</mark>'
     st.html(
@@ -82,7 +83,7 @@ def _preview(dataset: Dataset) -> None:
 
 def _findings(dataset: Dataset, summary: Summary) -> None:
     if not summary.findings:
-        notice("No duplicates, conflicting labels or train-test overlap.", "success")
+        caption("✓ No duplicates, conflicting labels or train-test overlap.")
         return
     lines = [f"{f.task}: {f.message}" if len(dataset.tasks) > 1 else f.message for f in summary.findings]
     show_lines(lines, "warning")

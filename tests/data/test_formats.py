@@ -88,6 +88,15 @@ def test_fewrel_takes_the_closest_mentions(read):
     assert (example.modifier_span, example.head, example.label) == ((24, 28), "Italy", "P17")
 
 
+def test_json_keyed_by_split(read):
+    (task,) = read({"train": [OPENNRE, OPENNRE], "test": [OPENNRE]}).tasks
+    assert (len(task.train), len(task.test)) == (2, 1)
+
+
+def test_json_pasted_with_a_comment(read):
+    assert read("// exported\n" + lines(OPENNRE, OPENNRE)) == read(lines(OPENNRE, OPENNRE))
+
+
 def test_doccano_goes_by_id_not_position(triples, caplog):
     entities = [{"id": 1, "start_offset": 0, "end_offset": 5}, {"id": 0, "start_offset": 8, "end_offset": 13}]
     record = {"text": "Honey in jars", "entities": entities, "relations": [{"from_id": 0, "to_id": 1, "type": "r"}]}

@@ -54,6 +54,14 @@ def test_a_benchmark_is_known_by_content(shared_data, tmp_path):
     assert load_dataset(train, tmp_path / "edited").benchmark is None
 
 
+def test_a_file_added_to_a_release_is_read_too(shared_data, tmp_path):
+    shutil.copytree(shared_data / "semeval2010", tmp_path / "d", copy_function=shutil.copyfile)
+    (tmp_path / "d").chmod(0o700)
+    (tmp_path / "d/more.txt").write_text('20000\t"<e1>a</e1> <e2>b</e2>"\nOther\n')
+    dataset = load_dataset(tmp_path / "d")
+    assert (dataset.benchmark, len(dataset.tasks[0].train)) == (None, 8001)
+
+
 def test_a_key_file_labels_the_test_file(shared_data, tmp_path):
     for name in ("TRAIN_FILE.TXT", "TEST_FILE.txt"):
         shutil.copy(next((shared_data / "semeval2010").rglob(name)), tmp_path)

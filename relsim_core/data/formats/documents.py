@@ -10,6 +10,7 @@ from relsim_core.data.dataset import Example, Span
 from relsim_core.data.formats.json_files import Placed
 from relsim_core.data.formats.offsets import MALFORMED, describe, integer
 from relsim_core.data.formats.table_files import cell_text
+from relsim_core.data.limits import check_sentence_length
 from relsim_core.data.records import Notes, Reading, check_range, counted, make_example
 from relsim_core.errors import RelSimError
 
@@ -27,6 +28,8 @@ class Document:
         """Check offsets against the text they should hold, in each way that annotation tools count."""
         if expected is None:
             check_range(span, len(self.text), "characters")
+            return span
+        if span[0] >= 0 and self.text[span[0] : span[1]] == expected:
             return span
         for start, end in self._countings(span):
             if start >= 0 and self.text[start:end].split() == expected.replace("\\n", "\n").split():
@@ -61,10 +64,13 @@ class Document:
 
     def example(self, id: str, modifier: Span, head: Span, label: str, notes: Notes = ()) -> Example:
         """The lines that hold both arguments or, where those are long, the sentences."""
+        if len(self.text) <= _LONGEST_KEPT_WHOLE and "\n" not in self.text:
+            return make_example(id, self.text, modifier, head, label, notes)
         first, last = min(modifier[0], head[0]), max(modifier[1], head[1])
         start, end = _around(self._line_starts, first, last)
         if end - start > _LONGEST_KEPT_WHOLE:
             start, end = _around(self._sentence_starts, first, last)
+        check_sentence_length(end - start)
         spans = [(a - start, b - start) for a, b in (modifier, head)]
         return make_example(id, self.text[start:end], spans[0], spans[1], label, notes)
 

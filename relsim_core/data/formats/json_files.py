@@ -6,14 +6,17 @@ from collections.abc import Iterator
 from typing import Any
 
 from relsim_core.data import limits
-from relsim_core.data.records import NotData, Problem
+from relsim_core.data.records import PART_NAMES, NotData, Problem
 from relsim_core.errors import RelSimError
 
 Placed = tuple[str, dict[str, Any]]
 
 _GAP = re.compile(r"[\s,]*")
-_SURROGATE = re.compile(r"\\u[dD][89a-fA-F]")
-_decode = json.JSONDecoder(strict=False).raw_decode
+_GROUP_START = re.compile(r'\{\s*"([^"]*)"\s*:\s*\[\s*(?=\{)')
+_ARRAY_FOLLOWS = re.compile(r"\s*:\s*(?=\[)")
+# Captures only a surrogate escape that has no partner.
+_ESCAPE = re.compile(r"\\u[dD][89abAB]..\\u[dD][c-fC-F]|(\\u[dD][89a-fA-F])|\\\\")
+_DECODER = json.JSONDecoder(strict=False)
 
 
 def is_json(text: str) -> bool:
@@ -21,10 +24,10 @@ def is_json(text: str) -> bool:
 
 
 def json_records(name: str, text: str) -> tuple[list[Placed], list[Problem]]:
-    """Objects a line each, one after another, in an array, or in arrays under keys as FewRel has them."""
+    """Objects a line each, one after another, in an array, or in arrays keyed by split or, in FewRel, by label."""
     records: list[Placed] = []
     problems: list[Problem] = []
-    may_hold_half_characters = bool(_SURROGATE.search(text))
+    may_hold_half_characters = any(_ESCAPE.findall(text))
     try:
         for place, value in _lines(text) if _is_json_lines(text) else _Scanner(text).records():
             if isinstance(value, json.JSONDecodeError):
@@ -52,7 +55,7 @@ def _is_json_lines(text: str) -> bool:
 
 def _parse(line: str) -> object:
     try:
-        return json.loads(line, strict=False)
+        return _DECODER.decode(line)
     except json.JSONDecodeError as error:
         return error
 
@@ -75,20 +78,30 @@ class _Scanner:
         while opener := self._peek():
             if opener == "[":
                 yield from self._array()
-                continue
-            start = self.position
-            place, value = self._value()
-            if not _is_grouped(value):
-                yield place, value
-                continue
-            self.position, self.count = start + 1, self.count - 1
-            while self._peek() != "}":
-                key = self._take()
-                self.position = self.text.index("[", self.position)
-                for place, record in self._array():
-                    is_fewrel = isinstance(record, dict) and isinstance(record.get("h"), list)
-                    yield place, {"relation": key, **record} if is_fewrel else record  # type: ignore[dict-item]
-            self.position += 1
+            elif self._at_groups():
+                yield from self._groups()
+            else:
+                yield self._value()
+
+    def _at_groups(self) -> bool:
+        match = _GROUP_START.match(self.text, self.position)
+        if not match:
+            return False
+        return match[1].casefold() in PART_NAMES or isinstance(
+            _DECODER.raw_decode(self.text, match.end())[0].get("h"), list
+        )
+
+    def _groups(self) -> Iterator[tuple[str, object]]:
+        self.position += 1
+        while self._peek() != "}":
+            key = str(self._take())
+            if not (match := _ARRAY_FOLLOWS.match(self.text, self.position)):
+                raise json.JSONDecodeError("Expecting a list of records", self.text, self.position)
+            self.position = match.end()
+            given = {"split" if key.casefold() in PART_NAMES else "relation": key}
+            for place, record in self._array():
+                yield place, given | record if isinstance(record, dict) else record
+        self.position += 1
 
     def _array(self) -> Iterator[tuple[str, object]]:
         self.position += 1
@@ -102,7 +115,7 @@ class _Scanner:
         return self.text[self.position : self.position + 1]
 
     def _take(self) -> object:
-        value, self.position = _decode(self.text, self.position)
+        value, self.position = _DECODER.raw_decode(self.text, self.position)
         return value
 
     def _value(self) -> tuple[str, object]:
@@ -110,11 +123,3 @@ class _Scanner:
         self.counted_to = self.position
         self.count += 1
         return f"line {self.line}, record {self.count}", self._take()
-
-
-def _is_grouped(value: object) -> bool:
-    return (
-        isinstance(value, dict)
-        and all(isinstance(group, list) for group in value.values())
-        and any(group and isinstance(group[0], dict) for group in value.values())
-    )

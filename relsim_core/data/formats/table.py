@@ -67,13 +67,13 @@ def _read_rows(reading: Reading, layout: Layout, rows: Iterator[tuple[str, list[
                 example = make_example(id, *untag(sentence), label, notes)
             elif not modifier or not head:
                 raise RelSimError(f"the cell under {layout.names[columns[2 if modifier else 1]]!r} is empty")
-            elif max(len(sentence), len(modifier) + len(head)) > limits.MAX_SENTENCE_CHARS:
-                raise RelSimError(f"the text is over the limit of {limits.MAX_SENTENCE_CHARS:,} characters")
             elif sentence:
+                limits.check_sentence_length(len(sentence))
                 candidates = _placements(sentence, modifier, head)
                 example = make_example(id, sentence, *candidates[0], label, notes)
                 ambiguous += [place] if len(candidates) > 1 else []
             else:
+                limits.check_sentence_length(len(modifier) + len(head))
                 example = replace(Example.from_pair(modifier, head, clean_label(label), id), notes=notes)
         except RelSimError as error:
             reading.reject(place, error)

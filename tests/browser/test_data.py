@@ -1,0 +1,88 @@
+import re
+
+from playwright.sync_api import expect
+
+from relsim_core.data import library
+from relsim_core.data.loading import load_dataset, read_uploads
+from tests.browser.harness import Server, settle, visit
+
+HOSTILE = "<b>bold</b> ![x](/never-fetched.png) $x^2$ **stars**"
+UNCLEAR = (
+    "Satz;Erstes;Zweites;Klasse\n"
+    f"Honey in a jar {HOSTILE};Honey;jar;=1+1\n"
+    "Smoke from a fire;fire;Smoke;**cause**\n"
+    "Smoke from a fire;fire;Smoke;=1+1\n"
+    "Tea in a cup;tea;mug;=1+1\n"
+)
+UNSEEN = """sentence,label
+The <e1>quinces</e1> are in the <e2>pannier</e2>.,container
+A <e2>firkin</e2> of <e1>ghee</e1>.,container
+The <e1>kombucha</e1> filled the <e2>demijohn</e2>.,container
+The <e2>luthier</e2> built a <e1>theorbo</e1>.,maker
+A <e1>fascinator</e1> by the <e2>milliner</e2>.,maker
+The <e2>chocolatier</e2> sold his <e1>pralines</e1>.,maker
+"""
+
+
+def upload(page, name, text, side=0):
+    file = {"name": name, "mimeType": "text/csv", "buffer": text.encode()}
+    page.locator('input[type="file"]').nth(side).set_input_files(file)
+    settle(page)
+
+
+def pick(page, label, option):
+    page.get_by_role("combobox", name=re.compile(f"{label}$")).click()
+    page.get_by_role("option", name=option, exact=True).click()
+    settle(page)
+
+
+def press(page, name):
+    page.get_by_role("button", name=name, exact=True).click()
+    settle(page)
+
+
+def test_unclear_columns_and_bad_records_to_export_restart_and_removal(page, home):
+    requested = []
+    page.on("request", lambda request: requested.append(request.url))
+    with Server(home) as server:
+        visit(page, f"{server.url}/Data?system=maxent")
+        upload(page, "mine.csv", UNCLEAR)
+        expect(page.get_by_text("Pick the column of tagged sentences")).to_be_visible()
+        for role, column in {"Sentence": "Satz", "Modifier": "Erstes", "Head": "Zweites", "Label": "Klasse"}.items():
+            pick(page, role, column)
+        expect(page.get_by_role("button", name="Import", exact=True)).to_be_disabled()
+        page.get_by_text("Go on without the 1 bad record").click()
+        settle(page)
+        preview = page.locator(".relsim-preview")
+        expect(preview).to_contain_text(f"{HOSTILE} =1+1")
+        expect(preview.locator('mark[title="modifier"]')).to_have_text(["Honey", "fire", "fire"])
+        expect(page.get_by_text("with different labels: 1 example")).to_be_visible()
+        press(page, "Import")
+        expect(page.get_by_text("mine. 3 examples")).to_be_visible()
+        with page.expect_download() as download:
+            press(page, "Download")
+        assert read_uploads([("mine.csv", download.value.path().read_bytes())]) == load_dataset("mine")
+    with Server(home) as server:
+        visit(page, f"{server.url}/Data?data=mine")
+        press(page, "Open")
+        expect(page.locator(".relsim-preview")).to_contain_text("**cause**")
+        page.get_by_role("tab", name="Import").click()
+        settle(page)
+        page.get_by_role("button", name="Remove").click()
+        press(page, "Remove for good")
+        expect(page.get_by_text("None yet.")).to_be_visible()
+    assert library.imported_names() == []
+    assert not [url for url in requested if "never-fetched" in url]
+
+
+def test_a_csv_with_unseen_nouns_reaches_a_score_on_tune(page, home):
+    library.library_path("damaged").write_text("{")
+    with Server(home) as server:
+        visit(page, f"{server.url}/Data?data=damaged")
+        upload(page, "crafts.csv", UNSEEN)
+        press(page, "Import")
+        expect(page.get_by_text("Mined 6 pairs")).to_be_visible()
+        page.get_by_test_id("stMain").get_by_role("link", name="Tune").click()
+        page.wait_for_url("**/Tune*")
+        settle(page)
+        expect(page.get_by_test_id("stMain")).to_contain_text(re.compile(r"(?is)leave-one-out.*\d+\.\d"))
