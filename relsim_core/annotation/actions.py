@@ -54,7 +54,5 @@ def _events(action: Action) -> list[Event]:
     example = Example("", action["text"], modifier, head)
     events = [mark_event(scope, example, annotator, token)]
     if "label" in action:
-        events.append(
-            Event(scope, "label", example.key, action["label"], annotator, f"{token}{log.PART}label")
-        )
+        events.append(Event(scope, "label", example.key, action["label"], annotator, f"{token}{log.PART}label"))
     return events

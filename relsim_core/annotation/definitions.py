@@ -5,9 +5,9 @@ They paraphrase the tasks' guidelines, which remain the authority on hard cases.
 
 _SHARED = {
     "Cause-Effect": "X, an event or thing, brings about Y (smoking, cancer).",
-    "Instrument-Agency": "Y, someone who acts, uses X to get something done (scalpel, surgeon).",
-    "Product-Producer": "Y makes X, a thing or an idea that did not exist before (honey, bee).",
-    "Content-Container": "X is held or carried inside Y and can be taken out (wine, bottle).",
+    "Instrument-Agency": "The agent Y uses X to do something (scalpel, surgeon).",
+    "Product-Producer": "Y makes X, a new thing or idea (honey, bee).",
+    "Content-Container": "X is stored or carried inside Y (wine, bottle).",
 }
 
 SEMEVAL_2007 = _SHARED | {
@@ -19,8 +19,8 @@ SEMEVAL_2007 = _SHARED | {
 SEMEVAL_2010 = _SHARED | {
     "Component-Whole": "X is a working part of the larger thing Y (handle, cup).",
     "Entity-Destination": "X moves, or is moved, towards or into Y (letter, mailbox).",
-    "Entity-Origin": "X comes from, or is derived from, the place or material Y (oil, olive).",
-    "Member-Collection": "X belongs to the group Y, with no special function in it (tree, forest).",
+    "Entity-Origin": "X comes from the place or material Y (oil, olive).",
+    "Member-Collection": "X is one of many that form the group Y (tree, forest).",
     "Message-Topic": "X, something said or written, is about Y (lecture, history).",
     "Other": "None of the other relations is stated between the two.",
 }

@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from relsim_core.annotation import log
-from relsim_core.annotation.fallback import fit_best
+from relsim_core.annotation.fallback import predict_best
 from relsim_core.annotation.labels import corrected, judgements, new_labels, relabelled
 from relsim_core.annotation.projects import project_of
 from relsim_core.annotation.remarks import remarks
@@ -14,6 +14,7 @@ from relsim_core.annotation.scopes import entries, keys_of
 from relsim_core.data.dataset import Dataset, Task
 from relsim_core.data.parts import PARTS
 from relsim_core.data.records import counted
+from relsim_core.mining.language_model import DEFAULT_MODEL
 from relsim_core.progress import Progress, silent
 
 Notes = dict[str, dict[str, str]]
@@ -30,6 +31,7 @@ def annotated(
     annotators: bool = False,
     history: bool = False,
     predict: bool = False,
+    model: str = DEFAULT_MODEL,
     progress: Progress = silent,
 ) -> Annotated:
     """The labels in force, with tags and notes. On request, who said what, every step of the log, and the
@@ -45,7 +47,7 @@ def annotated(
             _note_annotators(task, notes)
         if history:
             _note_history(task, notes)
-        found = _predict(task, labels, notes, progress) if predict else []
+        found = _predict(task, labels, notes, model, progress) if predict else []
         if project and project.unmarked:
             found.append(f"Left out, with no arguments marked: {counted(len(project.unmarked), 'sentence')}.")
         if disputed := judgements(task).disputed:
@@ -62,9 +64,7 @@ def _note_remarks(task: Task, notes: Notes) -> None:
 
 def _note_annotators(task: Task, notes: Notes) -> None:
     said = judgements(task)
-    settled_by = {
-        event.key: event.annotator for event in log.in_force(entries(task)) if event.kind == "settle"
-    }
+    settled_by = {event.key: event.annotator for event in log.in_force(entries(task)) if event.kind == "settle"}
     for key, example in zip(keys_of(task), task.examples, strict=True):
         votes, final = said.votes.get(key, {}), said.final.get(key)
         names = {name for name, label in votes.items() if label == final}
@@ -92,15 +92,12 @@ def _note_history(task: Task, notes: Notes) -> None:
         notes[key]["history"] = json.dumps(history, ensure_ascii=False)
 
 
-def _predict(task: Task, labels: dict[int, str], notes: Notes, progress: Progress) -> list[str]:
-    rest = {
-        i: example for i, example in enumerate(task.examples) if example.label is None and i not in labels
-    }
+def _predict(task: Task, labels: dict[int, str], notes: Notes, model: str, progress: Progress) -> list[str]:
+    rest = {i: example for i, example in enumerate(task.examples) if example.label is None and i not in labels}
     if not rest:
         return []
     examples = list(rest.values())
-    system, notices = fit_best(corrected(task).train, examples, progress)
-    predictions = system.classify(examples, progress)
+    system, predictions, notices = predict_best(corrected(task).train, examples, model, progress)
     labels.update(zip(rest, predictions.labels, strict=True))
     for example, confidence in zip(examples, predictions.confidence.tolist(), strict=True):
         notes[example.key] |= {"predicted by": system.name, "confidence": f"{confidence:.3f}"}

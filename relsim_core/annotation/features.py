@@ -24,9 +24,7 @@ def context_map(examples: Sequence[Example], model: str, progress: Progress = si
     """Shape (examples, landmarks), from the `kernel` system's view of each sentence."""
     landmarks = [examples[row] for row in _landmarks(examples)]
     space = ContextSpace(landmarks, model, progress)
-    blocks = (
-        space.embed(examples[start : start + _BLOCK], progress) for start in range(0, len(examples), _BLOCK)
-    )
+    blocks = (space.embed(examples[start : start + _BLOCK], progress) for start in range(0, len(examples), _BLOCK))
     return _nystrom(space.kernel, space.embed(landmarks), blocks, len(examples), progress)
 
 
@@ -34,9 +32,7 @@ def word_map(examples: Sequence[Example], progress: Progress = silent) -> np.nda
     """The same from words alone, with no language model."""
     vectors = TfidfVectorizer(analyzer=_terms, dtype=np.float32).fit_transform(examples)
     blocks = (vectors[start : start + _BLOCK] for start in range(0, len(examples), _BLOCK))
-    return _nystrom(
-        lambda a, b: (a @ b.T).toarray(), vectors[_landmarks(examples)], blocks, len(examples), progress
-    )
+    return _nystrom(lambda a, b: (a @ b.T).toarray(), vectors[_landmarks(examples)], blocks, len(examples), progress)
 
 
 def _landmarks(examples: Sequence[Example]) -> list[int]:

@@ -70,9 +70,7 @@ class Learner:
         old, new = self.targets[rows], np.array([code[label] for label in labels.values()], dtype=np.int64)
         self.targets[rows] = new
         self._sums = np.pad(self._sums, ((0, 0), (0, len(self.classes) - self._sums.shape[1])))
-        self._sums += self.features[rows].T @ (
-            (self._one_hot(new) - self._one_hot(old)) / self.noise[rows, None]
-        )
+        self._sums += self.features[rows].T @ ((self._one_hot(new) - self._one_hot(old)) / self.noise[rows, None])
         added, removed = rows[(old < 0) & (new >= 0)], rows[(old >= 0) & (new < 0)]
         if len(added) > len(self.covariance) / 2 or len(removed) > _BLOCK:
             self._refit()
@@ -112,9 +110,7 @@ class Learner:
         self.scores = self.features @ (self.covariance @ self._sums).astype(np.float32)
         """Shape (examples, classes). A labelled example's scores are leave-one-out."""
         leverage = (self.variance / self.noise)[known, None]
-        self.scores[known] = (self.scores[known] - leverage * self._one_hot(self.targets[known])) / (
-            1 - leverage
-        )
+        self.scores[known] = (self.scores[known] - leverage * self._one_hot(self.targets[known])) / (1 - leverage)
         in_use = np.bincount(self.targets[known], minlength=len(self.classes)) > 0
         self.scores[:, ~in_use] = -1
         self.ready = bool(in_use.sum() >= 2)

@@ -80,10 +80,7 @@ def _connection() -> Iterator[sqlite3.Connection]:
 def append(*new: Event) -> list[str]:
     """Commit the events, all or none, and return their tokens once they are on disk."""
     now = datetime.now(UTC).isoformat(timespec="seconds")
-    rows = [
-        (e.token or uuid.uuid4().hex, now, e.scope, e.kind, e.key, e.annotator, json.dumps(e.value))
-        for e in new
-    ]
+    rows = [(e.token or uuid.uuid4().hex, now, e.scope, e.kind, e.key, e.annotator, json.dumps(e.value)) for e in new]
     with _connection() as connection, connection:
         connection.executemany(
             "INSERT INTO events (token, time, scope, kind, key, annotator, value) "

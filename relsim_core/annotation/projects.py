@@ -115,3 +115,9 @@ def publish(scope: str) -> Project:
         project = load_project(scope)
         save_dataset(Dataset(project.task.name, (corrected(project.task),)), replace=True)
     return project
+
+
+def republish(task: Task) -> None:
+    """`publish` the task's project, if it has one."""
+    if scope := project_scope(task):
+        publish(scope)

@@ -17,12 +17,11 @@ class Queue(NamedTuple):
     """What it means when the queue has run out."""
     settles: bool = False
     """Whether an answer is a decision, rather than one annotator's opinion."""
-    needs_model: bool = False
 
 
 QUEUES = {
-    "uncertain": Queue("Least certain first", "You have seen every training example.", needs_model=True),
-    "suspects": Queue("Suspected errors", "The model contradicts no label that is still open.", True, True),
+    "uncertain": Queue("Least certain first", "You have seen every training example."),
+    "suspects": Queue("Suspected errors", "The model contradicts no label that is still open.", settles=True),
     "disagreements": Queue("Disagreements", "There is no disagreement to settle.", settles=True),
     "order": Queue("In order", "You have seen every example."),
     "random": Queue("Random", "You have seen every example."),

@@ -36,9 +36,7 @@ class _Content:
     def load(self) -> Self:
         self.keys = tuple(example.key for example in self.task.examples)
         # Sorted, so that of duplicates with conflicting labels the same one counts in any row order.
-        labelled = sorted(
-            (key, e.label) for key, e in zip(self.keys, self.task.examples, strict=True) if e.label
-        )
+        labelled = sorted((key, e.label) for key, e in zip(self.keys, self.task.examples, strict=True) if e.label)
         self.labels: dict[str, str | None] = dict.fromkeys(self.keys) | dict(labelled)
         self.verdicts: dict[str, bool] = {}
         return self
@@ -86,9 +84,7 @@ def _scopes(task: Task, everything: Sequence[Event]) -> list[Event]:
         if scope.token not in content.verdicts:
             said = [event for event in everything if event.scope == scope.scope]
             content.verdicts[scope.token] = (
-                _from_project(task, scope, said)
-                if scope.kind == "project"
-                else _same_question(content, scope, said)
+                _from_project(task, scope, said) if scope.kind == "project" else _same_question(content, scope, said)
             )
     matching = [scope for scope in recorded if content.verdicts[scope.token]]
     # A project's name can be used again once its dataset is removed; the latest one counts.
@@ -114,8 +110,7 @@ def _same_question(content: _Content, scope: Event, said: Sequence[Event]) -> bo
         return False
     # A label that the log itself put there is no sign of another question.
     pairs = [
-        (theirs[key] if (key, ours[key]) in given else ours[key], theirs[key])
-        for key in ours.keys() & theirs.keys()
+        (theirs[key] if (key, ours[key]) in given else ours[key], theirs[key]) for key in ours.keys() & theirs.keys()
     ]
     first, second = (Counter(side) for side in zip(*pairs, strict=True))
     by_chance = len(pairs) - sum(first[label] * second[label] for label in first) / len(pairs)

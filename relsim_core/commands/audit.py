@@ -13,9 +13,7 @@ def audit(
     data: Data,
     system: Annotated[
         str | None,
-        typer.Option(
-            help="kernel, neighbours or maxent. By default kernel, or maxent with no language model."
-        ),
+        typer.Option(help="kernel, neighbours or maxent. By default kernel, or maxent with no language model."),
     ] = None,
     model: Model = None,
     top: Annotated[
@@ -28,12 +26,11 @@ def audit(
     """List the training labels that are most likely wrong, worst first."""
     import pandas as pd
 
-    from relsim_core.annotation.fallback import fit_best
+    from relsim_core.annotation.fallback import predict_best
     from relsim_core.annotation.labels import corrected, judgements
     from relsim_core.data.loading import load_dataset
     from relsim_core.data.markup import tagged
-    from relsim_core.evaluation import audit as auditing
-    from relsim_core.mining.language_model import DEFAULT_MODEL
+    from relsim_core.evaluation.audit import suspects
     from relsim_core.models.systems import Recipe
 
     tasks = load_dataset(data, skip_bad=skip_bad).tasks
@@ -43,14 +40,14 @@ def audit(
             task = source if original else corrected(source)
             is_corrected |= task is not source
             if system or model:
-                recipe = Recipe(system or "kernel", model=model or DEFAULT_MODEL)
-                fitted = recipe.build().fit(task.train, progress=progress)
+                fitted = (
+                    Recipe.of(system or "kernel", None, model, None, None).build().fit(task.train, progress=progress)
+                )
+                predictions = fitted.held_out(progress)
             else:
-                fitted, notices = fit_best(task.train, progress=progress)
+                fitted, predictions, notices = predict_best(task.train, progress=progress)
             settled = {} if original else judgements(source).settled
-            found += [
-                (task.name, s) for s in auditing.audit(fitted, progress) if s.example.key not in settled
-            ]
+            found += [(task.name, s) for s in suspects(task.train, predictions) if s.example.key not in settled]
     found.sort(key=lambda item: -item[1].doubt)
     if is_corrected:
         notices.append("These are the labels with your corrections; --original audits the source's.")

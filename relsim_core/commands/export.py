@@ -3,7 +3,7 @@ from typing import Annotated
 
 import typer
 
-from relsim_core.commands._shared import Data, SkipBad, TestFile, progress_bar
+from relsim_core.commands._shared import Data, Model, SkipBad, TestFile, progress_bar
 from relsim_core.errors import RelSimError
 
 app = typer.Typer()
@@ -28,6 +28,7 @@ def export(
     predict: Annotated[
         bool, typer.Option("--predict", help="Let a model label the examples that have no label.")
     ] = False,
+    model: Model = None,
     test: TestFile = None,
     skip_bad: SkipBad = False,
 ) -> None:
@@ -37,18 +38,18 @@ def export(
     from relsim_core.data.loading import load_dataset
     from relsim_core.data.parts import only_part
     from relsim_core.data.records import counted
+    from relsim_core.mining.language_model import DEFAULT_MODEL
     from relsim_core.workspace import atomic_write
 
     format = to or writing.format_for(out)
-    sources = [Path(given).expanduser().resolve() for given in (data, test) if given]
-    if out.exists() and any(out.resolve().is_relative_to(source) for source in sources):
+    inputs = [Path(given).expanduser().resolve() for given in (data, test) if given]
+    if out.exists() and any(out.resolve().is_relative_to(path) for path in inputs):
         raise RelSimError(f"{out} is part of the input, and would be overwritten. Give OUT another name.")
     if not out.parent.is_dir():
         raise RelSimError(f"There is no folder {out.parent} to write {out.name} in.")
     with progress_bar() as progress:
-        dataset, notices = annotated(
-            load_dataset(data, test, skip_bad), annotators, history, predict, progress
-        )
+        source = load_dataset(data, test, skip_bad)
+        dataset, notices = annotated(source, annotators, history, predict, model or DEFAULT_MODEL, progress)
     dataset = only_part(dataset, part) if part else dataset
     written = writing.export(dataset, format)
     with atomic_write(out) as scratch:

@@ -37,9 +37,7 @@ def suspects(examples: Sequence[Example], predictions: Predictions) -> list[Susp
     own = np.where(given >= 0, predictions.probabilities[np.arange(len(given)), given], 0.0)
     confidence = predictions.confidence
     found = [
-        Suspect(
-            i, examples[i], predictions.classes[predictions.chosen[i]], float(confidence[i]), float(own[i])
-        )
+        Suspect(i, examples[i], predictions.classes[predictions.chosen[i]], float(confidence[i]), float(own[i]))
         for i in np.flatnonzero(predictions.chosen != given).tolist()
     ]
     return sorted(found, key=lambda s: (-s.doubt, s.example.key))

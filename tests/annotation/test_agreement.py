@@ -21,9 +21,7 @@ def test_figures_from_the_log_match_nltk_and_scikit_learn_with_skips(seed):
             if random.random() < 0.3:
                 actions.append(action | {"kind": "skip"})
             else:
-                given[name, i] = labels[
-                    i % len(labels) if random.random() < 0.6 else random.integers(len(labels))
-                ]
+                given[name, i] = labels[i % len(labels) if random.random() < 0.6 else random.integers(len(labels))]
                 actions.append(action | {"kind": "label", "label": given[name, i]})
     commit(actions)
     votes = judgements(task).votes

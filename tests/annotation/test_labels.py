@@ -46,9 +46,7 @@ def test_undo_brings_back_the_label_before():
 
 
 VERSIONS = {
-    "reordered and renumbered": replace(
-        TASK, train=tuple(replace(e, id=f"x{e.id}") for e in TASK.train[::-1])
-    ),
+    "reordered and renumbered": replace(TASK, train=tuple(replace(e, id=f"x{e.id}") for e in TASK.train[::-1])),
     "renamed": replace(TASK, name="other name"),
     "grown": Task("bigger", TASK.train + tuple(sentence(i) for i in range(100, 400))),
     "cut down": Task("smaller", TASK.train[:5]),

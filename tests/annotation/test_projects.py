@@ -25,9 +25,7 @@ def start(name="mine"):
 
 
 def act(project, token, kind, **fields):
-    return commit(
-        [{"token": token, "scope": project.scope, "annotator": "me", "kind": kind, "key": "", **fields}]
-    )
+    return commit([{"token": token, "scope": project.scope, "annotator": "me", "kind": kind, "key": "", **fields}])
 
 
 def test_marked_sentences_become_a_dataset_and_undo_takes_them_back():
@@ -98,9 +96,7 @@ def test_export_tells_who_said_what():
     dataset = Dataset("toy", (task,))
     assert annotated(dataset).dataset.examples[0] == replace(example, label="C", notes=(("note", "hard"),))
     notes = dict(annotated(dataset, annotators=True, history=True).dataset.examples[0].notes)
-    history = [
-        (step["annotator"], step["label"], step["undone"]) for step in json.loads(notes.pop("history"))
-    ]
+    history = [(step["annotator"], step["label"], step["undone"]) for step in json.loads(notes.pop("history"))]
     assert history == [("ann", "A", True), ("ann", "B", False), ("bob", "C", False), ("cy", "C", False)]
     assert notes == {
         "note": "hard",

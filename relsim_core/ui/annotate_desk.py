@@ -1,0 +1,80 @@
+"""Python's side of the labelling desk: deal cards to the browser, and commit what it sends back."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import streamlit as st
+
+from relsim_core.annotation.actions import commit
+from relsim_core.annotation.label_set import Relation
+from relsim_core.annotation.projects import words
+from relsim_core.data.dataset import Example
+from relsim_core.errors import RelSimError
+from relsim_core.ui.text import asset, notice
+
+Card = dict[str, Any]
+CARDS_AHEAD = 25
+# F, S and U are the desk's commands.
+_LABEL_KEYS = "1234567890qwertyiopadghjklzxcvbnm"
+_KEY, _RECEIPT = "desk", "desk-receipt"
+_ASSETS = {kind: asset(f"annotate_desk.{kind}") for kind in ("html", "css", "js")}
+
+
+def example_card(example: Example, kind: str, **shown: object) -> Card:
+    pieces: list[tuple[str, int | None]] = []
+    position = 0
+    for (start, end), role in sorted([(example.modifier_span, 0), (example.head_span, 1)]):
+        pieces += [(example.text[position:start], None), (example.text[max(start, position) : end], role)]
+        position = max(position, end)
+    pieces.append((example.text[position:], None))
+    return {"kind": kind, "key": example.key, "id": example.id, "pieces": pieces, **shown}
+
+
+def sentence_card(number: int, text: str) -> Card:
+    spans = words(text)
+    gaps = zip([0, *(end for _, end in spans)], spans, strict=False)
+    pieces = [(text[previous:start], text[start:end]) for previous, (start, end) in gaps]
+    return {"kind": "mark", "key": f"sentence-{number}", "id": str(number), "pieces": pieces, "text": text}
+
+
+def desk(
+    cards: Sequence[Card],
+    relations: Sequence[Relation],
+    *,
+    scope: str,
+    annotator: str,
+    deal: Sequence[object],
+    left: int,
+    empty: str,
+    suggest: bool = False,
+) -> None:
+    """The card on screen stays until the user answers it, or until the scope, annotator or `deal` changes."""
+    receipt = st.session_state.get(_RECEIPT, {})
+    keys = dict(enumerate(_LABEL_KEYS))
+    data = {
+        "desk": repr((scope, annotator, suggest, *deal)),
+        "scope": scope,
+        "annotator": annotator,
+        "suggest": suggest,
+        "relations": [relation._asdict() | {"key": keys.get(i, "")} for i, relation in enumerate(relations)],
+        "cards": cards,
+        "left": f"{left:,} in this queue",
+        "empty": empty,
+        "saved": receipt.get("saved", []),
+        "refused": receipt.get("refused", []),
+    }
+    component = st.components.v2.component("relsim_desk", html=_ASSETS["html"], css=_ASSETS["css"], js=_ASSETS["js"])
+    component(key=_KEY, data=data, on_outbox_change=_commit_outbox)
+    if "error" in receipt:
+        notice(receipt["error"], "error")
+
+
+def _commit_outbox() -> None:
+    actions = (st.session_state[_KEY].get("outbox") or {}).get("actions", [])
+    try:
+        saved = commit(actions)
+    except (RelSimError, OSError) as error:
+        st.session_state[_RECEIPT] = {"error": str(error)}
+    else:
+        refused = [action["token"] for action in actions if action["token"] not in saved]
+        st.session_state[_RECEIPT] = {"saved": saved, "refused": refused}
