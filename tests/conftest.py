@@ -37,3 +37,18 @@ def relsim():
         return result
 
     return run
+
+
+@pytest.fixture
+def without_lm(tmp_path):
+    """An environment in which torch and transformers cannot be imported."""
+    (tmp_path / "blocked").mkdir()
+    (tmp_path / "blocked/sitecustomize.py").write_text(
+        "import sys\n"
+        "class Absent:\n"
+        "    def find_spec(self, name, *rest):\n"
+        "        if name in ('torch', 'transformers'):\n"
+        "            raise ModuleNotFoundError(name, name=name)\n"
+        "sys.meta_path.insert(0, Absent())\n"
+    )
+    return {"PYTHONPATH": str(tmp_path / "blocked")}

@@ -112,7 +112,12 @@ class Metric:
         if self.name == "macro-f1":
             return self.macro_average(relations, relations.f1)
         positive = self._positive(relations)
-        return percent(2 * relations.correct @ positive, (relations.predicted + relations.actual) @ positive)
+        if set(relations.labels) != set(counts.labels):
+            # SemEval-2010's scorer overlooks answers whose relation is nowhere in the key; TACRED's does not.
+            positive = positive * (relations.actual > 0)
+        return percent(
+            2 * (relations.correct * positive).sum(-1), ((relations.predicted + relations.actual) * positive).sum(-1)
+        )
 
     def macro_average(self, relations: Counts, values: np.ndarray) -> np.ndarray:
         """The mean over the relations that occur in the key, as in the SemEval-2010 scorer."""

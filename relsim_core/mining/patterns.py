@@ -45,6 +45,8 @@ _VERB_COMPLETIONS, _LINK_COMPLETIONS, _NOUN_COMPLETIONS = 640, 30, 1000
 _VERBS_KEPT, _LINKS_KEPT, _NOUNS_KEPT = 50, 8, 80
 # Above 1, a few stock words ("thing", "have") no longer drown the telling ones.
 _NOUN_TEMPERATURE, _VERB_TEMPERATURE = 1.5, 2.0
+# These fit before "such as" whatever follows, or take the noun as a word ("terms such as guy").
+_EMPTY_CLASSES = frozenset({"thing", "type", "category", "term", "word", "name"})
 _MAX_NOUN_LENGTH = 60
 
 Counts = dict[str, float]
@@ -60,12 +62,15 @@ def mine_nouns(model: LanguageModel, nouns: Sequence[str]) -> tuple[list[Counts]
     words = word_classes(model)["noun"]
     frames = [_states(model, [prompt(frame, noun) for noun in nouns]) for frame in NOUN_FRAMES]
 
-    def fills(gap: int) -> list[Counts]:
+    def fills(gap: int, unwanted: frozenset[str]) -> list[Counts]:
         chances = np.mean([words.distribution(states[:, gap], _NOUN_TEMPERATURE) for states in frames], axis=0)
         found = _most_frequent(_NOUN_COMPLETIONS * chances, words.terms, _NOUNS_KEPT)
-        return [{term: n for term, n in row.items() if term != noun} for noun, row in zip(nouns, found, strict=True)]
+        return [
+            {term: n for term, n in row.items() if term != noun and term not in unwanted}
+            for noun, row in zip(nouns, found, strict=True)
+        ]
 
-    return fills(0), fills(1)
+    return fills(0, _EMPTY_CLASSES), fills(1, frozenset())
 
 
 def mine_pairs(model: LanguageModel, pairs: Sequence[Pair]) -> list[Counts]:

@@ -90,7 +90,7 @@ class Neighbours(System):
         return best_setting(
             self.setting_,
             lambda setting: self.at(setting).grid_scores(progress=progress),
-            lambda setting: self.at(setting).rescore(progress=progress),
+            progress,
         )
 
     def rescore(self, examples: Sequence[Example] | None = None, progress: Progress = silent) -> float:

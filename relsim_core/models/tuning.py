@@ -8,8 +8,9 @@ import numpy as np
 from relsim_core.data.metric import Counts, Metric
 from relsim_core.models.voting import count_answers
 from relsim_core.models.weights import Setting, Weights, grid, grid_coefficients
+from relsim_core.progress import Progress, silent
 
-TUNED_KS = (1, 3, 5, 7, 9, 11, 15)
+TUNED_KS = (1, 3, 5, 9, 15)
 _PLATEAU_RADIUS = 0.15
 _DIGITS = 9
 
@@ -36,14 +37,12 @@ def best_weights(scores: np.ndarray, allowed: Callable[[Weights], bool] | None =
     return grid()[points[tied[np.lexsort((unevenness, -surroundings))[0]]]]
 
 
-def best_setting(
-    start: Setting, grid_scores: Callable[[Setting], np.ndarray], score: Callable[[Setting], float]
-) -> Setting:
-    """Tune the vote and the weights in turn until neither improves. Ties go to the smaller k and the plain vote."""
-    setting = replace(start, weights=best_weights(grid_scores(start)))
-    while True:
-        votes = [replace(setting, k=k, weighted=weighted) for k in TUNED_KS for weighted in (False, True)]
-        rival = max(votes, key=score)
-        if score(rival) <= score(setting):
-            return setting
-        setting = replace(rival, weights=best_weights(grid_scores(rival)))
+def best_setting(start: Setting, grid_scores: Callable[[Setting], np.ndarray], progress: Progress = silent) -> Setting:
+    """The whole grid under each k and way of voting. Ties go to the smaller k, then to the plain vote."""
+    votes = [replace(start, k=k, weighted=weighted) for k in TUNED_KS for weighted in (False, True)[: 1 + (k > 1)]]
+    grids = []
+    for done, setting in enumerate(votes):
+        progress("Trying each k and way of voting", done, len(votes))
+        grids.append(grid_scores(setting))
+    best = int(np.max(grids, axis=1).round(_DIGITS).argmax())
+    return replace(votes[best], weights=best_weights(grids[best]))

@@ -6,6 +6,8 @@ from contextlib import contextmanager
 
 import streamlit as st
 
+from relsim_core.annotation.strikes import StruckSource
+from relsim_core.data.records import counted
 from relsim_core.errors import RelSimError
 from relsim_core.ui import theme, url_state
 from relsim_core.ui.shared import reserve_progress_place
@@ -38,7 +40,7 @@ def show_page(name: str, draw: Callable[[View], None]) -> None:
         with st.sidebar:
             _menu()
             view = sidebar()
-        if view.loads and view.uses_corrections:
+        with st.container(key="corrections", horizontal=True, vertical_alignment="center"):
             _mark_corrections(view)
         draw(view)
     url_state.write_url()
@@ -80,6 +82,12 @@ def _menu() -> None:
 
 
 def _mark_corrections(view: View) -> None:
-    with st.container(horizontal=True, vertical_alignment="center", key="corrections"):
-        notice(f"Scores are on corrected labels: you fixed or added {view.corrections:,}.", "warning")
-        st.button("Use the original labels", on_click=lambda: url_state.put(labels="original"))
+    labels = view.corrections if view.loads and view.uses_corrections else 0
+    terms = len(view.source.strikes) if isinstance(view.source, StruckSource) else 0
+    used = [counted(n, what) for n, what in ((labels, "corrected or added label"), (terms, "struck term")) if n]
+    if used:
+        notice(f"Scores use your {' and '.join(used)}.", "warning")
+        st.button("Use the original", type="tertiary", on_click=lambda: url_state.put(labels="original"))
+    elif url_state.get("labels") == "original":
+        notice("Scores leave out your corrections.")
+        st.button("Use my corrections", type="tertiary", on_click=lambda: url_state.put(labels=None))

@@ -35,12 +35,11 @@ def sidebar() -> View:
         about = "What fills the patterns. Choose a corpus on the Data page."
         evidence = url_state.choice("Evidence", SOURCE_NAMES if corpus else SOURCE_NAMES[:1], "source", help=about)
         metric = _choose_metric(view) if view.loads else None
-        if view.loads and view.corrections:
-            about = "Corrected labels include your fixes and additions."
-            url_state.choice("Labels", ("corrected", "original"), "labels", help=about)
     model = os.environ.get("RELSIM_APP_MODEL") or DEFAULT_MODEL
     recipe = Recipe.of(system, measure, model, evidence, corpus, metric)
-    return View(view.data, replace(recipe, source=with_strikes(recipe.source)))
+    if url_state.get("labels") != "original":
+        recipe = replace(recipe, source=with_strikes(recipe.source))
+    return View(view.data, recipe)
 
 
 def select_data(name: str) -> None:

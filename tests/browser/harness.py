@@ -10,6 +10,8 @@ from contextlib import contextmanager
 
 from playwright.sync_api import expect, sync_playwright
 
+from relsim_core.models.weights import Weights
+
 PATIENCE_MS = 120_000
 expect.set_options(timeout=PATIENCE_MS)
 
@@ -66,6 +68,7 @@ def settle(page):
     for _ in range(2):  # one run may start another
         page.wait_for_timeout(200)
         page.locator('[data-test-script-state="notRunning"]').wait_for(state="attached")
+    expect(page.locator('[data-testid="stSkeleton"]')).to_have_count(0)
     problems = page.locator('[data-testid="stException"], .relsim-fault')
     assert problems.count() == 0, problems.first.inner_text()
 
@@ -73,3 +76,22 @@ def settle(page):
 def visit(page, url):
     page.goto(url)
     settle(page)
+
+
+def drag(page, slider, shares):
+    """Hold a Tune slider's thumb, yield at each share of its length, and let go after the last."""
+    box = page.get_by_role("slider", name=slider).bounding_box()
+
+    def move_to(share):
+        page.mouse.move(box["x"] + 8 + share * (box["width"] - 16), box["y"] + box["height"] / 2)
+
+    move_to(float(page.get_by_role("slider", name=slider).input_value()))
+    page.mouse.down()
+    for share in shares:
+        move_to(share)
+        yield share
+    page.mouse.up()
+
+
+def slider_weights(page):
+    return Weights(*(float(slider.input_value()) for slider in page.locator(".relsim-tuner input").all()))

@@ -1,0 +1,143 @@
+import random
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from relsim_core.data.dataset import Example
+from relsim_core.data.loading import load_dataset
+from relsim_core.data.metric import Metric
+from relsim_core.errors import RelSimError
+from relsim_core.models import space
+from relsim_core.models.measures import MEASURES
+from relsim_core.models.neighbours import Neighbours
+from relsim_core.models.pruning import Candidates, prune
+from relsim_core.models.tuning import best_weights
+from relsim_core.models.voting import Electorate
+from relsim_core.models.weights import Setting, Weights, grid
+from tests import plain
+
+
+@st.composite
+def any_weights(draw):
+    hundredths = st.integers(0, 100) | st.sampled_from([0, 50, 100])
+    (low, high), hyp = sorted([draw(hundredths), draw(hundredths)]), draw(hundredths)
+    return Weights(low / 100, (high - low) / 100, (100 - high) / 100, hyp / 100, (100 - hyp) / 100)
+
+
+@pytest.mark.parametrize("measure", MEASURES)
+def test_each_measure_agrees_with_the_plain_one(measure):
+    source, train, test = plain.random_task(1, n_train=20, n_test=40, n_nouns=25, n_terms=30)
+    fitted = Neighbours(source, measure, Weights()).fit(train).space_
+    fast = fitted.similarities(fitted.queries(test, False), slice(0, len(test))).transpose(1, 2, 0)
+    expected = np.array([plain.channel_similarities(source, measure, train, example) for example in test])
+    assert 0.3 < (expected > 0).mean() < 0.9
+    assert np.abs(fast - expected).max() <= 1
+
+
+@given(st.integers(0, 10**6), st.sampled_from(list(MEASURES)), any_weights(), st.integers(1, 25), st.booleans())
+def test_pruned_results_equal_brute_force_in_any_row_order(seed, measure, weights, k, weighted):
+    source, train, test = plain.random_task(seed, n_train=18, n_test=5)
+    labels = [example.label for example in train]
+
+    def brute_force(example, leave_out=None):
+        similarities = plain.channel_similarities(source, measure, train, example)
+        return plain.classify(similarities, labels, weights, k, weighted, leave_out)
+
+    shuffled = random.Random(seed).sample(train, len(train))
+    system = Neighbours(source, measure, weights, k, weighted).fit(shuffled)
+    assert system.classify(test).labels == [brute_force(example) for example in test]
+    held_out = system.held_out().labels
+    assert held_out == [brute_force(example, train.index(example)) for example in shuffled]
+    assert [system.explain(i).label for i in range(3)] == held_out[:3]
+
+
+@given(st.integers(0, 10**6), any_weights(), st.integers(1, 25), st.booleans(), st.sampled_from([0, 0.3, 1]))
+def test_pruning_many_examples_changes_no_vote(seed, weights, k, weighted, context):
+    rng = np.random.default_rng(seed)
+    channels, queries, size = 6 if context else 5, 12, 400
+    similarities = (rng.integers(0, 12, (1, queries, size)) + rng.integers(-4, 4, (channels, queries, size))).clip(0)
+    similarities = (similarities * (rng.random((channels, queries, 1)) > 0.15)).astype(np.int32)
+    positions = np.tile(np.arange(size, dtype=np.int32), queries)
+    everything = Candidates(np.arange(queries + 1) * size, positions, similarities.reshape(channels, -1))
+    pruned, targets = prune(similarities, k), rng.permutation(size) % 4
+    assert len(pruned.positions) < len(positions)
+    coefficients = Setting(weights, context=context).coefficients()
+    whole, kept = (
+        Electorate(c, targets, np.full(queries, -1)).tally(coefficients, k, weighted) for c in (everything, pruned)
+    )
+    assert np.array_equal(whole.votes, kept.votes)
+
+
+@pytest.mark.parametrize(("k", "metric"), [(1, Metric("accuracy")), (3, Metric("macro-f1", "L0"))])
+def test_the_tuner_agrees_with_the_plain_one(k, metric):
+    source, train, _ = plain.random_task(5, n_train=11)
+    labels = [example.label for example in train]
+    rows = [plain.channel_similarities(source, "dice-tfidf", train, example) for example in train]
+    expected = [
+        metric.score(labels, [plain.classify(row, labels, weights, k, leave_out=i) for i, row in enumerate(rows)])
+        for weights in grid()
+    ]
+    system = Neighbours(source, "dice-tfidf", k=k, metric=metric).fit(train)
+    assert len(set(grid())) == 726
+    assert system.grid_scores() == pytest.approx(expected)
+    assert expected[grid().index(system.setting_.weights)] == max(expected) > min(expected)
+
+
+def test_of_tied_grid_points_a_plateau_beats_a_spike():
+    spike, middle = Weights.from_tenths(0, 0, 0), Weights.from_tenths(5, 3, 5)
+    scores = np.array(
+        [80.0 if w == spike or max(abs(np.subtract(w.tenths, middle.tenths))) <= 1 else 50 for w in grid()]
+    )
+    assert max(abs(np.subtract(best_weights(scores).tenths, middle.tenths))) <= 1
+    assert best_weights(scores, lambda weights: weights.w_hyp == 0) == spike
+
+
+@given(st.integers(0, 10**6))
+def test_tuned_settings_do_not_depend_on_row_order(seed):
+    source, train, _ = plain.random_task(seed)
+    assert Neighbours(source).fit(train).setting_ == Neighbours(source).fit(train[::-1]).setting_
+
+
+def test_tuning_the_vote_improves_on_one_neighbour():
+    train = load_dataset("sample-multiway").tasks[0].train
+    one, many = Neighbours().fit(train), Neighbours(tune_vote=True).fit(train)
+    assert many.setting_.k > 1
+    assert many.rescore() > one.rescore()
+
+
+def test_no_evidence_goes_to_the_most_frequent_label():
+    train = [Example.from_pair("a", "b", label) for label in "xyy"]
+    system = Neighbours(plain.DictSource({}, {}, {})).fit(train)
+    assert system.classify([Example.from_pair("c", "d")]).labels == ["y"]
+    # Leaving out a y levels the counts, and the alphabet decides.
+    assert system.held_out().labels == ["y", "x", "x"]
+
+
+@pytest.mark.parametrize("measure", MEASURES)
+def test_shared_terms_add_up_to_the_similarity(measure):
+    source, train, test = plain.random_task(2, n_terms=10)
+    system = Neighbours(source, measure, Weights()).fit(train)
+    near = system.neighbourhood(test[0])
+    for position in near.order[:5]:
+        shares = [sum(terms.values()) for terms in system.shared_terms(near, position)]
+        assert shares == pytest.approx(near.parts[:, position], abs=1e-6)
+    assert system.nearest(test[:1]).similarities[0] == pytest.approx(near.similarities[near.order[:5]])
+
+
+def test_stored_similarities_are_reused_but_never_for_other_vectors(monkeypatch, home):
+    monkeypatch.setattr(space, "_WORTH_STORING", 0)
+    source, train, _ = plain.random_task(4, n_train=100)
+    first = Neighbours(source).fit(train).grid_scores()
+    Neighbours(replace(source, paraphrases={})).fit(train)
+    assert len(list(home.glob("cache/similarities/*.npz"))) == 2
+    monkeypatch.setattr(space, "prune", None)
+    assert np.array_equal(Neighbours(source).fit(train).grid_scores(), first)
+
+
+@pytest.mark.parametrize("text", ["1,1,1,0.5,0.5", "0.5,0.5,0,1", "-1,1,1,1,0", "nan,0,1,1,0", "a,b,c,d,e"])
+def test_bad_weights_are_refused(text):
+    with pytest.raises(RelSimError, match="w_mod"):
+        Weights.parse(text)

@@ -1,0 +1,70 @@
+"""What all three systems promise."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from sklearn.model_selection import cross_val_score
+
+from relsim_core import RelSimError, load_dataset
+from relsim_core.evaluation.causes import CAUSES, explain_errors
+from relsim_core.evaluation.projection import project
+from relsim_core.evaluation.runs import Run
+from relsim_core.models.saved import SavedSettings, load_settings, save_settings, saved_names
+from relsim_core.models.systems import SYSTEMS, Recipe
+from relsim_core.models.weights import Setting, Weights
+
+
+@pytest.mark.parametrize("name", SYSTEMS)
+def test_the_shared_interface(name):
+    task = load_dataset("sample").task("Cause-Effect")
+    system = Recipe(name).build().fit(task.train)
+    probabilities = system.predict_proba(task.test)
+    assert probabilities.sum(axis=1) == pytest.approx(1)
+    assert list(system.classes_[probabilities.argmax(axis=1)]) == list(system.predict(task.test))
+    assert list(system.predict([replace(x, label="false") for x in task.test])) == list(system.predict(task.test))
+
+    for part in ("train", "test"):
+        outcome = Run(task, system).outcome(part)
+        explanation = system.explain(outcome.target(3))
+        assert explanation.label == outcome.predicted[3]
+        assert explanation.bias + explanation.contributions.sum() == pytest.approx(explanation.score, abs=1e-5)
+        errors = explain_errors(system, outcome)
+        assert sorted(error.row for error in errors) == np.flatnonzero(~outcome.correct).tolist()
+        for error in errors:
+            assert error.causes and set(error.causes) <= set(CAUSES)
+            assert error.misled_by is None or task.train[error.misled_by].label == outcome.predicted[error.row]
+
+    assert system.nearest(task.train[:4]).positions[:, 0].tolist() == [0, 1, 2, 3]
+    assert (system.nearest(None).positions[:, 0] != np.arange(len(task.train))).all()
+    assert np.isfinite(project(system, task.test)[1]).all()
+    scores = cross_val_score(Recipe(name).build(), list(task.train), [int(x.label == "true") for x in task.train], cv=3)
+    assert scores.mean() > 0.4
+
+
+@pytest.mark.parametrize("name", SYSTEMS)
+def test_one_label_is_refused(name):
+    train = [x for x in load_dataset("sample").tasks[0].train if x.label == "true"]
+    with pytest.raises(RelSimError, match="at least two labels"):
+        Recipe(name).build().fit(train)
+
+
+def test_settings_round_trip_and_are_not_overwritten_unasked():
+    settings = SavedSettings("lin", {"A": Setting(Weights(1, 0, 0, 0.2, 0.8), 3, True, 0.1)})
+    save_settings("my run", settings)
+    with pytest.raises(RelSimError, match="already"):
+        save_settings("my run", SavedSettings("lin", {}))
+    with pytest.raises(RelSimError, match="A name is"):
+        save_settings("a/b", settings)
+    assert (saved_names(), load_settings("my run")) == (["my run"], settings)
+
+
+def test_settings_of_format_1_open_and_newer_ones_are_refused(home):
+    stored = """{"version": 1, "measure": "lin", "tasks": {"A": {"k": 3, "weighted": false, "context": 0.0,
+        "weights": {"w_mod": 0.1, "w_head": 0.2, "w_rel": 0.7, "w_hyp": 1.0, "w_coh": 0.0}}}}"""
+    (home / "data/settings").mkdir(parents=True)
+    (home / "data/settings/old.json").write_text(stored)
+    (home / "data/settings/new.json").write_text(stored.replace('"version": 1', '"version": 2'))
+    assert load_settings("old").of_task("A") == Setting(Weights(0.1, 0.2, 0.7, 1, 0), 3)
+    with pytest.raises(RelSimError, match="newer RelSim"):
+        load_settings("new")
