@@ -6,7 +6,7 @@ import streamlit as st
 from relsim_core.evaluation.runs import Outcome
 from relsim_core.ui.frame import go_to
 from relsim_core.ui.pickable import example_row, pickable, scrolling
-from relsim_core.ui.text import chip
+from relsim_core.ui.text import chip, heading_html
 
 _SHOWN = 30
 
@@ -26,8 +26,8 @@ def fixed_and_broken(before: Outcome, after: Outcome, height: int = 300) -> None
             )
             for row in rows[:_SHOWN]
         )
-        more = f' <span class="relsim-caption">(the first {_SHOWN})</span>' * (len(rows) > _SHOWN)
-        html += f'<div><div class="relsim-heading">{title}: {len(rows):,}{more}</div>{scrolling(entries, height)}</div>'
+        more = f"the first {_SHOWN} shown" * (len(rows) > _SHOWN)
+        html += f"<div>{heading_html(f'{title}: {len(rows):,}', more)}{scrolling(entries, height)}</div>"
     with st.container(key="changes"):
         picked = pickable(f'<div class="relsim-columns">{html}</div>', "changed")
     if picked:

@@ -18,7 +18,7 @@ from relsim_core.ui.changes import explore_link
 from relsim_core.ui.errors_detail import error_detail
 from relsim_core.ui.frame import go_to
 from relsim_core.ui.pickable import attributes, bars, example_row, excerpt, pickable, scrolling
-from relsim_core.ui.text import chip, heading
+from relsim_core.ui.text import chip, heading, heading_html
 from relsim_core.ui.view import View
 
 _PAGE = 25
@@ -94,7 +94,7 @@ def _filters(view: View, outcome: Outcome, error_of: dict[int, Error]) -> list[i
     counts = Counter(cause for row in rows if row in error_of for cause in error_of[row].causes)
     cause = url_state.get("cause")
     chart = bars(dict(counts.most_common()), theme.WRONG, ",", pick=str, selected=cause, tooltips=CAUSES)
-    title = '<div class="relsim-heading">Causes <span class="relsim-caption">click to filter; an error may have several</span></div>'
+    title = heading_html("Causes", "click to filter; an error may have several")
     pickable(title + chart if chart else "", "causes", lambda picked: _toggle("cause", picked))
     return [row for row in rows if row in error_of and cause in error_of[row].causes] if cause in counts else rows
 
@@ -134,10 +134,10 @@ def _entry(view: View, outcome: Outcome, row: int, error: Error | None, noted: d
         details += "".join(chip(f"#{tag}", "note") for tag in remark.tags) + chip(remark.note, "note") * bool(
             remark.note
         )
-        details += f'<span class="relsim-action"{attributes(f"detail:{row}")}>Fix, tag or note</span>'
+        misled = ""
         if error.misled_by is not None:
             pick += f":{error.misled_by}"
-            details += (
-                f'<div class="relsim-misled"><span>Misled by</span>{excerpt(view.task.train[error.misled_by])}</div>'
-            )
+            misled = f"<span>Misled by</span>{excerpt(view.task.train[error.misled_by])}"
+        action = f'<span class="relsim-action"{attributes(f"detail:{row}")}>Fix, tag or note</span>'
+        details += f'<div class="relsim-misled">{misled}{action}</div>'
     return example_row(example, details, pick)

@@ -12,7 +12,7 @@ from relsim_core.ui import url_state
 from relsim_core.ui.corpus import term_sentences
 from relsim_core.ui.pickable import attributes, bars, pickable, scrolling
 from relsim_core.ui.shared import progress_bar
-from relsim_core.ui.text import heading
+from relsim_core.ui.text import heading, heading_html
 from relsim_core.ui.theme import ROLE_COLOURS
 from relsim_core.ui.view import View
 
@@ -53,7 +53,7 @@ def _chart(channel: Channel, pair: Pair, evidence: Evidence, struck: tuple[Strik
     top = dict(islice(evidence.vector(channel, pair).items(), _SHOWN))
     rows.append(bars(top, ROLE_COLOURS[channel.role], pick=pick, selected=url_state.get("term")))
     chart = scrolling(rows, 160, f"No evidence: nothing was found{of.replace(' of ', ' for ')}.")
-    return f'<div><div class="relsim-heading" title="{about}">{escape(title + of)}</div>{chart}</div>'
+    return f"<div>{heading_html(title + of, tooltip=about)}{chart}</div>"
 
 
 def _term_panel(view: View, channel: Channel, pair: Pair, term: str, struck: bool) -> None:

@@ -1,6 +1,5 @@
 """Explore's account of a prediction: the neighbours, training examples or features that made it."""
 
-from html import escape
 
 import numpy as np
 import streamlit as st
@@ -11,7 +10,7 @@ from relsim_core.models.neighbours import Neighbourhood, Neighbours
 from relsim_core.ui import theme, url_state
 from relsim_core.ui.changes import explore_link
 from relsim_core.ui.pickable import bars, example_row, legend, pickable, scrolling, stack
-from relsim_core.ui.text import caption, chip, notice
+from relsim_core.ui.text import caption, chip, heading_html, notice
 
 _LISTED, _TERMS, _HEIGHT = 25, 40, 262
 
@@ -38,7 +37,7 @@ def nearest_neighbours(system: Neighbours, target: Example | int) -> None:
     )
     left, right = st.columns([2, 1])
     with left, st.container(key="neighbours"):
-        top = f'<div class="relsim-heading">Nearest training examples <span class="relsim-caption">{system.setting_}</span></div>'
+        top = heading_html("Nearest training examples", str(system.setting_))
         key = legend(theme.CHANNEL_COLOURS[: len(near.parts)], theme.CHANNEL_TITLES)
         pickable(top + key + scrolling(rows, _HEIGHT), "nearest", lambda picked: url_state.put(neighbour=picked))
     with right, st.container(key="shared"):
@@ -58,8 +57,8 @@ def _shared_terms(system: Neighbours, near: Neighbourhood, position: int) -> Non
     top = dict(sorted(shares.items(), key=lambda item: -item[1])[:_TERMS])
     other = system.train_[position]
     st.html(
-        f'<div class="relsim-heading">Shared with {escape(other.modifier)}, {escape(other.head)}</div>'
-        f'<div class="relsim-legend">What each of {len(shares)} features adds to the similarity</div>'
+        heading_html(f"Shared with {other.modifier}, {other.head}")
+        + f'<div class="relsim-legend">What each of {len(shares)} features adds to the similarity</div>'
         + scrolling([bars(top, colours.__getitem__, ".4f")], _HEIGHT)
     )
 
@@ -79,7 +78,7 @@ def pushing_examples(task: Task, explanation: Explanation) -> None:
             )
             for position in positions
         )
-        html += f'<div><div class="relsim-heading">{escape(title)}</div>{scrolling(rows, _HEIGHT)}</div>'
+        html += f"<div>{heading_html(title)}{scrolling(rows, _HEIGHT)}</div>"
     with st.container(key="pushes"):
         pickable(
             f'<div class="relsim-columns">{html}</div>', "pushing", lambda picked: url_state.put(**explore_link(picked))
@@ -91,7 +90,7 @@ def deciding_features(explanation: Explanation) -> None:
     names, pushes = explanation.features or (), explanation.contributions
     largest = float(np.abs(pushes).max(initial=0))
     charts = (
-        f'<div><div class="relsim-heading">{escape(title)}</div>'
+        f"<div>{heading_html(title)}"
         + scrolling([bars({names[i]: pushes[i] for i in positions}, colour, "+.2f", largest=largest)], _HEIGHT)
         + "</div>"
         for title, positions, colour in _sides(explanation)

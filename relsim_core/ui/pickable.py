@@ -58,7 +58,7 @@ def bars(
 def stack(parts: Iterable[float], colours: Sequence[str], titles: Sequence[str], largest: float) -> str:
     """One bar divided into parts."""
     pieces = (
-        f'<span style="width:{100 * part / largest:.1f}%;background:{colour}" title="{escape(title)}: {part:.3f}"></span>'
+        f'<span style="width:{part / largest:.1%};background:{colour}" title="{escape(title)}: {part:.3f}"></span>'
         for part, colour, title in zip(parts, colours, titles, strict=False)
     )
     return f'<div class="relsim-stack">{"".join(pieces)}</div>'

@@ -68,7 +68,7 @@ def _choose_metric(view: View) -> Metric | None:
 
 
 def _forget_data() -> None:
-    url_state.keep_only("data", "system", "measure", "source")
+    url_state.keep_only("data", "system", "measure", "source", "annotator", "suggest")
 
 
 def _forget_selections() -> None:

@@ -43,8 +43,13 @@ def caption(text: str) -> None:
     st.html(f'<div class="relsim-caption">{escape(text)}</div>')
 
 
+def heading_html(text: str, aside: str = "", tooltip: str = "") -> str:
+    aside = f' <span class="relsim-caption">{escape(aside)}</span>' if aside else ""
+    return f'<div class="relsim-heading" title="{escape(tooltip)}">{escape(text)}{aside}</div>'
+
+
 def heading(text: str, tooltip: str = "") -> None:
-    st.html(f'<div class="relsim-heading" title="{escape(tooltip)}">{escape(text)}</div>')
+    st.html(heading_html(text, tooltip=tooltip))
 
 
 def notice(text: str, kind: Literal["info", "success", "warning", "error", "fault"] = "info") -> None:

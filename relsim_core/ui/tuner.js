@@ -31,6 +31,7 @@ function draw(root) {
 
   for (const input of root.querySelectorAll("input")) {
     input.value = weights[input.name] / 10;
+    input.style.setProperty("--filled", `${10 * weights[input.name]}%`);
     show(input.name, tenths(weights[input.name]));
   }
   const gain = score({}) - data.pinned;

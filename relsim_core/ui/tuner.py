@@ -19,7 +19,7 @@ _SLIDERS = (
 )
 _LABELS = "".join(
     f'<label title="{about}">w_{name}<input type="range" name="{name}" min="0" max="1" step="0.1" '
-    f'aria-label="w_{name}" style="accent-color:{colour}"><span data-show="{name}"></span></label>'
+    f'aria-label="w_{name}" style="--colour:{colour}"><span data-show="{name}"></span></label>'
     for name, colour, about in _SLIDERS
 )
 _HTML = f"""

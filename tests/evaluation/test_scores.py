@@ -27,7 +27,7 @@ def test_the_official_scorers_cases(shared_data, case):
         name: [f"{row[x]:.2f}" for x in ("precision", "recall", "f1")] for name, row in scored.by_relation().items()
     } == {name: figures for name, *figures in relations}
     *_, micro, precision, recall, macro, final = re.findall(r"([\d.]+)%", official)
-    accuracy = re.findall(r"(?:matrix|as Wrong)\) = \S+ = ([\d.]+)%", official)[-1]
+    accuracy = re.findall(r"(?:matrix|as Wrong)\) = \S+ = +([\d.]+)%", official)[-1]
     assert [f"{value:.2f}" for value in scored.summary().values()] == [accuracy, precision, recall, macro, micro]
     assert f"{scored.score:.2f}" == final
 

@@ -14,7 +14,7 @@ from relsim_core.models import space
 from relsim_core.models.measures import MEASURES
 from relsim_core.models.neighbours import Neighbours
 from relsim_core.models.pruning import Candidates, prune
-from relsim_core.models.tuning import best_weights
+from relsim_core.models.tuning import TUNED_KS, best_weights
 from relsim_core.models.voting import Electorate
 from relsim_core.models.weights import Setting, Weights, grid
 from tests import plain
@@ -101,11 +101,11 @@ def test_tuned_settings_do_not_depend_on_row_order(seed):
     assert Neighbours(source).fit(train).setting_ == Neighbours(source).fit(train[::-1]).setting_
 
 
-def test_tuning_the_vote_improves_on_one_neighbour():
-    train = load_dataset("sample-multiway").tasks[0].train
+def test_tuning_the_vote_finds_the_best_of_all_grids():
+    train = load_dataset("sample").task("Theme-Tool").train
     one, many = Neighbours().fit(train), Neighbours(tune_vote=True).fit(train)
-    assert many.setting_.k > 1
-    assert many.rescore() > one.rescore()
+    best = max(one.at(Setting(k=k, weighted=w)).grid_scores().max() for k in TUNED_KS for w in (False, True))
+    assert many.rescore() == best > one.rescore()
 
 
 def test_no_evidence_goes_to_the_most_frequent_label():

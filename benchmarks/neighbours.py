@@ -1,0 +1,64 @@
+"""The neighbours system on SemEval-2010, beside scikit-learn on the same similarities."""
+
+import numpy as np
+from sklearn.neighbors import KNeighborsClassifier
+
+from benchmarks._shared import report, scratch_workspace, seconds
+from relsim_core import Neighbours, Weights, load_dataset
+from relsim_core.models.weights import Setting, grid
+
+_SAMPLED_POINTS = 5
+
+
+def main() -> None:
+    with scratch_workspace():
+        Neighbours().fit(load_dataset("sample-multiway").tasks[0].train)
+        task = load_dataset("semeval2010").tasks[0]
+        for measure in ("cosine-tfidf", "dice-tfidf"):
+            system = Neighbours(measure=measure, weights=Weights()).fit(task.train)
+            report(f"{measure}: similarities and pruning, train against train", seconds(system.rescore))
+            report(f"{measure}: the same, test against train", seconds(lambda: system.rescore(task.test)))  # noqa: B023
+        report("candidates kept an example, k = 1", len(system.space_.candidates(None, 1, False).positions) / 8000, "")
+        _against_scikit_learn(system, task.test)
+        nine = system.at(Setting(k=9))
+        report("k = 9: similarities and pruning", seconds(nine.rescore))
+        report("k = 9: the 726-point search", seconds(nine.grid_scores))
+
+
+def _against_scikit_learn(system: Neighbours, test: tuple) -> None:
+    space, size = system.space_, len(system.train_)
+    theirs = KNeighborsClassifier(1, metric="precomputed")
+    dense = space.similarities(space.queries(None, False), slice(0, size), held_out=True).astype(np.float32)
+    dense_test = space.similarities(space.queries(test, False), slice(0, len(test))).astype(np.float32)
+
+    def distances(similarities: np.ndarray, weights: Weights) -> np.ndarray:
+        shares = (weights.coefficients() / weights.coefficients().sum()).astype(np.float32)
+        return 2e6 - np.tensordot(shares, similarities, 1)
+
+    def their_score(similarities: np.ndarray, weights: Weights, examples: tuple) -> float:
+        # Fitted once and for all: with precomputed distances, fitting only stores the labels.
+        predicted = theirs.predict(distances(similarities, weights))
+        return system.metric_.score([x.label for x in examples], [system.labels_[i] for i in predicted])
+
+    theirs.fit(distances(dense, Weights()), system.targets_)
+    report(
+        "leave-one-out score, ours and theirs",
+        f"{system.rescore():.2f} {their_score(dense, Weights(), system.train_):.2f}",
+        "",
+    )
+    points = grid()[:: len(grid()) // _SAMPLED_POINTS][:_SAMPLED_POINTS]
+    their_one = np.mean([seconds(lambda w=w: their_score(dense, w, system.train_)) for w in points])
+    timings = {
+        "one setting, test": (
+            seconds(lambda: system.rescore(test), 51),
+            seconds(lambda: their_score(dense_test, Weights(), test), 5),
+        ),
+        "one setting, leave-one-out": (seconds(system.rescore, 51), their_one),
+        f"726-point search (theirs from {_SAMPLED_POINTS} points)": (seconds(system.tuned, 5), their_one * len(grid())),
+    }
+    for what, (our_time, their_time) in timings.items():
+        report(f"{what}: {1000 * our_time:,.2f} ms against {1000 * their_time:,.0f} ms", their_time / our_time, "x")
+
+
+if __name__ == "__main__":
+    main()
