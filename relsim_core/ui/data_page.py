@@ -83,7 +83,7 @@ def _imported() -> None:
         return
     with st.container(horizontal=True, vertical_alignment="bottom"):
         name = st.selectbox("Imported dataset", names, label_visibility="collapsed")
-        st.button("Open", on_click=_open, args=(name,))
+        st.button("Open it", on_click=_open, args=(name,))
         with st.popover("Remove", key=f"remove-{len(names)}"):
             notice(f"Remove RelSim's copy of {name}? This cannot be undone, so export it first if it is the only one.")
             if st.button("Remove for good", type="primary", key=f"remove-for-good-{name}"):

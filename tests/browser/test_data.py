@@ -5,6 +5,7 @@ from playwright.sync_api import expect
 from relsim_core.data import library
 from relsim_core.data.loading import load_dataset, read_uploads
 from tests.browser.harness import Server, settle, visit
+from tests.data.test_downloads import serving
 
 HOSTILE = "<b>bold</b> ![x](/never-fetched.png) $x^2$ **stars**"
 UNCLEAR = (
@@ -64,7 +65,7 @@ def test_unclear_columns_and_bad_records_to_export_restart_and_removal(page, hom
         assert read_uploads([("mine.csv", download.value.path().read_bytes())]) == load_dataset("mine")
     with Server(home) as server:
         visit(page, f"{server.url}/Data?data=mine")
-        press(page, "Open")
+        press(page, "Open it")
         expect(page.locator(".relsim-preview")).to_contain_text("**cause**")
         page.get_by_role("tab", name="Import").click()
         settle(page)
@@ -85,4 +86,17 @@ def test_a_csv_with_unseen_nouns_reaches_a_score_on_tune(page, home):
         page.get_by_test_id("stMain").get_by_role("link", name="Tune").click()
         page.wait_for_url("**/Tune*")
         settle(page)
-        expect(page.get_by_test_id("stMain")).to_contain_text(re.compile(r"(?is)leave-one-out.*\d+\.\d"))
+        expect(page.locator('[data-show="held-out"]')).to_have_text(re.compile(r"^\d+\.\d$"))
+
+
+def test_a_failed_download_takes_the_archive_by_hand(page, home, shared_data):
+    with (
+        serving(b"", status=404) as (url, asked),
+        Server(home, env={"RELSIM_DOWNLOAD_URL": url, "no_proxy": "127.0.0.1"}) as server,
+    ):
+        visit(page, f"{server.url}/Data")
+        assert asked == []
+        press(page, "Download SemEval-2007 Task 4")
+        expect(page.get_by_role("alert")).to_contain_text("the server answered 404")
+        page.locator('input[type="file"]').nth(2).set_input_files(shared_data / "SemEval2007-Task4.tar.gz")
+        expect(page.get_by_text("1,529 examples in 7 tasks")).to_be_visible()

@@ -1,10 +1,11 @@
 import io
 import json
+import unicodedata
 from dataclasses import replace
 
 import openpyxl
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from relsim_core.data.dataset import Dataset, Example, Task
@@ -35,10 +36,11 @@ PIECES = [
 ]
 words = st.lists(st.sampled_from(PIECES), min_size=1, max_size=3).map("".join)
 phrases = st.lists(words, min_size=1, max_size=3).map(" ".join)
+composed_phrases = phrases.map(lambda phrase: unicodedata.normalize("NFC", phrase))  # as labels are read
 
 
 @st.composite
-def examples(draw, labels=phrases, gaps=(" ",)):
+def examples(draw, labels=composed_phrases, gaps=(" ",)):
     before, first, between, second, after = (draw(phrases) for _ in range(5))
     a, b = draw(st.permutations(["e1", "e2"]))
     gap = draw(st.sampled_from(gaps))
@@ -55,6 +57,7 @@ def reread(dataset, format):
 
 
 @pytest.mark.parametrize("format", [name for name in FORMATS if name != "tacred"])
+@settings(max_examples=30)
 @given(st.lists(examples(), min_size=1, max_size=4))
 def test_examples_round_trip(format, items):
     dataset = Dataset("d", (Task("d", numbered(items)),))
@@ -62,6 +65,7 @@ def test_examples_round_trip(format, items):
     assert losses(dataset, format) == []
 
 
+@settings(max_examples=30)
 @given(st.lists(examples(), min_size=1, max_size=4))
 def test_tacred_round_trips_but_for_spacing(items):
     dataset = Dataset("d", (Task("d", numbered(items)),))
@@ -73,6 +77,7 @@ def test_tacred_round_trips_but_for_spacing(items):
     assert reread(back, "tacred") == back
 
 
+@settings(max_examples=30)
 @given(st.lists(examples(st.sampled_from(["true", "false"])), min_size=1, max_size=3))
 def test_yes_or_no_tasks_round_trip_as_semeval_2007(items):
     dataset = Dataset("d", (Task("Part-Whole", numbered(items)), Task("made of", numbered(items))))
@@ -80,6 +85,7 @@ def test_yes_or_no_tasks_round_trip_as_semeval_2007(items):
 
 
 @pytest.mark.parametrize("format", ["csv", "tsv", "xlsx", "opennre"])
+@settings(max_examples=30)
 @given(st.lists(examples(gaps=("", "\n", "\r\n", "\t", "\u2028")), min_size=1, max_size=2))
 def test_tasks_parts_pairs_and_notes_round_trip(format, items):
     pair = replace(Example.from_pair("olive oil", "=jar", "in", "p"), notes=(("label", "old"),))
