@@ -95,3 +95,20 @@ def coverage(evidence: Evidence, pairs: Sequence[Pair]) -> Coverage:
 
 def _percent(flags: np.ndarray) -> float:
     return 100 * float(flags.mean()) if len(flags) else float("nan")
+
+
+class _WouldMine(Exception):
+    pass
+
+
+def is_mined(source: Source, pairs: Sequence[Pair]) -> bool:
+    """Whether a source can answer from its cache. Every source reports progress before it starts to mine."""
+
+    def refuse(stage: str, done: int, total: int) -> None:
+        raise _WouldMine
+
+    try:
+        source.evidence(pairs, refuse)
+    except _WouldMine:
+        return False
+    return True

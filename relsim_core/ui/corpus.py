@@ -6,10 +6,11 @@ from pathlib import Path
 
 import pandas as pd
 import streamlit as st
+from rich import filesize
 
 from relsim_core.data.dataset import Pair
 from relsim_core.evaluation.tables import Table
-from relsim_core.mining.combined import CombinedSource, Coverage, coverage
+from relsim_core.mining.combined import CombinedSource, Coverage, coverage, is_mined
 from relsim_core.mining.corpus import Citation, CorpusSource, save_corpus, saved_corpus
 from relsim_core.mining.corpus.settings import keep_upload
 from relsim_core.mining.evidence import Channel, Source
@@ -87,8 +88,8 @@ def _mine(view: View, source: Source) -> None:
 def _report(view: View, corpus: CorpusSource) -> None:
     with guarded():
         shards = corpus.shards()
-        size = sum(shard.size for shard in shards) / 1e6
-        heading(f"{len(shards):,} file{'s' * (len(shards) != 1)}, {size:,.1f} MB on disk")
+        size = filesize.decimal(sum(shard.size for shard in shards))
+        heading(f"{len(shards):,} file{'s' * (len(shards) != 1)}, {size} on disk")
         if corpus.is_mined(_pairs(view)):
             _coverage(view, corpus)
         else:
@@ -111,7 +112,7 @@ def _coverage(view: View, corpus: CorpusSource) -> None:
         return view.derived(("coverage", source), lambda progress: coverage(source.evidence(pairs, progress), pairs))
 
     sources: dict[str, Source] = {"corpus": corpus}
-    if model.is_mined(pairs):
+    if is_mined(model, pairs):
         sources = {"model": model, "corpus": corpus, "both": CombinedSource(model, corpus)}
     rows = [(_SOURCE_TITLES[name], *_percentages(covered(source))) for name, source in sources.items()]
     frame = pd.DataFrame(rows, columns=["Evidence", "Hypernyms", "Co-hyponyms", "Paraphrases"])
@@ -149,7 +150,7 @@ def term_sentences(source: Source, channel: Channel, pair: Pair, term: str) -> N
         origin = "" if corpus is source else " It comes from the language model alone."
         caption(f"No sentence of the corpus gives “{term}”.{origin}")
         return
-    heading(f"{len(citations):,} sentence{'s' * (len(citations) != 1)} for “{term}”")
+    caption(f"From {len(citations):,} sentence{'s' * (len(citations) != 1)} of the corpus")
     items = "".join(f'<li style="margin-bottom: 0.45rem">{_citation_html(citation)}</li>' for citation in citations)
     st.html(
         '<ul class="relsim-citations" tabindex="0" aria-label="Sentences" style="max-height: 16rem; '

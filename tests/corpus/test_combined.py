@@ -5,8 +5,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from relsim_core.data.dataset import Pair
-from relsim_core.mining.combined import CombinedSource, coverage
+from relsim_core.mining.combined import CombinedSource, coverage, is_mined
 from relsim_core.mining.evidence import Evidence, Vectors
+from relsim_core.mining.masked import MaskedSource
 
 PAIR = Pair("coffee", "guy")
 vectors = st.dictionaries(st.sampled_from("abcdef"), st.integers(1, 1000))
@@ -48,3 +49,8 @@ def test_coverage_counts_distinct_nouns_and_pairs():
 def test_no_pairs(corpus):
     source = corpus("Nothing.")
     assert coverage(CombinedSource(source, source).evidence([]), []).nouns_without == ()
+
+
+def test_is_mined_mines_nothing():
+    assert is_mined(MaskedSource(), [PAIR])
+    assert not is_mined(MaskedSource(), [Pair("zorb", "guy")])

@@ -12,7 +12,7 @@ import pytest
 
 from relsim_core.data.dataset import Pair
 from relsim_core.errors import RelSimError
-from relsim_core.mining.corpus import CorpusSource, reading, save_corpus, saved_corpus
+from relsim_core.mining.corpus import CorpusSource, reading, save_corpus, saved_corpus, shards
 from relsim_core.mining.corpus.settings import keep_upload
 from relsim_core.mining.evidence import CHANNELS
 
@@ -36,6 +36,7 @@ READABLE = {
     "plain.txt": TEXT.encode(),
     "windows.txt": TEXT.replace("\n", "\r\n").encode("cp1252"),
     "notepad.txt": TEXT.encode("utf-16"),
+    "stray-nul.txt": b"Title\0\n" + TEXT.encode(),
     "bom.txt": TEXT.replace("\n", "\r").encode("utf-8-sig"),
     "two-members.txt.gz": gzip.compress(TEXT[:40].encode()) + gzip.compress(TEXT[40:].encode()),
     "a.txt.bz2": bz2.compress(TEXT.encode()),
@@ -160,3 +161,15 @@ def test_uploads_stay_in_the_workspace_and_never_replace_each_other(home):
     first, second = Path(keep_upload("../../a.txt", b"one")), Path(keep_upload("../../a.txt", b"two"))
     assert (first.read_bytes(), second.read_bytes()) == (b"one", b"two")
     assert first.resolve().is_relative_to(home / "data" / "corpus-files")
+
+
+def test_a_reused_listing_still_sees_a_new_file(tmp_path, monkeypatch):
+    monkeypatch.setattr(shards, "_SLOW_LISTING_SECONDS", 0)
+    monkeypatch.setattr(shards, "_LISTING_LIFETIMES", 1e9)
+    for number in range(101):
+        (tmp_path / f"{number}.txt").touch()
+    os.utime(tmp_path, (0, 0))
+    source = CorpusSource((str(tmp_path),))
+    assert source.shards() is source.shards()
+    (tmp_path / "new.txt").touch()
+    assert len(source.shards()) == 102

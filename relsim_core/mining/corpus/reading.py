@@ -70,7 +70,7 @@ def _encoding(sample: bytes) -> str:
     encodings = ["utf_8", "utf_16", "cp1252"]
     match = charset_normalizer.from_bytes(sample[:end], cp_isolation=encodings, threshold=1).best()
     binary = sample.startswith((b"%PDF", b"PK\x03\x04"))
-    if match is None or binary or "\0" in str(match):
+    if match is None or binary or str(match).count("\0") > max(2, end // 1000):
         raise RelSimError("it is not plain text, JSON Lines or Parquet (unpack archives, convert documents)")
     return _UTF8 if match.encoding in {"utf_8", "ascii"} else match.encoding
 

@@ -6,7 +6,7 @@ import os
 import re
 import stat
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
@@ -32,6 +32,15 @@ class Shard(NamedTuple):
 class _Listing:
     shards: tuple[Shard, ...]
     expires: float
+    folders: dict[str, int]
+    """Their modification times, which tell at once that a file came or went."""
+
+    def is_fresh(self) -> bool:
+        return time.monotonic() < self.expires and _times(self.folders) == self.folders
+
+
+def _times(folders: Iterable[str]) -> dict[str, int]:
+    return {folder: Path(folder).stat().st_mtime_ns for folder in folders if Path(folder).exists()}
 
 
 _slow_listings: dict[tuple[str, ...], _Listing] = {}
@@ -45,7 +54,7 @@ def absolute(pattern: str) -> str:
 def find_shards(patterns: tuple[str, ...]) -> tuple[Shard, ...]:
     """Every file once, sorted. Only a listing slow enough to feel is reused, and only for a moment."""
     started = time.monotonic()
-    if (listing := _slow_listings.get(patterns)) and started < listing.expires:
+    if (listing := _slow_listings.get(patterns)) and listing.is_fresh():
         return listing.shards
     if not patterns:
         raise RelSimError("Name at least one file, folder or glob for the corpus.")
@@ -54,7 +63,8 @@ def find_shards(patterns: tuple[str, ...]) -> tuple[Shard, ...]:
     shards = tuple(map(_shard, sorted(files)))
     if time.thread_time() - effort > _SLOW_LISTING_SECONDS and len(shards) > 100:
         now = time.monotonic()
-        _slow_listings[patterns] = _Listing(shards, now + _LISTING_LIFETIMES * (now - started))
+        folders = _times({*map(os.path.dirname, files), *map(absolute, patterns)})
+        _slow_listings[patterns] = _Listing(shards, now + _LISTING_LIFETIMES * (now - started), folders)
     return shards
 
 
