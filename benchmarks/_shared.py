@@ -52,8 +52,9 @@ def command(*arguments: object) -> None:
 
 
 def report(what: str, value: float | str, unit: str = "s") -> None:
+    text = value if isinstance(value, str) else f"{value:.3g}" if value < 100 else f"{value:,.0f}"
     print(
-        f"{what:<68}{value if isinstance(value, str) else f'{value:,.3g}' if value < 100 else f'{value:,.0f}':>9} {unit}",
+        f"{what:<68}{text:>9} {unit}",
         flush=True,
     )
 

@@ -6,11 +6,13 @@ import numpy as np
 import streamlit as st
 
 from relsim_core.annotation.labels import settle
+from relsim_core.annotation.projects import republish
 from relsim_core.annotation.remarks import Remark, set_note, set_tags
 from relsim_core.evaluation.causes import Error
 from relsim_core.evaluation.runs import Outcome
 from relsim_core.models.weights import Weights, grid
 from relsim_core.ui import tab_settings, url_state
+from relsim_core.ui.annotate_label import annotator_name
 from relsim_core.ui.pickable import attributes, pickable
 from relsim_core.ui.text import show_sentence
 from relsim_core.ui.triangle import triangle
@@ -23,7 +25,8 @@ def error_detail(view: View, outcome: Outcome, error: Error, noted: dict[str, Re
     tags, note = f"tags-{example.key}", f"note-{example.key}"
 
     def relabel() -> None:
-        settle(task, example, str(outcome.predicted[error.row]))
+        settle(task, example, str(outcome.predicted[error.row]), annotator_name())
+        republish(task)
         url_state.put(error=None, labels=None)
 
     with st.container(border=True):

@@ -1,6 +1,5 @@
 """Explore's account of a prediction: the neighbours, training examples or features that made it."""
 
-
 import numpy as np
 import streamlit as st
 

@@ -58,19 +58,15 @@ def guarded() -> Iterator[None]:
         notice(f"RelSim hit a fault of its own ({error!r}). The terminal has the details.", "fault")
 
 
-def link_to(page: str, label: str | None = None, **changes: str | None) -> None:
-    """A link to another page on the same view, with these changes to the URL."""
+def link_to(page: str, label: str | None = None) -> None:
     path, icon = PAGES[page]
-    st.page_link(
-        APP_ROOT / path,
-        label=label or page,
-        icon=icon,
-        query_params=url_state.link(**changes) if changes else None,
-    )
+    st.page_link(APP_ROOT / path, label=label or page, icon=icon)
 
 
 def go_to(page: str, **changes: str | None) -> None:
-    st.switch_page(APP_ROOT / PAGES[page][0], query_params=url_state.link(**changes))
+    """Open another page on the same view, with these changes to the URL."""
+    url_state.put(**changes)
+    st.switch_page(APP_ROOT / PAGES[page][0])
 
 
 def _menu() -> None:

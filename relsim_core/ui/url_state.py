@@ -1,5 +1,7 @@
 """What this tab is looking at. It holds across pages, and stands in the URL so that a reload or link restores it."""
 
+import math
+import time
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -7,6 +9,7 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 _STATE, _WRITTEN = "url-state", "url-written"
+_BURST_SECONDS = 1.5
 
 
 def _state() -> dict[str, str]:
@@ -15,16 +18,18 @@ def _state() -> dict[str, str]:
 
 def read_url() -> None:
     """Take in a URL that we did not write: a link, a reload or the back button. A page switch leaves it empty."""
-    url = st.query_params.to_dict()
-    if url and url != st.session_state.get(_WRITTEN):
-        st.session_state[_STATE] = url
-        st.session_state[_WRITTEN] = dict(url)
+    url, (written, when) = st.query_params.to_dict(), st.session_state.get(_WRITTEN, ({}, -math.inf))
+    # In a burst of clicks the browser still sends the URL from before our last change.
+    in_burst = _state() != written or time.monotonic() - when < _BURST_SECONDS
+    if url and url != written and not in_burst:
+        st.session_state[_STATE], st.session_state[_WRITTEN] = url, (dict(url), when)
 
 
 def write_url() -> None:
     if st.query_params.to_dict() != _state():
         st.query_params.from_dict(_state())
-    st.session_state[_WRITTEN] = dict(_state())
+    if st.session_state.get(_WRITTEN, ({},))[0] != _state():
+        st.session_state[_WRITTEN] = dict(_state()), time.monotonic()
 
 
 def get(name: str, default: str = "") -> str:
@@ -42,11 +47,6 @@ def put(**values: str | None) -> None:
 
 def keep_only(*names: str) -> None:
     st.session_state[_STATE] = {name: value for name, value in _state().items() if name in names}
-
-
-def link(**changes: str | None) -> dict[str, str]:
-    """Query parameters for `st.page_link`: this view, changed so."""
-    return {name: value for name, value in (_state() | changes).items() if value is not None}
 
 
 def _bind(name: str, value: object, encode: Callable[[Any], str | None], then: Callable[[], None] | None) -> dict:

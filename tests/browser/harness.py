@@ -12,7 +12,7 @@ from playwright.sync_api import expect, sync_playwright
 
 from relsim_core.models.weights import Weights
 
-PATIENCE_MS = 120_000
+PATIENCE_MS = 60_000
 expect.set_options(timeout=PATIENCE_MS)
 
 
