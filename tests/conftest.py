@@ -52,3 +52,11 @@ def without_lm(tmp_path):
         "sys.meta_path.insert(0, Absent())\n"
     )
     return {"PYTHONPATH": str(tmp_path / "blocked")}
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    report = yield
+    if report.skipped and os.environ.get("CI"):
+        report.outcome, report.longrepr = "failed", f"No test may skip in CI: {report.longrepr}"
+    return report
