@@ -11,6 +11,7 @@ from relsim_core.mining.evidence import Evidence, Source, Vectors, pair_key
 from relsim_core.progress import Progress, silent
 
 PRIOR_SENTENCES = 100.0
+"""Chosen on training data by `benchmarks.corpus_evidence --priors`."""
 _COMPLETIONS = 1000.0
 
 
