@@ -1,22 +1,34 @@
-"""The `kernel` system: kernel ridge regression on a frozen encoder's features."""
+"""The `kernel` system: kernel ridge regression on a frozen encoder's features and the mined channels."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 import numpy as np
-from scipy.special import softmax
 
 from relsim_core.data.dataset import Example
 from relsim_core.data.metric import Metric
-from relsim_core.mining.context import PARTS
+from relsim_core.mining.context import FEATURE_VERSION, context_vectors, encode_missing
 from relsim_core.mining.evidence import Source
-from relsim_core.mining.language_model import DEFAULT_MODEL
+from relsim_core.mining.language_model import DEFAULT_MODEL, model_id
+from relsim_core.mining.masked import MaskedSource
+from relsim_core.models import kernel_fit
 from relsim_core.models.base import Explanation, Predictions, System
-from relsim_core.models.kernel_ridge import solve
-from relsim_core.models.kernel_space import DEFAULT_RIDGE, ContextSpace
+from relsim_core.models.kernel_calibration import Calibration
+from relsim_core.models.kernel_problem import Problem
+from relsim_core.models.kernel_settings import MINED_CHANNELS, Settings, all_weights
+from relsim_core.models.kernel_space import KernelSpace, MinedSpace
+from relsim_core.models.kernel_tuning import MINED_UP_TO, choose_settings
 from relsim_core.progress import Progress, silent
 
 
 class Kernel(System):
+    """Scores each label by a weighted vote of all training examples, with weights from ridge regression.
+
+    `model` reads the sentences and `source` gives the mined channels; None is the default model's vectors.
+    `channel_weights` maps channel names to weights, and a channel not named gets 0. None chooses them by
+    leave-one-out, as the other settings always are. A tie goes to the label that sorts first.
+    """
+
     name = "kernel"
 
     def __init__(
@@ -25,43 +37,110 @@ class Kernel(System):
         source: Source | None = None,
         metric: Metric | None = None,
         channel_weights: Mapping[str, float] | None = None,
-    ):
+    ) -> None:
         self.model = model
         self.source = source
         self.metric = metric
         self.channel_weights = channel_weights
 
     def _fit(self, progress: Progress) -> None:
-        self.channel_weights_ = dict.fromkeys(PARTS, 1 / len(PARTS))
-        self.space_ = ContextSpace(self.train_, self.model, progress)
-        self.points_ = self.space_.embed(self.train_)
-        self.goals_ = np.eye(len(self.labels_))[self.targets_]
-        self.solution_ = solve(self.space_.kernel(self.points_, self.points_), self.goals_, DEFAULT_RIDGE)
+        own_weights = None if self.channel_weights is None else all_weights(self.channel_weights)
+        self._source = self.source or MaskedSource()
+        self._order = np.lexsort((self.targets_, encode_missing(self.train_, self.model, progress)))
+        self._position = np.argsort(self._order)
+        negative = self.labels_.index(self.metric_.negative) if self.metric_.negative in self.labels_ else None
+        examples = [self.train_[row] for row in self._order.tolist()]
+        self._problem = Problem(examples, self.targets_[self._order], self.labels_, negative)
+        self._landmarks = examples[: kernel_fit.landmark_count(len(examples))]
 
-    def _predictions(self, scores: np.ndarray) -> Predictions:
-        return Predictions(self.labels_, scores.argmax(1), softmax(7.0 * scores.astype(float), axis=1))
+        chosen = self._chosen_settings(progress)
+        self.settings_ = replace(chosen, weights=own_weights) if own_weights else chosen
+        self.channel_weights_ = dict(self.settings_.weights)
+        self._mined = MinedSpace(self._landmarks, self.settings_.mined_shares, self._source, progress)
+        self._kernel_space: KernelSpace | None = None
+        name = self._cache_name(self._mined, self.settings_, len(self._landmarks))
+        self._solutions = kernel_fit.load_solutions(name) or []
+        if not self._solutions:
+            self._solutions = kernel_fit.solve_problem(self._problem, self._space, progress)
+            kernel_fit.store_solutions(name, self._solutions)
+        scores = np.sum([solution.held_out for solution in self._solutions], axis=0)
+        self._calibration = Calibration.fit(scores, self._problem.targets, negative)
+        self._held_out_scores = scores[self._position]
 
     def classify(self, examples: Sequence[Example], progress: Progress = silent) -> Predictions:
-        rows = self.space_.kernel(self.space_.embed(examples, progress), self.points_)
-        return self._predictions(rows @ self.solution_.coefficients)
+        encode_missing(examples, self.model, progress)
+        self._mined.prepare(examples, progress)
+        scores = np.empty((len(examples), len(self.labels_)))
+        for start in range(0, len(examples), kernel_fit.BLOCK):
+            part = slice(start, min(start + kernel_fit.BLOCK, len(examples)))
+            scores[part] = self._scores(self._space.rows(examples[part]))
+            if len(examples) > kernel_fit.BLOCK:
+                progress("Classifying", part.stop, len(examples))
+        return self._predictions(scores)
 
     def held_out(self, progress: Progress = silent) -> Predictions:
-        return self._predictions(self.solution_.held_out)
+        """Exact. An example leaves together with its flipped copy and any others from its sentence."""
+        return self._predictions(self._held_out_scores)
 
     def explain(self, target: Example | int) -> Explanation:
+        """The score is the log-odds of the label against its rival.
+
+        A training example contributes its weight in the vote, which is high where it is like the target and
+        few others are, times what its own label says for the label and against the rival.
+        """
+        smoothers = [solution.smoother for solution in self._solutions]
         if isinstance(target, Example):
-            row = self.space_.kernel(self.space_.embed([target]), self.points_)[0]
-            parts = row[:, None] * self.solution_.coefficients
+            rows = self._space.rows([target])
+            scores = self._scores(rows)
+            votes = [smoother.weights(row[0]) for smoother, row in zip(smoothers, rows, strict=False)]
         else:
-            others = np.arange(len(self.train_)) != target
-            points = self.points_[others]
-            refit = solve(self.space_.kernel(points, points), self.goals_[others], DEFAULT_RIDGE)
-            parts = np.zeros_like(self.goals_)
-            parts[others] = self.space_.kernel(points, self.points_[[target]]) * refit.coefficients
-        scores = parts.sum(0)
-        best, rival = np.argsort(-scores, kind="stable")[:2]
-        pushes = (parts[:, best] - parts[:, rival]).astype(float)
-        confidence = float(self._predictions(scores[None]).confidence[0])
+            scores, position = self._held_out_scores[[target]], int(self._position[target])
+            group = self._problem.group_of(position)
+            votes = [smoother.held_out_weights(position, group) for smoother in smoothers]
+        probabilities = self._calibration.probabilities(scores)[0]
+        label, rival = np.argsort(-probabilities, kind="stable")[:2]
+        contrast = np.zeros(len(self.labels_))
+        contrast[[label, rival]] = 1, -1
+        says = [
+            codes @ (contrast * self._calibration.slopes) for codes in self._problem.label_codes(self.settings_.flip)
+        ]
+        pushes = np.sum([vote * said[self._problem.targets] for vote, said in zip(votes, says, strict=True)], axis=0)
+        bias = float(contrast @ self._calibration.biases)
         return Explanation(
-            self.labels_[best], self.labels_[rival], confidence, float(pushes.sum()), 0.0, pushes
+            label=self.labels_[label],
+            rival=self.labels_[rival],
+            confidence=float(probabilities[label]),
+            score=bias + float(pushes.sum()),
+            bias=bias,
+            contributions=pushes[self._position],
         )
+
+    def embed(self, examples: Sequence[Example], progress: Progress = silent) -> np.ndarray:
+        return context_vectors(examples, self.model, progress, reference=self.train_)
+
+    @property
+    def _space(self) -> KernelSpace:
+        """Built when first needed: a fit read from the cache may never meet a new example."""
+        if self._kernel_space is None:
+            self._kernel_space = KernelSpace(self._landmarks, self.settings_, self.model, self._mined)
+        return self._kernel_space
+
+    def _chosen_settings(self, progress: Progress) -> Settings:
+        names = MINED_CHANNELS if len(self._problem) <= MINED_UP_TO else ()
+        mined = MinedSpace(self._problem.examples, names, self._source, progress)
+        name = self._cache_name(mined)
+        settings = kernel_fit.load_settings(name)
+        if settings is None:
+            settings = choose_settings(self._problem, self.model, mined, progress)
+            kernel_fit.store_settings(name, settings)
+        return settings
+
+    def _cache_name(self, mined: MinedSpace, *more: object) -> str:
+        return kernel_fit.cache_name(model_id(self.model), FEATURE_VERSION, self._problem.digest, mined.digest(), *more)
+
+    def _scores(self, rows: Sequence[np.ndarray]) -> np.ndarray:
+        return np.sum([row @ s.coefficients for row, s in zip(rows, self._solutions, strict=False)], axis=0)
+
+    def _predictions(self, scores: np.ndarray) -> Predictions:
+        probabilities = self._calibration.probabilities(scores)
+        return Predictions(self.labels_, probabilities.argmax(axis=1), probabilities)

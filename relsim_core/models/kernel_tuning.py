@@ -1,0 +1,112 @@
+"""Choose the `kernel` system's settings by leave-one-out on the training data."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from relsim_core.mining.context import standardiser
+from relsim_core.models.kernel_calibration import Calibration
+from relsim_core.models.kernel_problem import Problem
+from relsim_core.models.kernel_ridge import solve
+from relsim_core.models.kernel_settings import CONTEXT_CHANNELS, MINED_CHANNELS, Settings
+from relsim_core.models.kernel_space import FLIPPED_PARTS, MinedSpace, halves, radial
+from relsim_core.progress import Progress, silent
+
+SAMPLE = 1500
+"""Settings are chosen on at most this many examples."""
+MINED_UP_TO = 500
+"""Mined channels help small training sets. For larger ones they add little and take long."""
+STANDARD_ERRORS = 2.0
+"""How clearly a step must lower the loss. Following every gain fits the noise of a small training set."""
+_PARAPHRASE_WEIGHT = 0.2
+_FLIP = 0.6
+
+Step = Callable[[Settings], Settings]
+
+
+def starting_settings(problem: Problem) -> Settings:
+    settings = Settings(flip=_FLIP if problem.directed else 0)
+    if len(problem) <= MINED_UP_TO:
+        return replace(settings, weights={**settings.weights, "paraphrases": _PARAPHRASE_WEIGHT})
+    return settings
+
+
+def choose_settings(problem: Problem, model: str, mined: MinedSpace, progress: Progress = silent) -> Settings:
+    """Change one setting at a time, for as long as that clearly lowers the leave-one-out log loss."""
+    trial = Trial(problem.first(SAMPLE), model, mined)
+    best = starting_settings(problem)
+    losses = trial.losses(best)
+    knobs = list(_knobs(with_mined=bool(trial.mined)))
+    for done, directions in enumerate(knobs):
+        progress("Choosing settings by leave-one-out", done, len(knobs))
+        start = best
+        for step in directions:
+            while (candidate := step(best)) != best and _clearly_less(tried := trial.losses(candidate), losses):
+                best, losses = candidate, tried
+            if best != start:
+                break
+    progress("Choosing settings by leave-one-out", len(knobs), len(knobs))
+    return best
+
+
+class Trial:
+    """Keeps each channel's cosines, so that trying a setting costs one solve."""
+
+    def __init__(self, problem: Problem, model: str, mined: MinedSpace) -> None:
+        self.problem, self.mined = problem, dict(mined.cosines(None))
+        parts = standardiser(problem.examples, model).unit_parts(problem.examples).swapaxes(0, 1)
+        self._straight = np.stack([part @ part.T for part in parts])
+        self._flipped = np.stack([part @ parts[other].T for part, other in zip(parts, FLIPPED_PARTS, strict=True)])
+
+    def held_out(self, settings: Settings) -> np.ndarray:
+        weights = np.array(settings.context_weights, dtype=np.float32)
+        straight, flipped = radial(np.tensordot(weights, self._straight, 1), settings), None
+        for name, share in settings.mined_shares.items():
+            straight += share * self.mined[name]
+        if settings.flip:
+            flipped = radial(np.tensordot(np.sqrt(weights * weights[FLIPPED_PARTS]), self._flipped, 1), settings)
+        problem = self.problem
+        systems = zip(halves(straight, flipped, settings.flip), problem.label_codes(settings.flip), strict=False)
+        scores = [solve(k, codes[problem.targets], settings.ridge, problem.groups).held_out for k, codes in systems]
+        return np.sum(scores, axis=0)
+
+    def losses(self, settings: Settings) -> np.ndarray:
+        scores, targets = self.held_out(settings), self.problem.targets
+        return Calibration.fit(scores, targets, self.problem.negative).losses(scores, targets)
+
+
+def _clearly_less(new: np.ndarray, old: np.ndarray) -> bool:
+    """By a paired test. The added 1 keeps a handful of examples from deciding anything."""
+    gains = old - new
+    return bool(gains.sum() > STANDARD_ERRORS * gains.std() * np.sqrt(len(gains)) + 1)
+
+
+def _knobs(with_mined: bool) -> Iterator[tuple[Step, Step]]:
+    """For each setting, a step up and a step down."""
+    for name, ladder in (
+        ("flip", (0.0, _FLIP, 0.9)),
+        ("ridge", (0.01, 0.05, 0.2, 0.8)),
+        ("sharpness", (0.5, 1.0, 1.5, 2.2, 3.2)),
+    ):
+        yield _setting_step(name, ladder, 1), _setting_step(name, ladder, -1)
+    for name in (*CONTEXT_CHANNELS.values(), *(MINED_CHANNELS if with_mined else ())):
+        yield _weight_step(name, 2), _weight_step(name, 0.5)
+
+
+def _setting_step(name: str, ladder: tuple[float, ...], direction: int) -> Step:
+    def step(settings: Settings) -> Settings:
+        rung = min(max(ladder.index(getattr(settings, name)) + direction, 0), len(ladder) - 1)
+        return Settings(**{**vars(settings), name: ladder[rung]})
+
+    return step
+
+
+def _weight_step(name: str, factor: float) -> Step:
+    """Weights stay whole hundredths from 0 to 1, which a slider shows exactly."""
+
+    def step(settings: Settings) -> Settings:
+        weight = settings.weights[name] * factor or (0.1 if factor > 1 else 0)
+        return replace(settings, weights={**settings.weights, name: min(round(weight, 2), 1.0)})
+
+    return step
