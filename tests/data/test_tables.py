@@ -101,6 +101,16 @@ def test_commas_in_a_list_of_sentences_are_no_separators(read, header):
     assert [e.text for e in task.unlabelled] == ["Now, a is b.", "Then, c is d."]
 
 
+def test_semicolons_win_over_commas_in_the_text(triples):
+    text = "Well, <e1>a</e1> <e2>b</e2>;x\nSo, <e1>c</e1> <e2>d</e2>;y\n"
+    assert triples(text, name="t.csv") == [("a", "b", "x"), ("c", "d", "y")]
+
+
+def test_a_few_labels_among_bare_sentences(triples):
+    text = "<e1>a</e1> <e2>b</e2>\tx\n" + "<e1>c</e1> <e2>d</e2>\t\n" * 6
+    assert [label for *_, label in triples(text)] == ["x", *[None] * 6]
+
+
 def test_raw_quotes_do_not_swallow_rows(triples):
     assert triples('x\t"A <e1>a</e1> <e2>b</e2>\ny\t<e1>c</e1> <e2>d</e2>"\n') == [("a", "b", "x"), ("c", "d", "y")]
 

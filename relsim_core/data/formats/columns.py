@@ -82,6 +82,8 @@ def find_layout(rows: list[list[str]], named: bool, choice: ColumnChoice) -> tup
     sample = body[:: max(1, len(body) // _SAMPLE_ROWS)]
     header = rows[top] if has_header else []
     width = max(len(header), _usual([len(row) for row in sample]))
+    if width == 1 and not has_header:
+        width = min(max(map(len, body)), 2)  # sentences of which only a few have a label yet
     names = _unique([*header, *[""] * (width - len(header))])
     values = [[row[i] for row in sample if i < len(row) and row[i]] for i in range(width)]
     roles, sure = _guess_roles([_plain(name) for name in header], values)
@@ -166,6 +168,7 @@ def _guess_roles(names: list[str], values: list[list[str]]) -> tuple[dict[str, i
                 break
     if not names and spare and _counts_rows(values[spare[0]]):
         roles["id"] = spare.pop(0)
+        sure = bool(spare)  # a lone column of distinct numbers could be labels too
     if "label" not in roles and spare:
         if not names and len(spare) > 1:
             repeating = [i for i in spare if 1 < len(set(values[i])) < len(values[i])]

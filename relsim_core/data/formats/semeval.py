@@ -8,7 +8,7 @@ from relsim_core.data.markup import TAG, untag
 from relsim_core.data.records import Reading, make_example
 from relsim_core.errors import RelSimError
 
-_START = re.compile(r'([^\s"]+)[ \t]+(["“].*)|(\d+)[ \t]+(.*<[eE][12]>.*)')
+_START = re.compile(r'([^\s"]++)[ \t]++(["“].*)|(\d++)[ \t]++(.*<[eE][12]>.*)')
 _COMMENT = re.compile(r"comment\s*:", re.IGNORECASE)
 _JUDGEMENT = re.compile(
     r'(?:^|(?<=[\s,"]))([^\s,"=()][^,"=()]{0,200}?)\s*\(\s*e([12])\s*,\s*e([12])\s*\)\s*=\s*["“]?([\w?]*)',

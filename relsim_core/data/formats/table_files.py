@@ -16,7 +16,7 @@ from relsim_core.data.records import Problem
 from relsim_core.data.spreadsheet import unguard
 from relsim_core.errors import RelSimError
 
-_SEPARATORS = "\t,;|"
+_SEPARATORS = "\t;|,"  # in a tie the first wins, and commas are the likeliest to be part of the text
 _SAMPLE_LINES = 100
 
 
