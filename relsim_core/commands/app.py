@@ -1,6 +1,5 @@
 """`relsim app`."""
 
-import os
 from pathlib import Path
 from typing import Annotated
 
@@ -20,15 +19,9 @@ def open_app(
 ) -> None:
     """Open the workbench in the browser. It listens on this machine only."""
     from relsim_core.data.loading import available_datasets, load_dataset
-    from relsim_core.workspace import APP_ROOT
+    from relsim_core.ui.server import serve
 
     if data not in available_datasets():
         load_dataset(data)
         data = str(Path(data).resolve()) if Path(data).exists() else data
-    os.environ.update(RELSIM_APP_DATA=data, RELSIM_APP_MODEL=model or "")
-
-    from streamlit.web.cli import main as streamlit
-
-    # As a flag, so that no setting of the user's for other Streamlit apps can open this one to the network.
-    flags = ["--server.address=127.0.0.1", *[f"--server.port={port}"] * bool(port)]
-    streamlit(["run", str(APP_ROOT / "app.py"), *flags, *["--server.headless=true"] * (not browser)])
+    serve(data, model, port, browser)

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 import pandas as pd
 import streamlit as st
@@ -44,8 +45,16 @@ def uploaders() -> tuple[Uploads, Uploads]:
     return data, test
 
 
-def import_form(data: Uploads, test: Uploads) -> str | None:
-    """Show what the uploads hold. Returns the dataset's name on the run that saves it."""
+class Review(NamedTuple):
+    imported: Imported
+    formats: str
+    accepted: bool
+    """Whether there is no bad record, or the user chose to go on without them."""
+    key: str
+
+
+def review_uploads(data: Uploads, test: Uploads = ()) -> Review | None:
+    """Let the user settle the columns and the bad records. None until something can be read."""
     sides = [data, test] if test else [data]
     choices = _pick_columns(sides)
     batches = [_read(uploads, chosen) for uploads, chosen in zip(sides, choices, strict=True)]
@@ -56,8 +65,15 @@ def import_form(data: Uploads, test: Uploads) -> str | None:
     key = repr(([_ids(uploads) for uploads in sides], choices))
     imported = _imports.get(key, lambda progress: _assemble(batches))
     accepted = not imported.problems or _accept_problems(imported.problems, key, bool(imported.dataset.tasks))
-    if not imported.dataset.tasks:
+    formats = some(dict.fromkeys(reading.format for reading in readings))
+    return Review(imported, formats, accepted, key) if imported.dataset.tasks else None
+
+
+def import_form(data: Uploads, test: Uploads) -> str | None:
+    """Show what the uploads hold. Returns the dataset's name on the run that saves it."""
+    if not (review := review_uploads(data, test)):
         return None
+    imported, formats, accepted, key = review
     with st.container(horizontal=True, vertical_alignment="bottom"):
         name = st.text_input("Name", library.free_name(stem(data[0].name)), width=260).strip()
         split = _choose_split(imported.dataset)
@@ -72,7 +88,7 @@ def import_form(data: Uploads, test: Uploads) -> str | None:
             library.save_dataset(_named(dataset, name))
             st.session_state["imports-done"] = st.session_state.get("imports-done", 0) + 1
             return name
-    heading(f"Read as {some(dict.fromkeys(reading.format for reading in readings))}. {sizes(dataset)}")
+    heading(f"Read as {formats}. {sizes(dataset)}")
     show_lines(imported.remarks, "info")
     show_summary(dataset, summary)
     return None

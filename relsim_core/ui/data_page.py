@@ -16,7 +16,7 @@ from relsim_core.ui.fetch import fetch_button
 from relsim_core.ui.frame import guarded, link_to
 from relsim_core.ui.predict import predict_panel
 from relsim_core.ui.sidebar import select_data
-from relsim_core.ui.text import caption, heading, notice
+from relsim_core.ui.text import caption, heading, notice, title
 from relsim_core.ui.view import View
 
 _TAB, _CHECK, _TO_MINE = "data-tab", "Check and export", "data-to-mine"
@@ -31,11 +31,11 @@ honey,jar,container"""
 
 
 def draw(view: View) -> None:
-    st.title("Data")
+    title("Data", view.data)
     panels = {"Import": _import, _CHECK: _check, "Predict": predict_panel, "Corpus": corpus_panel}
-    title, tab = url_state.tabs(list(panels), _TAB)
+    name, tab = url_state.tabs(list(panels), _TAB)
     with tab:
-        panels[title](view)
+        panels[name](view)
 
 
 def _open(name: str) -> None:

@@ -6,10 +6,11 @@ import pandas as pd
 import streamlit as st
 
 from relsim_core.data.dataset import Dataset, Task
-from relsim_core.data.loading import read_uploads
 from relsim_core.data.markup import tagged
 from relsim_core.data.writing import FORMATS, export, losses
 from relsim_core.evaluation.prediction import NOTES, label_examples
+from relsim_core.ui.data_import import review_uploads
+from relsim_core.ui.data_summary import show_lines
 from relsim_core.ui.text import caption, notice
 from relsim_core.ui.view import View
 
@@ -20,8 +21,11 @@ def predict_panel(view: View) -> None:
     uploads = st.file_uploader("Examples to label, in any format", accept_multiple_files=True, key="to-predict")
     examples = task.unlabelled
     if uploads:
-        skip_bad = st.checkbox("Go on without bad records, if there are any")
-        examples = read_uploads([(file.name, file.getvalue()) for file in uploads], skip_bad=skip_bad).examples
+        review = review_uploads(uploads)
+        if not (review and review.accepted):
+            return
+        show_lines(review.imported.remarks, "info")
+        examples = review.imported.dataset.examples
     if not examples:
         return
     run, new = view.run(), Task(task.name, (), unlabelled=examples)

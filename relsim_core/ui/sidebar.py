@@ -14,6 +14,7 @@ from relsim_core.mining.sources import SOURCE_NAMES
 from relsim_core.models.measures import DEFAULT_MEASURE, MEASURES
 from relsim_core.models.systems import SYSTEMS, Recipe
 from relsim_core.ui import url_state
+from relsim_core.ui.server import DATA_VARIABLE, MODEL_VARIABLE
 from relsim_core.ui.view import View
 
 _NO_NEGATIVE = "(no label)"
@@ -35,7 +36,7 @@ def sidebar() -> View:
         about = "What fills the patterns. Choose a corpus on the Data page."
         evidence = url_state.choice("Evidence", SOURCE_NAMES if corpus else SOURCE_NAMES[:1], "source", help=about)
         metric = _choose_metric(view) if view.loads else None
-    model = os.environ.get("RELSIM_APP_MODEL") or DEFAULT_MODEL
+    model = os.environ.get(MODEL_VARIABLE) or DEFAULT_MODEL
     recipe = Recipe.of(system, measure, model, evidence, corpus, metric)
     if url_state.get("labels") != "original":
         recipe = replace(recipe, source=with_strikes(recipe.source))
@@ -50,7 +51,7 @@ def select_data(name: str) -> None:
 
 def _choose_data() -> str:
     # Only what `relsim app` was given or the workspace holds: a link must not make the app read any file.
-    opened = os.environ.get("RELSIM_APP_DATA") or "sample"
+    opened = os.environ.get(DATA_VARIABLE) or "sample"
     options = list(dict.fromkeys([opened, *available_datasets()]))
     return url_state.choice("Data", options, "data", then=_forget_data)
 
