@@ -32,7 +32,7 @@ class Inventory:
 
 
 class Derivations(NamedTuple):
-    """One forest for each tree, end to end. Item i of a tree has edge i, and items count from the tree's start."""
+    """One forest for each tree, end to end. Item i of a tree has edge i; each tree counts from 0."""
 
     starts: np.ndarray
     symbols: np.ndarray

@@ -81,9 +81,7 @@ def coarse_forest(
     edges = _likely_edges(grammar, chart, outside_by_start, outside_by_end, emission_rows, threshold)
     keys, first_edge, edges = _number_items(edges, _key(0, fences - 1, 2, 0, fences, symbols))
     widths, starts = np.divmod(keys // (2 * symbols), fences)
-    return Forest((keys % symbols).astype(np.int32), first_edge, edges), np.stack(
-        [starts, starts + widths], 1
-    )
+    return Forest((keys % symbols).astype(np.int32), first_edge, edges), np.stack([starts, starts + widths], 1)
 
 
 @kernel
@@ -111,9 +109,7 @@ def _inside(grammar: XBar, chart: Chart) -> None:
                     lefts_at, rights_at = (start * symbols + left) * row, (end * symbols + rights[pair]) * row
                     products = spread(0.0)
                     for k in range((start + 1) & -DOUBLES, end, DOUBLES):
-                        products = add_product(
-                            products, load(by_start, lefts_at + k), load(by_end, rights_at + k)
-                        )
+                        products = add_product(products, load(by_start, lefts_at + k), load(by_end, rights_at + k))
                     children = total(products)
                     for r in range(first_rule[pair], first_rule[pair + 1]):
                         here[parent[r]] += probability[r] * children

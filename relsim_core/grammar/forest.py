@@ -86,7 +86,7 @@ def inside_pass(forest: Forest, rules: Rules, emissions: np.ndarray, scores: Sco
 
 @kernel
 def outside_pass(forest: Forest, rules: Rules, scores: Scores, gradient: np.ndarray) -> None:
-    """Fill in `outside` and `posterior`. Unless it is empty, add d log-likelihood / d weight to `gradient`."""
+    """Fill in `outside` and `posterior`. Add d log-likelihood / d weight to `gradient`, unless empty."""
     inside, scale, outside, posterior = scores
     weights, edges = rules.weights, forest.edges
     states, zero, root = inside.shape[1], spread(np.float32(0)), len(forest.symbols) - 1

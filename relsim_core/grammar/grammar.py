@@ -27,7 +27,7 @@ class Grammar:
     rules: Rules
     lexicon: Lexicon
     frequency: np.ndarray
-    """Shape (symbols, states): each state's expected count in the treebank. States are padded to whole lanes."""
+    """Shape (symbols, states): each state's expected count in the treebank, padded to whole lanes."""
     ancestors: np.ndarray
     """Shape (cycles + 1, symbols, states): the state that each descends from, after each cycle."""
     origin: str = ""
@@ -51,7 +51,7 @@ class Grammar:
         return member.astype(np.float32), frequency / pooled
 
     def rounded(self) -> "Grammar":
-        """At the precision of the file, so that training resumed from one goes on exactly as it would have."""
+        """At the precision of the file, so that training resumed from one goes on unchanged."""
         rules = Rules.zeros(self.rules.symbols, self.rules.sizes)
         rules.weights[:] = _widen(_narrow(self.rules.weights, _SMALLEST_RULE))
         guesser = replace(self.lexicon.guesser, weights=_widen(_narrow(self.lexicon.guesser.weights)))
@@ -103,13 +103,9 @@ class Grammar:
                     header["smoothing"],
                 )
                 inventory = Inventory(tuple(header["symbols"]), header["tag_count"], tuple(header["chains"]))
-                return cls(
-                    inventory, rules, lexicon, stored["frequency"], stored["ancestors"], header["origin"]
-                )
+                return cls(inventory, rules, lexicon, stored["frequency"], stored["ancestors"], header["origin"])
         except (ValueError, KeyError, IndexError, zipfile.BadZipFile, zlib.error) as error:
-            raise RelSimError(
-                f"{path} is not a whole grammar file. Make one with `relsim grammar train`."
-            ) from error
+            raise RelSimError(f"{path} is not a whole grammar file. Make one with `relsim grammar train`.") from error
 
 
 def _narrow(values: np.ndarray, smallest: float = 0) -> np.ndarray:

@@ -27,9 +27,7 @@ def _spelling_classes(word: str, tag: int) -> tuple[tuple, ...]:
 
 def _membership(groups: np.ndarray, weights: np.ndarray, size: int) -> sparse.csr_array:
     """Multiplying by this adds up the weighted rows of each group."""
-    return sparse.csr_array(
-        (weights.astype(np.float32), (groups, np.arange(len(groups)))), (size, len(groups))
-    )
+    return sparse.csr_array((weights.astype(np.float32), (groups, np.arange(len(groups)))), (size, len(groups)))
 
 
 class Vocabulary:
@@ -45,12 +43,8 @@ class Vocabulary:
             entries[tag] = entry
             word_of.append(next(iter(entries.values())))
             keys = _spelling_classes(word, tag)
-            class_of.append(
-                [level.setdefault(key, len(level)) for level, key in zip(self.classes, keys, strict=True)]
-            )
-        self.usual_tag = {
-            words[entry]: int(tags[entry]) for entry in np.argsort(counts, kind="stable").tolist()
-        }
+            class_of.append([level.setdefault(key, len(level)) for level, key in zip(self.classes, keys, strict=True)])
+        self.usual_tag = {words[entry]: int(tags[entry]) for entry in np.argsort(counts, kind="stable").tolist()}
         self.word_counts = np.bincount(word_of, counts)[word_of]
         self.tag_shares = np.bincount(tags, counts) / counts.sum()
         self.by_tag = _membership(tags, counts / np.bincount(tags, counts)[tags], len(self.tag_shares))

@@ -27,7 +27,7 @@ class Parser:
 
     def __init__(self, grammar: Grammar, threshold: float = 1e-5) -> None:
         self.grammar, self.threshold = grammar, threshold
-        cycles = sorted({0, grammar.cycles // 2} - {grammar.cycles} | {0})
+        cycles = sorted({0, grammar.cycles // 2})
         self._levels, self._projections = [], []
         for cycle in cycles:
             member, share = grammar.projection(grammar.ancestors[cycle])
@@ -81,17 +81,13 @@ class Parser:
         posterior = np.ones(len(forest.edges), np.float32)
         for rules, level_emissions in zip(self._levels, emissions, strict=True):
             posterior[posterior < threshold] = 0
-            scores = Scores.empty(len(forest.symbols), 0, level_emissions.shape[1])._replace(
-                posterior=posterior
-            )
+            scores = Scores.empty(len(forest.symbols), 0, level_emissions.shape[1])._replace(posterior=posterior)
             if not 1e-300 < inside_pass(forest, rules, level_emissions, scores) < 1e300:
                 return None
             outside_pass(forest, rules, scores, _NO_GRADIENT)
         return scores
 
-    def _tree(
-        self, words: Sequence[str], forest: Forest, spans: np.ndarray, scores: Scores, steps: np.ndarray
-    ) -> Tree:
+    def _tree(self, words: Sequence[str], forest: Forest, spans: np.ndarray, scores: Scores, steps: np.ndarray) -> Tree:
         """Undo the binarisation. A node's cluster is its most probable state."""
         inventory, items = self.grammar.inventory, steps[:, 0]
         states = (scores.inside[items] * scores.outside[items]).argmax(axis=1)

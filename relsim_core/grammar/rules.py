@@ -33,9 +33,7 @@ class Rules(NamedTuple):
     def block(self, rule: int) -> np.ndarray:
         """A view of one rule's weights, without the padding."""
         parent, left, right = self.sizes[self.symbols[rule]]
-        return self.weights[self.offsets[rule] : self.offsets[rule + 1]].reshape(parent, left, -1)[
-            ..., :right
-        ]
+        return self.weights[self.offsets[rule] : self.offsets[rule + 1]].reshape(parent, left, -1)[..., :right]
 
     def split(self, sizes: np.ndarray, noise: float, random: np.random.Generator) -> "Rules":
         """Halve every state of the symbols that `sizes` doubles. Noise lets the halves grow apart."""

@@ -18,9 +18,7 @@ _ENDINGS = ("", "s", "es", "e", "ed", "ing", "ly", "er")
 
 def shape(word: str) -> str:
     """`McCoy-3` gives `AaA`, `NASA` gives `AA`, and `cats` gives `a`."""
-    kinds = "".join(
-        "A" if c.isupper() else "a" if c.isalpha() else "0" if c.isdigit() else c for c in word[:30]
-    )
+    kinds = "".join("A" if c.isupper() else "a" if c.isalpha() else "0" if c.isdigit() else c for c in word[:30])
     return re.sub(r"(?<=AA)A+|([^A])\1+", r"\1", kinds)[:3]
 
 
@@ -71,9 +69,7 @@ class TagGuesser:
         targets = [tag for _, _, tag in uses]
         seen = sorted(set(targets))
         if len(seen) < 3:
-            return cls(
-                ["bias"], np.where(np.isin(np.arange(len(tags)), seen), 0, -20)[None].astype(np.float32)
-            )
+            return cls(["bias"], np.where(np.isin(np.arange(len(tags)), seen), 0, -20)[None].astype(np.float32))
         vectorizer = CountVectorizer(analyzer=list, min_df=3, dtype=np.float32)
         matrix = vectorizer.fit_transform(clues(escape_brackets(w), first, usual_tag) for w, first, _ in uses)
         with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):

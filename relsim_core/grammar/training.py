@@ -27,12 +27,12 @@ MAX_CYCLES = 6
 @dataclass(frozen=True)
 class Settings:
     seed: int = 0
-    split_iterations: int = 30
-    merge_iterations: int = 15
+    split_iterations: int = 40
+    merge_iterations: int = 20
     noise: float = 0.1
-    rule_smoothing: float = 0.01
-    word_smoothing: float = 0.03
-    word_tying: float = 2.0
+    rule_smoothing: float = 0.03
+    word_smoothing: float = 0.05
+    word_tying: float = 10.0
 
 
 DEFAULTS = Settings()
@@ -46,7 +46,7 @@ def train(
     jobs: int | None = None,
     progress: Progress = silent,
 ) -> Grammar:
-    """Each cycle is saved in the folder `checkpoints`, and a run on the same trees and settings resumes from it."""
+    """Each cycle is saved in the folder `checkpoints`, where a run on the same input resumes."""
     if not 0 <= cycles <= MAX_CYCLES:
         raise RelSimError(f"Choose from 0 to {MAX_CYCLES} cycles, not {cycles}.")
     progress("Binarising the trees", 0, 1)
@@ -61,18 +61,14 @@ def train(
         for cycle in range(grammar.cycles + 1, cycles + 1):
             steps = _cycle(grammar, binarised.derivations, settings, pool)
             for done, grammar in enumerate(steps, 1):  # noqa: B007
-                progress(
-                    f"Cycle {cycle} of {cycles}", done, settings.split_iterations + settings.merge_iterations
-                )
+                progress(f"Cycle {cycle} of {cycles}", done, settings.split_iterations + settings.merge_iterations)
             grammar = grammar.rounded()
             if paths:
                 grammar.save(paths[cycle])
     return grammar
 
 
-def _cycle(
-    grammar: Grammar, derivations: Derivations, settings: Settings, pool: Executor
-) -> Iterator[Grammar]:
+def _cycle(grammar: Grammar, derivations: Derivations, settings: Settings, pool: Executor) -> Iterator[Grammar]:
     """Yields the grammar after each iteration of EM."""
     grammar = split(grammar, settings.noise, np.random.default_rng([settings.seed, grammar.cycles]))
     for _ in range(settings.split_iterations):
@@ -100,9 +96,7 @@ def x_bar(trees: Sequence[Tree], binarised: Binarised, settings: Settings) -> Gr
     return Grammar(inventory, rules, lexicon, frequency, np.zeros((1, *frequency.shape), np.int64))
 
 
-def em_step(
-    grammar: Grammar, derivations: Derivations, smoothing: float, pool: Executor
-) -> tuple[Grammar, float]:
+def em_step(grammar: Grammar, derivations: Derivations, smoothing: float, pool: Executor) -> tuple[Grammar, float]:
     """The re-estimated grammar, and the log-likelihood under the one given."""
     statistics = expect(grammar, derivations, pool)
     vocabulary = grammar.lexicon.vocabulary
@@ -115,9 +109,7 @@ def em_step(
     rules.weights[:] = grammar.rules.weights
     maximise(rules, statistics.gradient, frequency, smoothing)
     lexicon = replace(grammar.lexicon, states=states)
-    return replace(grammar, rules=rules, lexicon=lexicon, frequency=frequency), float(
-        statistics.log_likelihood[0]
-    )
+    return replace(grammar, rules=rules, lexicon=lexicon, frequency=frequency), float(statistics.log_likelihood[0])
 
 
 def split(grammar: Grammar, noise: float, random: np.random.Generator) -> Grammar:

@@ -1,0 +1,112 @@
+"""`relsim grammar`: train a split-merge grammar, parse with it, and score it."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from relsim_core.commands._shared import AsJson, print_json, progress_bar
+from relsim_core.errors import RelSimError
+
+app = typer.Typer()
+grammar_app = typer.Typer(help="Train, run and score the parser behind maxent.", no_args_is_help=True)
+app.add_typer(grammar_app, name="grammar")
+
+Treebank = Annotated[
+    Path, typer.Argument(metavar="TREEBANK", help="Penn-style trees: a file, gzipped or not, or a folder.")
+]
+GrammarFile = Annotated[
+    Path | None, typer.Option("--grammar", help="A file from `grammar train`. By default, the shipped one.")
+]
+Jobs = Annotated[int | None, typer.Option("--jobs", min=1, help="Cores to use. By default, all.")]
+
+
+@grammar_app.command()
+def train(
+    treebank: Treebank,
+    out: Annotated[Path, typer.Option("--out", help="Where to write the grammar.")] = Path("grammar.npz"),
+    cycles: Annotated[int, typer.Option("--cycles", min=0, help="Rounds of splitting and merging.")] = 4,
+    seed: Annotated[int, typer.Option("--seed", min=0, help="The same seed gives the same grammar.")] = 0,
+    replace: Annotated[bool, typer.Option("--replace", help="Overwrite the --out file.")] = False,
+    jobs: Jobs = None,
+) -> None:
+    """Train a grammar. Run it again after an interruption, and it resumes from the last whole cycle."""
+    from relsim_core.grammar import training
+    from relsim_core.grammar.treebank import read_treebank
+    from relsim_core.workspace import cache_dir, trim_cache
+
+    if out.is_dir() or not out.parent.is_dir():
+        raise RelSimError(f"--out must name a file in a folder that exists, and {out} does not.")
+    if out.exists() and not replace:
+        raise RelSimError(f"{out} exists. Choose another --out, or add --replace.")
+    trees = read_treebank(treebank)
+    checkpoints = cache_dir("grammar", "checkpoints")
+    with progress_bar() as progress:
+        grammar = training.train(trees, cycles, training.Settings(seed), checkpoints, jobs, progress)
+    grammar.save(out)
+    trim_cache(checkpoints, 100 << 20)
+    typer.echo(f"Wrote {out}: {grammar.rules.sizes.sum():,} states, from {len(trees):,} trees.")
+
+
+@grammar_app.command()
+def parse(
+    file: Annotated[Path, typer.Argument(metavar="FILE", help="A sentence a line; - for standard input.")],
+    tokenized: Annotated[bool, typer.Option("--tokenized", help="Words are already split by spaces.")] = False,
+    clusters: Annotated[bool, typer.Option("--clusters", help="Label nodes like VBD-5.")] = False,
+    grammar: GrammarFile = None,
+    jobs: Jobs = None,
+) -> None:
+    """Print a Penn tree for each line. A blank line stays blank."""
+    import io
+    import sys
+
+    from relsim_core.data.decoding import decode
+    from relsim_core.grammar.parses import SHIPPED_GRAMMAR, parse_sentences
+    from relsim_core.grammar.tokens import tokenize
+    from relsim_core.grammar.treebank import read_text
+
+    text = decode(sys.stdin.buffer.read(), "The input") if str(file) == "-" else read_text(file)
+    lines = io.StringIO(text, newline=None)
+    sentences = [line.split() if tokenized else [token.word for token in tokenize(line)] for line in lines]
+    with progress_bar() as progress:
+        trees = parse_sentences(sentences, progress, grammar or SHIPPED_GRAMMAR, jobs)
+    for tree in trees:
+        typer.echo(tree.bracketed(clusters) if tree.words else "")
+
+
+@grammar_app.command()
+def evaluate(treebank: Treebank, grammar: GrammarFile = None, jobs: Jobs = None, as_json: AsJson = False) -> None:
+    """Parse a treebank's words, and give labelled-bracket F1 with punctuation ignored."""
+    from dataclasses import asdict
+
+    from relsim_core.grammar.parses import SHIPPED_GRAMMAR, parse_sentences
+    from relsim_core.grammar.scoring import score_trees
+    from relsim_core.grammar.treebank import read_treebank
+
+    gold = read_treebank(treebank)
+    with progress_bar() as progress:
+        parsed = parse_sentences([tree.words for tree in gold], progress, grammar or SHIPPED_GRAMMAR, jobs)
+    scores = score_trees(gold, parsed)
+    if as_json:
+        print_json({"metric": "bracket F1", "score": scores.f1, **asdict(scores)})
+    else:
+        typer.echo(
+            f"Bracket F1 {scores.f1:.2f} (precision {scores.precision:.2f}, recall {scores.recall:.2f}) on "
+            f"{scores.sentences:,} sentences; exact match {scores.exact_match:.2f}, "
+            f"tag accuracy {scores.tag_accuracy:.2f}"
+        )
+
+
+@grammar_app.command()
+def export_parses(
+    data: Annotated[list[str], typer.Argument(metavar="DATA...", help="Datasets, by name or path.")],
+    out: Annotated[Path, typer.Option("--out", help="Where to write the parses.")],
+) -> None:
+    """Rebuild the parses that ship with RelSim."""
+    from relsim_core.data.loading import load_dataset
+    from relsim_core.grammar import parses
+
+    examples = [example for name in data for example in load_dataset(name).examples]
+    with progress_bar() as progress:
+        count = parses.export_parses(examples, out, progress)
+    typer.echo(f"Wrote {out}: {count:,} parses.")
