@@ -109,7 +109,8 @@ def _coverage(view: View, corpus: CorpusSource) -> None:
     pairs, model = _pairs(view), MaskedSource(view.recipe.model)
 
     def covered(source: Source) -> Coverage:
-        return view.derived(("coverage", source), lambda progress: coverage(source.evidence(pairs, progress), pairs))
+        key = ("coverage", corpus, source.title)
+        return view.derived(key, lambda progress: coverage(source.evidence(pairs, progress), pairs))
 
     sources: dict[str, Source] = {"corpus": corpus}
     if is_mined(model, pairs):

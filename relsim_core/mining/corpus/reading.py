@@ -33,7 +33,7 @@ _JSON_NAME = re.compile(r"\.(jsonl?|ndjson)(\.\w+)?$", re.IGNORECASE)
 _JSON_START = re.compile(r'\s*\{\s*"[^"\n]*"\s*:')
 # Where to cut a block, best first: after a paragraph, a sentence, a line or a word.
 _CUTS = [re.compile(b"(?s).*" + end) for end in (rb"[.?!\n]\r?\n", rb"[.?!] (?=[A-Z])", rb"\n", rb" ")]
-_FAULTS = (OSError, EOFError, UnicodeError, isal_zlib.error, lzma.LZMAError, pa.ArrowException)
+_FAULTS: tuple[Any, ...] = (OSError, EOFError, UnicodeError, isal_zlib.error, lzma.LZMAError, pa.ArrowException)
 
 
 def read_blocks(path: str) -> Iterator[bytes]:
