@@ -8,7 +8,7 @@ from functools import lru_cache
 import numpy as np
 
 from relsim_core.data.dataset import Example
-from relsim_core.mining.context_encoder import PARTS, encode
+from relsim_core.mining.context_encoder import FLIPPED_PARTS, PARTS, encode
 from relsim_core.mining.context_store import FeatureStore
 from relsim_core.mining.language_model import DEFAULT_MODEL, model_id
 from relsim_core.progress import Progress, silent
@@ -82,8 +82,8 @@ def context_vectors(
 
     Give the training examples as `reference`. Without one nothing is centred, and all cosines are high.
     """
-    encode_missing([*examples, *(reference or ())], model, progress)
-    scaler = standardiser(reference, model) if reference else None
+    encode_missing(examples, model, progress)
+    scaler = standardiser(reference, model, progress) if reference else None
     blocks = []
     for start in range(0, max(len(examples), 1), _BLOCK):
         some = examples[start : start + _BLOCK]
@@ -102,10 +102,13 @@ def _folding(width: int) -> np.ndarray:
 @lru_cache(maxsize=32)
 def _standardiser(store: FeatureStore, model: str, keys: tuple[str, ...]) -> Standardiser:
     features = _read(store, keys).astype(np.float32)
-    variance = features.var(axis=0)
+    # Over the examples and their flipped copies, so that a flip commutes with standardising.
+    own_mean, own_variance = features.mean(axis=0), features.var(axis=0)
+    mean = (own_mean + own_mean[FLIPPED_PARTS]) / 2
+    variance = (own_variance + own_variance[FLIPPED_PARTS]) / 2 + (own_mean - mean) ** 2
     # Variances from a handful of examples are pulled towards the typical one.
     variance += np.median(variance, axis=1, keepdims=True) * 5 / len(keys) + 1e-8
-    return Standardiser(model, features.mean(axis=0), np.sqrt(variance))
+    return Standardiser(model, mean, np.sqrt(variance))
 
 
 def _unit(vectors: np.ndarray) -> np.ndarray:

@@ -39,6 +39,8 @@ PARTS = {
     "between": Part("between", _MEANING),
     "wording": Part("between", _WORDING),
 }
+FLIPPED_PARTS = [1, 0, 3, 2, 4, 5]
+"""Swapping the arguments swaps their parts and the two prompts'."""
 
 
 def encode(examples: Sequence[Example], model: str) -> Iterator[tuple[list[int], np.ndarray]]:

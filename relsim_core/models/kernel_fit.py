@@ -22,7 +22,7 @@ BLOCK = 1024
 """Examples compared with the landmarks at once."""
 _MOST_LANDMARKS, _FEWEST_LANDMARKS = 6000, 500
 _BASIS_CELLS = 250_000_000
-_VERSION = 1
+_VERSION = 2
 _DISK_BYTES = 4 << 30
 
 

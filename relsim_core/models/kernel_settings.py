@@ -18,7 +18,7 @@ CONTEXT_CHANNELS = {
 """The channel of each part of the context features."""
 MINED_CHANNELS = {channel.title: channel for channel in CHANNELS}
 CHANNEL_NAMES = (*CONTEXT_CHANNELS.values(), *MINED_CHANNELS)
-_CONTEXT_WEIGHTS = dict(zip(CONTEXT_CHANNELS.values(), (0.18, 0.18, 0.18, 0.18, 0.16, 0.12), strict=True))
+_CONTEXT_WEIGHTS = dict(zip(CONTEXT_CHANNELS.values(), (0.18, 0.18, 0.2, 0.18, 0.16, 0.1), strict=True))
 
 
 def all_weights(given: Mapping[str, float]) -> dict[str, float]:

@@ -13,9 +13,6 @@ from relsim_core.models.kernel_settings import MINED_CHANNELS, Settings
 from relsim_core.models.measures import MEASURES
 from relsim_core.progress import Progress, silent
 
-FLIPPED_PARTS = [1, 0, 3, 2, 4, 5]
-"""Swapping the arguments swaps their parts and the two prompts'."""
-
 
 def radial(cosines: np.ndarray, settings: Settings) -> np.ndarray:
     """Turn context cosines into their share of the kernel, in place."""

@@ -6,11 +6,12 @@ from dataclasses import replace
 import numpy as np
 
 from relsim_core.mining.context import standardiser
+from relsim_core.mining.context_encoder import FLIPPED_PARTS
 from relsim_core.models.kernel_calibration import Calibration
 from relsim_core.models.kernel_problem import Problem
 from relsim_core.models.kernel_ridge import solve
 from relsim_core.models.kernel_settings import CONTEXT_CHANNELS, MINED_CHANNELS, Settings
-from relsim_core.models.kernel_space import FLIPPED_PARTS, MinedSpace, halves, radial
+from relsim_core.models.kernel_space import MinedSpace, halves, radial
 from relsim_core.progress import Progress, silent
 
 SAMPLE = 1500
@@ -19,8 +20,8 @@ MINED_UP_TO = 500
 """Mined channels help small training sets. For larger ones they add little and take long."""
 STANDARD_ERRORS = 2.0
 """How clearly a step must lower the loss. Following every gain fits the noise of a small training set."""
-_PARAPHRASE_WEIGHT = 0.2
-_FLIP = 0.6
+_PARAPHRASE_WEIGHT = 0.15
+_FLIP = 0.9
 
 Step = Callable[[Settings], Settings]
 
@@ -85,7 +86,7 @@ def _clearly_less(new: np.ndarray, old: np.ndarray) -> bool:
 def _knobs(with_mined: bool) -> Iterator[tuple[Step, Step]]:
     """For each setting, a step up and a step down."""
     for name, ladder in (
-        ("flip", (0.0, _FLIP, 0.9)),
+        ("flip", (0.0, 0.5, _FLIP)),
         ("ridge", (0.01, 0.05, 0.2, 0.8)),
         ("sharpness", (0.5, 1.0, 1.5, 2.2, 3.2)),
     ):
