@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from relsim_core.annotation import log
-from relsim_core.annotation.fallback import predict_best
+from relsim_core.annotation.fallback import with_best_system
 from relsim_core.annotation.labels import corrected, judgements, new_labels, relabelled
 from relsim_core.annotation.projects import project_of
 from relsim_core.annotation.remarks import remarks
@@ -14,6 +14,7 @@ from relsim_core.annotation.scopes import entries, keys_of
 from relsim_core.data.dataset import Dataset, Task
 from relsim_core.data.parts import PARTS
 from relsim_core.data.records import counted
+from relsim_core.evaluation.prediction import NOTES, label_examples
 from relsim_core.mining.language_model import DEFAULT_MODEL
 from relsim_core.progress import Progress, silent
 
@@ -96,12 +97,13 @@ def _predict(task: Task, labels: dict[int, str], notes: Notes, model: str, progr
     rest = {i: example for i, example in enumerate(task.examples) if example.label is None and i not in labels}
     if not rest:
         return []
-    examples = list(rest.values())
-    system, predictions, notices = predict_best(corrected(task).train, examples, model, progress)
-    labels.update(zip(rest, predictions.labels, strict=True))
-    for example, confidence in zip(examples, predictions.confidence.tolist(), strict=True):
-        notes[example.key] |= {"predicted by": system.name, "confidence": f"{confidence:.3f}"}
-    return [*notices, f"Labelled by the {system.name} model: {counted(len(rest), 'example')}."]
+    name, labelled, notices = with_best_system(
+        corrected(task).train, lambda system: label_examples(system, list(rest.values()), progress), model, progress
+    )
+    for position, example in zip(rest, labelled, strict=True):
+        labels[position] = str(example.label)
+        notes[example.key] |= {"predicted by": name} | {note: text for note, text in example.notes if note in NOTES}
+    return [*notices, f"Labelled by the {name} model: {counted(len(rest), 'example')}."]
 
 
 def _with_notes(task: Task, notes: Notes) -> Task:

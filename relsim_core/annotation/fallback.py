@@ -1,28 +1,27 @@
 """The most accurate system that can run here."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from typing import TypeVar
 
 from relsim_core.data.dataset import Example
 from relsim_core.errors import RelSimError
 from relsim_core.mining.language_model import DEFAULT_MODEL
-from relsim_core.models.base import Predictions, System
+from relsim_core.models.base import System
 from relsim_core.models.systems import Recipe
 from relsim_core.progress import Progress, silent
 
+T = TypeVar("T")
 
-def predict_best(
-    train: Sequence[Example],
-    examples: Sequence[Example] | None = None,
-    model: str = DEFAULT_MODEL,
-    progress: Progress = silent,
-) -> tuple[System, Predictions, list[str]]:
-    """Classify `examples`, or else hold out each of `train`: by `kernel` or, with a notice, by `maxent`."""
 
-    def by(name: str) -> tuple[System, Predictions]:
-        system = Recipe.of(name, None, model, None, None).build().fit(train, progress=progress)
-        return system, system.held_out(progress) if examples is None else system.classify(examples, progress)
+def with_best_system(
+    train: Sequence[Example], use: Callable[[System], T], model: str = DEFAULT_MODEL, progress: Progress = silent
+) -> tuple[str, T, list[str]]:
+    """Fit and use `kernel` or, if it cannot run, `maxent`. Returns the name, the result and any notice."""
+
+    def by(name: str) -> T:
+        return use(Recipe.of(name, None, model, None, None).build().fit(train, progress=progress))
 
     try:
-        return *by("kernel"), []
+        return "kernel", by("kernel"), []
     except RelSimError as error:
-        return *by("maxent"), [f"Using maxent, which needs no language model but is less accurate. {error}"]
+        return "maxent", by("maxent"), [f"Using maxent, which needs no language model but is less accurate. {error}"]

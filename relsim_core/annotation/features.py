@@ -10,6 +10,7 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 
 from relsim_core.annotation.projects import words
 from relsim_core.data.dataset import Example
+from relsim_core.mining.context import encode_missing
 from relsim_core.models.kernel_space import ContextSpace
 from relsim_core.progress import Progress, silent
 
@@ -22,9 +23,10 @@ _JITTER = 1e-3  # duplicates make the landmarks' kernel singular
 
 def context_map(examples: Sequence[Example], model: str, progress: Progress = silent) -> np.ndarray:
     """Shape (examples, landmarks), from the `kernel` system's view of each sentence."""
+    encode_missing(examples, model, progress)
     landmarks = [examples[row] for row in _landmarks(examples)]
-    space = ContextSpace(landmarks, model, progress)
-    blocks = (space.embed(examples[start : start + _BLOCK], progress) for start in range(0, len(examples), _BLOCK))
+    space = ContextSpace(landmarks, model)
+    blocks = (space.embed(examples[start : start + _BLOCK]) for start in range(0, len(examples), _BLOCK))
     return _nystrom(space.kernel, space.embed(landmarks), blocks, len(examples), progress)
 
 

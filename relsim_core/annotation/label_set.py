@@ -52,7 +52,7 @@ def define(task: Task, relations: Sequence[Relation]) -> None:
 def label_set(task: Task) -> list[Relation]:
     """The user's own relations in their order, then any others in use, with "no relation" last."""
     said = log.in_force(entries(task))
-    defined = next((event.value for event in reversed(said) if event.kind == "relations"), [])
+    defined: list = next((event.value for event in reversed(said) if event.kind == "relations"), [])
     own = [Relation(*relation) for relation in defined]
     used = {example.label for example in task.examples if example.label is not None}
     used.update(event.value for event in said if event.kind in ("label", "settle"))

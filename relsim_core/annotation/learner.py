@@ -11,8 +11,9 @@ from scipy.linalg.lapack import dtrtri
 from relsim_core.annotation.scopes import keys_of
 from relsim_core.data.dataset import Task
 from relsim_core.data.metric import Metric
+from relsim_core.models.kernel_settings import Settings
 
-RIDGE = 0.05
+RIDGE = Settings().ridge
 _REPLAY_STEPS = 12
 _BLOCK = 256
 
@@ -66,7 +67,7 @@ class Learner:
     def _learn(self, labels: Mapping[int, str | None]) -> None:
         rows = np.array(list(labels), dtype=np.int64)
         self.classes += sorted({label for label in labels.values() if label is not None} - {*self.classes})
-        code = {None: -1, **{label: i for i, label in enumerate(self.classes)}}
+        code: dict[str | None, int] = {None: -1, **{label: i for i, label in enumerate(self.classes)}}
         old, new = self.targets[rows], np.array([code[label] for label in labels.values()], dtype=np.int64)
         self.targets[rows] = new
         self._sums = np.pad(self._sums, ((0, 0), (0, len(self.classes) - self._sums.shape[1])))

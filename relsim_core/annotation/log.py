@@ -104,7 +104,9 @@ def events() -> tuple[Event, ...]:
             "SELECT scope, kind, key, value, annotator, token, time FROM events WHERE id > ? ORDER BY id",
             (len(known),),
         )
-        _read[path] = known + tuple(Event(*row[:3], json.loads(row[3]), *row[4:]) for row in rows)
+        _read[path] = known + tuple(
+            Event(scope, kind, key, json.loads(value), *rest) for scope, kind, key, value, *rest in rows
+        )
         return _read[path]
 
 

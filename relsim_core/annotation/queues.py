@@ -9,6 +9,9 @@ from relsim_core.annotation.learner import Learner
 from relsim_core.annotation.scopes import keys_of
 from relsim_core.annotation.selection import most_informative
 from relsim_core.data.dataset import Task
+from relsim_core.evaluation.audit import worst_first
+from relsim_core.models.base import Predictions
+from relsim_core.models.kernel_calibration import Calibration
 
 
 class Queue(NamedTuple):
@@ -98,8 +101,10 @@ def _least_certain(learner: Learner | None, rows: np.ndarray, count: int) -> lis
 def _suspects(learner: Learner | None, rows: list[int]) -> list[int]:
     if learner is None or not learner.ready:
         return []
-    labelled = np.array(rows, dtype=np.int64)
-    labelled = labelled[learner.targets[labelled] >= 0]
-    scores = learner.scores[labelled]
-    deficit = scores.max(axis=1) - scores[np.arange(len(labelled)), learner.targets[labelled]]
-    return labelled[np.argsort(-deficit, kind="stable")[: np.count_nonzero(deficit)]].tolist()
+    known = np.flatnonzero(learner.targets >= 0)
+    scores, targets, negative = learner.scores[known], learner.targets[known], learner.metric.negative
+    special = learner.classes.index(negative) if negative in learner.classes else None
+    calibration = Calibration.fit(scores, targets, special)
+    held_out = Predictions(tuple(learner.classes), scores.argmax(axis=1), calibration.probabilities(scores))
+    wanted = set(rows)
+    return [row for row in known[worst_first(targets, held_out)].tolist() if row in wanted]

@@ -38,6 +38,7 @@ class _Content:
         # Sorted, so that of duplicates with conflicting labels the same one counts in any row order.
         labelled = sorted((key, e.label) for key, e in zip(self.keys, self.task.examples, strict=True) if e.label)
         self.labels: dict[str, str | None] = dict.fromkeys(self.keys) | dict(labelled)
+        self.is_labelled = bool(labelled)
         self.verdicts: dict[str, bool] = {}
         return self
 
@@ -61,9 +62,12 @@ def entries(task: Task) -> list[Event]:
 
 def scope_for(task: Task) -> str:
     """The scope to write to, which is recorded now if none covers the task."""
-    labels = _loaded(_Content(task)).labels
+    content = _loaded(_Content(task))
+    labels = content.labels
     for scope in sorted(_scopes(task, log.events()), key=lambda scope: scope.key != task.name):
-        if scope.kind == "project" or labels.keys() <= scope.value.keys():
+        if scope.kind == "project":
+            return scope.scope
+        if labels.keys() <= scope.value.keys() and (any(scope.value.values()) or not content.is_labelled):
             return scope.scope
     digest = hashlib.blake2b(repr(sorted(labels.items())).encode(), digest_size=12).hexdigest()
     log.append(Event(digest, "scope", task.name, labels, token=digest))
@@ -81,7 +85,9 @@ def _scopes(task: Task, everything: Sequence[Event]) -> list[Event]:
         return []
     content = _loaded(_Content(task))
     for scope in recorded:
-        if scope.token not in content.verdicts:
+        # A scope with no source labels shows its label set only as labels are given.
+        undecided = scope.kind == "scope" and content.is_labelled and not any(scope.value.values())
+        if undecided or scope.token not in content.verdicts:
             said = [event for event in everything if event.scope == scope.scope]
             content.verdicts[scope.token] = (
                 _from_project(task, scope, said) if scope.kind == "project" else _same_question(content, scope, said)
@@ -102,17 +108,19 @@ def _same_question(content: _Content, scope: Event, said: Sequence[Event]) -> bo
     given = {(event.key, event.value) for event in said if event.kind in ("label", "settle")}
     ours = {key: label for key, label in content.labels.items() if label}
     theirs = {key: label for key, label in scope.value.items() if label}
-    if not ours or not theirs:
-        their_labels = {*theirs.values(), *(label for _, label in given)}
-        other_label_set = ours and their_labels and their_labels.isdisjoint(ours.values())
-        return _mostly_shared(content.labels, scope.value) and not other_label_set
+    if not ours:
+        return _mostly_shared(content.labels, {key: None for key in scope.value if key not in theirs})
+    if not theirs:
+        used = {label for _, label in given}
+        same_label_set = not used or 2 * len(used.intersection(ours.values())) > len(used)
+        return same_label_set and _mostly_shared(content.labels, scope.value)
     if not _mostly_shared(ours, theirs):
         return False
     # A label that the log itself put there is no sign of another question.
     pairs = [
         (theirs[key] if (key, ours[key]) in given else ours[key], theirs[key]) for key in ours.keys() & theirs.keys()
     ]
-    first, second = (Counter(side) for side in zip(*pairs, strict=True))
+    first, second = Counter(a for a, _ in pairs), Counter(b for _, b in pairs)
     by_chance = len(pairs) - sum(first[label] * second[label] for label in first) / len(pairs)
     needed = _SAME_NAME_KAPPA if scope.key == content.task.name else _OTHER_NAME_KAPPA
     return sum(a != b for a, b in pairs) <= (1 - needed) * by_chance

@@ -3,8 +3,7 @@ from typing import Annotated
 
 import typer
 
-from relsim_core.commands._shared import Data, Model, SkipBad, TestFile, progress_bar
-from relsim_core.errors import RelSimError
+from relsim_core.commands._shared import Data, Model, SkipBad, TestFile, check_output, progress_bar, write_dataset
 
 app = typer.Typer()
 
@@ -34,26 +33,16 @@ def export(
 ) -> None:
     """Write a dataset with your labels, corrections, tags and notes."""
     from relsim_core.annotation.export import annotated
-    from relsim_core.data import writing
     from relsim_core.data.loading import load_dataset
     from relsim_core.data.parts import only_part
-    from relsim_core.data.records import counted
+    from relsim_core.data.writing import format_for
     from relsim_core.mining.language_model import DEFAULT_MODEL
-    from relsim_core.workspace import atomic_write
 
-    format = to or writing.format_for(out)
-    inputs = [Path(given).expanduser().resolve() for given in (data, test) if given]
-    if out.exists() and any(out.resolve().is_relative_to(path) for path in inputs):
-        raise RelSimError(f"{out} is part of the input, and would be overwritten. Give OUT another name.")
-    if not out.parent.is_dir():
-        raise RelSimError(f"There is no folder {out.parent} to write {out.name} in.")
+    format = to or format_for(out)
+    check_output(out, data, test)
+    source = load_dataset(data, test, skip_bad)
     with progress_bar() as progress:
-        source = load_dataset(data, test, skip_bad)
         dataset, notices = annotated(source, annotators, history, predict, model or DEFAULT_MODEL, progress)
-    dataset = only_part(dataset, part) if part else dataset
-    written = writing.export(dataset, format)
-    with atomic_write(out) as scratch:
-        scratch.write_bytes(written.content)
-    for line in (*notices, *(f"Not kept: {loss}" for loss in written.losses)):
-        typer.echo(line, err=True)
-    typer.echo(f"Wrote {counted(len(dataset.examples), 'example')} to {out}.")
+    for notice in notices:
+        typer.echo(notice, err=True)
+    write_dataset(only_part(dataset, part) if part else dataset, out, format)

@@ -21,26 +21,30 @@ class Suspect:
     own_probability: float
     """The held-out probability of the label that it has."""
 
-    @property
-    def doubt(self) -> float:
-        """What suspects are ranked by."""
-        return self.confidence - self.own_probability
 
+def worst_first(given: np.ndarray, held_out: Predictions) -> np.ndarray:
+    """The positions where the prediction is not the `given` class, the least probable label first.
 
-def suspects(examples: Sequence[Example], predictions: Predictions) -> list[Suspect]:
-    """The examples whose label the predictions contradict, worst first.
-
-    The predictions must have been made without the examples' own labels.
+    That finds wrong labels better than the rival's lead does, which is also large where two labels are both fair.
     """
-    column = {label: i for i, label in enumerate(predictions.classes)}
+    contradicted = np.flatnonzero(held_out.chosen != given)
+    return contradicted[np.argsort(_own_probabilities(given, held_out)[contradicted], kind="stable")]
+
+
+def _own_probabilities(given: np.ndarray, held_out: Predictions) -> np.ndarray:
+    """A class of -1 is one that the system does not know."""
+    return np.where(given >= 0, held_out.probabilities[np.arange(len(given)), given], 0.0)
+
+
+def suspects(examples: Sequence[Example], held_out: Predictions) -> list[Suspect]:
+    """Worst first. The predictions must have been made without the examples' own labels."""
+    column = {label: i for i, label in enumerate(held_out.classes)}
     given = np.array([column.get(str(example.label), -1) for example in examples], dtype=np.int64)
-    own = np.where(given >= 0, predictions.probabilities[np.arange(len(given)), given], 0.0)
-    confidence = predictions.confidence
-    found = [
-        Suspect(i, examples[i], predictions.classes[predictions.chosen[i]], float(confidence[i]), float(own[i]))
-        for i in np.flatnonzero(predictions.chosen != given).tolist()
+    labels, confidence, own = held_out.labels, held_out.confidence, _own_probabilities(given, held_out)
+    return [
+        Suspect(i, examples[i], labels[i], float(confidence[i]), float(own[i]))
+        for i in worst_first(given, held_out).tolist()
     ]
-    return sorted(found, key=lambda s: (-s.doubt, s.example.key))
 
 
 def audit(system: System, progress: Progress = silent) -> list[Suspect]:

@@ -12,28 +12,28 @@ from relsim_core.ui.annotate_export import export_tab
 from relsim_core.ui.annotate_label import label_tab, settle_desk
 from relsim_core.ui.annotate_setup import new_project_tab, setup_tab
 from relsim_core.ui.annotate_terms import terms_tab
-from relsim_core.ui.text import caption, figure
+from relsim_core.ui.text import caption, figure, title
 from relsim_core.ui.view import View
 
 _TABS = ("Label", "Agreement", "Mined terms", "Label set", "Export", "New project")
 
 
 def draw(view: View) -> None:
-    st.title("Annotate")
-    title, tab = url_state.tabs(_TABS, "step")
+    title("Annotate", view.original_task.name if view.loads else "")
+    step, tab = url_state.tabs(_TABS, "step")
     with tab:
-        if title == "New project":
+        if step == "New project":
             new_project_tab()
-        elif title == "Export":
+        elif step == "Export":
             export_tab(view)
-        elif title == "Mined terms":
+        elif step == "Mined terms":
             terms_tab(view)
         else:
             project = project_of(view.original_task)
             task = project.task if project else view.original_task
-            if title == "Label":
+            if step == "Label":
                 label_tab(view, task, project)
-            elif title == "Label set":
+            elif step == "Label set":
                 setup_tab(task, project)
             else:
                 _agreement(task)

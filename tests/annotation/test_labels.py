@@ -73,6 +73,21 @@ def test_another_question_about_the_same_sentences_is_kept_apart():
     assert corrected(TASK) is TASK
 
 
+def test_an_unlabelled_copy_can_get_another_label_set():
+    copy = Task("copy", (), (), relabel(TASK, lambda e: None).train)
+    set_label(TASK, TASK.train[1], "Other")
+    for example, label in zip(copy.unlabelled, ["Other", "Red", "Blue"], strict=False):
+        set_label(copy, example, label)
+    assert (changes(TASK), changes(copy)) == (Changes(train=1), Changes(added=3))
+
+
+def test_labels_follow_a_pool_that_joins_or_leaves_a_training_set():
+    pool = Task("pool", (), (), TASK.unlabelled)
+    set_label(pool, pool.unlabelled[0], "Other")
+    set_label(TASK, pool.unlabelled[1], "Other")
+    assert changes(TASK) == changes(pool) == Changes(added=2)
+
+
 def test_one_shared_sentence_does_not_join_two_tasks():
     other = Task("toy", (FIRST, *(sentence(i) for i in range(100, 120))))
     set_label(TASK, FIRST, "Other")

@@ -1,0 +1,38 @@
+import json
+from dataclasses import replace
+
+import numpy as np
+
+from relsim_core.annotation.labels import settle
+from relsim_core.data.dataset import Dataset, Example, Task
+from relsim_core.data.library import save_dataset
+from relsim_core.evaluation.audit import suspects
+from relsim_core.models.base import Predictions
+from tests.annotation.tasks import make_task, without_language_model
+
+
+def audited(labels, probabilities, classes="ABC"):
+    examples = [Example.from_pair(f"x{i}", "y", label, str(i)) for i, label in enumerate(labels)]
+    probabilities = np.array(probabilities)
+    return suspects(examples, Predictions(tuple(classes), probabilities.argmax(axis=1), probabilities))
+
+
+def test_only_contradicted_labels_are_suspects_and_the_least_likely_comes_first():
+    found = audited("ABBZ", [[0.8, 0.1, 0.1], [0.5, 0.4, 0.1], [0.1, 0.05, 0.85], [0.2, 0.7, 0.1]])
+    assert [(suspect.position, suspect.suggested) for suspect in found] == [(3, "B"), (2, "C"), (1, "A")]
+
+
+def test_the_command_finds_a_planted_error_without_a_language_model(relsim, tmp_path, monkeypatch):
+    for name, value in without_language_model(tmp_path).items():
+        monkeypatch.setenv(name, value)
+    right, *rest = make_task(train=60).train
+    task = Task("toy", (*rest, wrong := replace(right, label="Other")))
+    save_dataset(Dataset("toy", (task,)))
+    result = relsim("audit", "toy", "--json")
+    (suspect,) = json.loads(result.stdout)["suspects"]
+    assert (suspect["id"], suspect["label"], suspect["suggested"]) == (right.id, "Other", right.label)
+    assert "Using maxent" in result.stderr
+    settle(task, wrong, right.label)
+    result = relsim("audit", "toy", "--system", "maxent")
+    assert "contradicts no" in result.stdout
+    assert "your corrections" in result.stderr
