@@ -55,7 +55,7 @@ def add_sentences(project: Project, text: str) -> Project:
 
 
 def _sentence_events(scope: str, text: str, known: Sequence[str]) -> list[Event]:
-    lines = [(number, line.strip()) for number, line in enumerate(text.splitlines(), 1) if line.strip()]
+    lines = [(number, " ".join(line.split())) for number, line in enumerate(text.splitlines(), 1) if line.strip()]
     if not lines:
         raise RelSimError("Paste or upload some sentences, one a line.")
     if len(lines) + len(known) > MAX_SENTENCES:

@@ -200,7 +200,13 @@ def _progress(sitting: _Sitting, said: Judgements, learner: Learner, curve: dict
             "mark": {"type": "line", "color": theme.RIGHT, "tooltip": True},
             "encoding": {
                 "x": {"field": "labels", "type": "quantitative", "title": "Labels given", "axis": {"tickMinStep": 1}},
-                "y": {"field": "score", "type": "quantitative", "title": title, "scale": {"zero": False}},
+                "y": {
+                    "field": "score",
+                    "type": "quantitative",
+                    "title": title,
+                    "scale": {"zero": False},
+                    "axis": {"format": ".3~g"},
+                },
             },
         }
         st.vega_lite_chart({"labels": list(curve), "score": np.round(list(curve.values()), 1)}, chart)

@@ -4,7 +4,7 @@ from dataclasses import replace
 from playwright.sync_api import expect
 
 from relsim_core.annotation import log
-from relsim_core.annotation.labels import judgements
+from relsim_core.annotation.labels import changes, judgements
 from relsim_core.annotation.strikes import strikes
 from relsim_core.data.dataset import Dataset
 from relsim_core.data.library import save_dataset
@@ -150,3 +150,14 @@ def test_a_struck_term_shows_its_effect_and_can_be_restored(page, server):
     page.get_by_role("button", name="Restore").click()
     expect(page.get_by_text("as mined → with strikes")).to_be_hidden()
     assert strikes() == ()
+
+
+def test_a_suggestion_of_the_audit_is_accepted_and_undone(page, server):
+    task = load_dataset("sample").tasks[0]
+    visit(page, f"{server.url}/Errors?analysis=Suspect+labels")
+    page.get_by_role("button", name="Accept").first.click()
+    expect(page.get_by_text("1 corrected or added label")).to_be_visible()
+    assert changes(task).train == 1
+    page.get_by_role("button", name="Undo the last decision").click()
+    expect(page.get_by_text("1 corrected or added label")).to_be_hidden()
+    assert changes(task).total == 0
