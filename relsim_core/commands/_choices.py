@@ -54,7 +54,9 @@ def chosen_recipe(
 
     texts = CorpusSource(tuple(corpus)) if corpus else saved_corpus() if source in ("corpus", "both") else None
     if texts:
-        texts = replace(texts, more_patterns=more_patterns or texts.more_patterns, scheduler=scheduler)
+        texts = replace(
+            texts, more_patterns=more_patterns or texts.more_patterns, scheduler=scheduler or texts.scheduler
+        )
     elif more_patterns or scheduler:
         raise RelSimError("--more-patterns and --scheduler need --corpus.")
     recipe = Recipe.of(system, measure, model, source, texts)

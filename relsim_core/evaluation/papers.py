@@ -24,9 +24,9 @@ def paper_tables(dataset: Dataset, paper: str | None, recipe: Recipe, progress: 
     from relsim_core.evaluation.paper_b import paper_b_tables
 
     if len(dataset.tasks) == 1:
-        return paper_b_tables(dataset.tasks[0], progress)
+        return paper_b_tables(dataset.tasks[0], progress, dataset.benchmark == "semeval2010", recipe.metric)
     return [
         replace(table, name=f"{table.name}-task-{number}", title=f"{table.title} ({task.name})")
         for number, task in enumerate(dataset.tasks, 1)
-        for table in paper_b_tables(task, progress)
+        for table in paper_b_tables(task, progress, False, recipe.metric)
     ]

@@ -141,6 +141,6 @@ class System(ClassifierMixin, BaseEstimator, ABC):
     def explain(self, target: Example | int) -> Explanation:
         """Explain `classify` for an example, or `held_out` for a position in `train_`."""
 
+    @abstractmethod
     def embed(self, examples: Sequence[Example], progress: Progress = silent) -> np.ndarray | sparse.csr_array:
         """Rows of unit length whose dot product is this system's idea of nearness."""
-        raise NotImplementedError

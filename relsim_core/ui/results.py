@@ -46,8 +46,7 @@ def _paper(view: View, paper: str) -> None:
         notice(f"This {_WAITS[paper]}: a few minutes the first time, and seconds after that.")
         st.button("Compute the tables", type="primary", on_click=lambda: url_state.put(**{asked: "yes"}))
         return
-    tables = view.using("neighbours").derived(
-        ("tables", paper), lambda progress: paper_tables(view.dataset, paper, view.recipe, progress)
-    )
+    view = view.using("neighbours")
+    tables = view.derived(("tables", paper), lambda progress: paper_tables(view.dataset, paper, view.recipe, progress))
     for table in tables:
         show_table(table)

@@ -37,10 +37,13 @@ def sidebar() -> View:
         evidence = url_state.choice("Evidence", SOURCE_NAMES if corpus else SOURCE_NAMES[:1], "source", help=about)
         metric = _choose_metric(view) if view.loads else None
     model = os.environ.get(MODEL_VARIABLE) or DEFAULT_MODEL
-    recipe = Recipe.of(system, measure, model, evidence, corpus, metric)
+    recipes = {
+        name: Recipe.of(name, measure if name == "neighbours" else None, model, evidence, corpus, metric)
+        for name in SYSTEMS
+    }
     if url_state.get("labels") != "original":
-        recipe = replace(recipe, source=with_strikes(recipe.source))
-    return View(view.data, recipe)
+        recipes = {name: replace(recipe, source=with_strikes(recipe.source)) for name, recipe in recipes.items()}
+    return View(view.data, recipes[system], recipes)
 
 
 def select_data(name: str) -> None:

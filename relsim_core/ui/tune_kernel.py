@@ -26,7 +26,10 @@ def tune_kernel(view: View) -> None:
             with st.container(horizontal=True):
                 refit, reset = st.form_submit_button("Refit", type="primary"), st.form_submit_button("Auto-tune")
         wait = "a moment" if len(task.train) <= _QUICK else f"several seconds for {len(task.train):,} examples"
-        caption(f"Only the proportions matter. These sliders are not live: each change is a refit, which takes {wait}.")
+        caption(
+            f"Only the proportions matter. These sliders are not live: each change is a refit, which takes {wait}. "
+            "Raising a mined channel from 0 first mines any pairs that are not cached."
+        )
     if refit and not any(moved.values()):
         notice("Give at least one channel some weight.", "error")
     elif refit or reset:

@@ -1,7 +1,7 @@
 """The data, task and system that a page shows, with their results computed once for all tabs."""
 
-from collections.abc import Callable, Hashable
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Hashable, Mapping
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TypeVar, cast
 
@@ -35,6 +35,8 @@ class View:
 
     data: str
     recipe: Recipe
+    recipes: Mapping[str, Recipe] = field(default_factory=dict)
+    """What the sidebar would give for each system."""
 
     @cached_property
     def original_dataset(self) -> Dataset:
@@ -83,7 +85,7 @@ class View:
         return self.recipe.source
 
     def using(self, system: str) -> "View":
-        return self if system == self.recipe.system else View(self.data, replace(self.recipe, system=system))
+        return self if system == self.recipe.system else replace(self, recipe=self.recipes[system])
 
     def tuned(self, task: Task | None = None) -> System:
         """The system with the settings that it chose for itself."""

@@ -125,7 +125,9 @@ def _cluster(address: str) -> Iterator[Executor]:
     try:
         from distributed import Client, KilledWorker
     except ImportError as error:
-        raise RelSimError("Mining on a cluster needs Dask: pip install 'relsim[cluster]'") from error
+        raise RelSimError(
+            'Mining on a cluster needs Dask: run pip install ".[cluster]" in the RelSim folder.'
+        ) from error
     try:
         client = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:
