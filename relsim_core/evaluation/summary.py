@@ -64,7 +64,7 @@ class Evaluation:
 
     def answers(self, progress: Progress = silent) -> dict[str, str]:
         """Labels by id: of the test part, else the unlabelled examples, else the training part held out."""
-        answers = {}
+        answers: dict[str, str] = {}
         for run in self.runs:
             examples: Sequence[Example] = run.task.test or run.task.unlabelled
             if run.task.test or not examples:

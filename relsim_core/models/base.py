@@ -103,7 +103,7 @@ class System(ClassifierMixin, BaseEstimator, ABC):
         """For None, of each training example among the others."""
         train = self.embed(self.train_, progress)
         queries = train if examples is None else self.embed(examples, progress)
-        columns = train.T.tocsr() if sparse.issparse(train) else train.T
+        columns = sparse.csr_array(train.T) if sparse.issparse(train) else train.T
 
         def search(part: slice) -> tuple[np.ndarray, np.ndarray]:
             block = safe_sparse_dot(queries[part], columns, dense_output=True).clip(0)

@@ -79,8 +79,8 @@ def _survivors(similarities: np.ndarray, k: int) -> np.ndarray:
                     kept[channel, n_kept] = similarities[channel, query, example]
                 n_kept += 1
         for channel in range(channels):
-            for rival in range(n_kept):
-                kept[channel, rival] = 0
+            for place in range(n_kept):
+                kept[channel, place] = 0
     return survives
 
 

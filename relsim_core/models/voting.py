@@ -99,7 +99,7 @@ def _elect(
             c0, c1, c2 = coefficients[setting, 0], coefficients[setting, 1], coefficients[setting, 2]
             c3, c4 = coefficients[setting, 3], coefficients[setting, 4]
             c5 = coefficients[setting, sixth] * (sixth == 5)
-            nearest = 0
+            nearest = np.int64(0)
             for n in range(size):
                 at = start + n
                 score = np.int64(
@@ -112,7 +112,7 @@ def _elect(
                 )
                 scores[n] = score
                 nearest = max(nearest, score)
-            last = max(nearest, 1)
+            last = max(nearest, np.int64(1))
             if k > 1:
                 best.fill(1)
                 for n in range(size):

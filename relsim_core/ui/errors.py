@@ -16,15 +16,12 @@ from relsim_core.ui.view import View
 def draw(view: View) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         title("Errors", view.task.name)
-        part = url_state.choice(
+        part = url_state.switch(
             "Part",
             ("test", "train") if view.task.test else ("train",),
             "part",
-            widget=st.segmented_control,
             then=lambda: url_state.put(cell=None, error=None, page=None),
-            required=True,
             format_func={"test": "Test", "train": "Train, held out"}.get,
-            label_visibility="collapsed",
         )
     panels = {"Errors": list_errors, "Slices": _slices, "Compare": compare_runs, "Map": map_examples}
     name, tab = url_state.tabs([*panels, "Suspect labels"], "analysis")

@@ -79,11 +79,8 @@ def _filters(view: View, outcome: Outcome, error_of: dict[int, Error]) -> list[i
     with st.container(horizontal=True, vertical_alignment="center"):
         heading(f"{outcome.metric.title} {outcome.score:.1f}", outcome.metric.description)
         if any(relation_of(label) != label for label in outcome.counts.labels):
-            options = {"widget": st.segmented_control, "required": True, "label_visibility": "collapsed"}
             modes = ("Directions merged", "Apart")
-            merged = modes[0] == url_state.choice(
-                "Directions", modes, "directions", then=lambda: url_state.put(cell=None), **options
-            )
+            merged = modes[0] == url_state.switch("Directions", modes, "directions", lambda: url_state.put(cell=None))
     matrix = view.derived(("confusion", outcome, merged), lambda progress: confusion(outcome, merged))
     pickable(_matrix(matrix), "confusion", lambda picked: _toggle("cell", picked))
     rows = list(error_of)

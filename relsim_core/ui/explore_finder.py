@@ -11,28 +11,29 @@ from relsim_core.data.typed import parse_typed, word_spans
 from relsim_core.errors import RelSimError
 from relsim_core.ui import url_state
 from relsim_core.ui.text import notice, title
+from relsim_core.ui.url_state import UNLABELLED
 from relsim_core.ui.view import View
 
 _PARTS = ("test", "train", "unlabelled")
 _ANY_LABEL, _ANY_OUTCOME = "any label", "any outcome"
 _LISTED = 200
 _MAX_TYPED = 2000
-_QUIET = {"label_visibility": "collapsed"}
 
 
 def find_example(view: View) -> Example | int | None:
     """A training example is given by its position, so that it is explained without its own label."""
     with st.container(horizontal=True, vertical_alignment="center"):
         title("Explore", view.task.name)
-        modes = {"widget": st.segmented_control, "required": True, "then": _forget_neighbour, **_QUIET}
-        mode = url_state.choice("Mode", ("Find", "Type"), "mode", **modes)
+        mode = url_state.switch("Mode", ("Find", "Type"), "mode", _forget_neighbour)
         if mode == "Find":
-            search = url_state.text("Search", "search", _forget, placeholder="Search text or id", width=190, **_QUIET)
+            search = url_state.text(
+                "Search", "search", _forget, placeholder="Search text or id", width=190, **UNLABELLED
+            )
             label = url_state.choice(
-                "Label", [_ANY_LABEL, *view.task.labels], "label", then=_forget, width=170, **_QUIET
+                "Label", [_ANY_LABEL, *view.task.labels], "label", then=_forget, width=170, **UNLABELLED
             )
             outcomes = (_ANY_OUTCOME, "right", "wrong")
-            outcome = url_state.choice("Outcome", outcomes, "outcome", then=_forget, width=140, **_QUIET)
+            outcome = url_state.choice("Outcome", outcomes, "outcome", then=_forget, width=140, **UNLABELLED)
     return _from_data(view, search, label, outcome) if mode == "Find" else _typed()
 
 
@@ -42,8 +43,8 @@ def _from_data(view: View, search: str, label: str, outcome: str) -> Example | i
     if not matches:
         notice("No example matches. To try words of your own, choose Type.")
         return None
-    part, _, row = url_state.get("example").partition("-")
-    wanted = (part, int(row)) if row.isdecimal() else None
+    part, _, number = url_state.get("example").partition("-")
+    wanted = (part, int(number)) if number.isdecimal() else None
     if wanted and wanted not in matches and part in _PARTS and wanted[1] < len(getattr(task, part)):
         # It stays on screen though a struck term or new weights changed its outcome.
         matches.insert(0, wanted)
@@ -63,7 +64,9 @@ def _from_data(view: View, search: str, label: str, outcome: str) -> Example | i
 
     url_state.put(example=f"{part}-{row}")
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
-        url_state.choice("Example", list(names), "example", "", format_func=names.get, then=_forget_neighbour, **_QUIET)
+        url_state.choice(
+            "Example", list(names), "example", "", format_func=names.get, then=_forget_neighbour, **UNLABELLED
+        )
         st.text(f"{place + 1:,} of {len(matches):,}")
         st.button("Previous", on_click=step, args=(-1,))
         st.button("Next", on_click=step, args=(1,))
@@ -94,7 +97,7 @@ def _name(task: Task, part: str, row: int) -> str:
 def _typed() -> Example:
     hint = "coffee guy, or: The <e2>guy</e2> makes <e1>coffee</e1>, or any plain sentence"
     text = url_state.text(
-        "Two nouns or a sentence", "typed", _forget_neighbour, placeholder=hint, max_chars=_MAX_TYPED, **_QUIET
+        "Two nouns or a sentence", "typed", _forget_neighbour, placeholder=hint, max_chars=_MAX_TYPED, **UNLABELLED
     )
     text = text.strip()[:_MAX_TYPED] or "coffee guy"
     if example := parse_typed(text):

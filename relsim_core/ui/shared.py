@@ -36,7 +36,7 @@ def progress_bar() -> Iterator[Progress]:
         left = (now - since) * (total - done) / (done - first) if done > first else 0
         estimate = f", about {left / 60:.0f} min left" if left > 90 else f", about {left:.0f} s left" * (left > 2)
         place, drawn = place or _place(), now
-        place.progress(min(1.0, done / max(total, 1)), f"{stage}: {done:,} of {total:,}{estimate}")
+        place.progress(min(1.0, done / max(total, 1)), stage + f": {done:,} of {total:,}{estimate}" * (total > 1))
 
     try:
         yield report

@@ -17,9 +17,9 @@ def setting(task: Task, role: str = "w") -> Setting | None:
         return None
 
 
-def put_setting(task: Task, new: Setting | None, role: str = "w") -> None:
-    text = new and f"{new.weights}_{new.k}_{'weighted' if new.weighted else 'plain'}_{new.context:g}"
-    url_state.put(**{f"{role}.{task.name}": text and text.replace(",", "-")})
+def put_setting(task: Task, new: Setting, role: str = "w") -> None:
+    text = f"{new.weights}_{new.k}_{'weighted' if new.weighted else 'plain'}_{new.context:g}"
+    url_state.put(**{f"{role}.{task.name}": text.replace(",", "-")})
 
 
 def channel_weights(task: Task) -> tuple[tuple[str, float], ...] | None:

@@ -10,6 +10,7 @@ from streamlit.delta_generator import DeltaGenerator
 
 _STATE, _WRITTEN = "url-state", "url-written"
 _BURST_SECONDS = 1.5
+UNLABELLED: dict[str, Any] = {"label_visibility": "collapsed"}
 
 
 def _state() -> dict[str, str]:
@@ -75,6 +76,11 @@ def choice(
     value = next(option for option in (get(name), default, options[0]) if option in options)
     widget(label, options, **_bind(name, value, lambda new: None if new == default else new, then), **arguments)
     return value
+
+
+def switch(label: str, options: Sequence[str], name: str, then: Callable[[], None], **arguments: Any) -> str:
+    """A row of buttons, for `options` in our own words."""
+    return choice(label, options, name, None, st.segmented_control, then, required=True, **UNLABELLED, **arguments)
 
 
 def several(label: str, options: Sequence[str], name: str, **arguments: Any) -> list[str]:

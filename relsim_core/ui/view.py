@@ -128,6 +128,7 @@ class View:
 
     def _fitted(self, task: Task, channel_weights: tuple[tuple[str, float], ...] | None) -> System:
         def fit(progress: Progress) -> System:
+            progress(f"Fitting {self.recipe.system}", 0, 1)
             system = self.recipe.build()
             if channel_weights:
                 system.set_params(channel_weights=dict(channel_weights))
