@@ -39,7 +39,7 @@ def draw(view: View) -> None:
 def _tree(view: View) -> None:
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
         hint = "Type any sentence; <e1> and <e2> marks are optional"
-        typed = url_state.text("Sentence", "sentence", placeholder=hint, label_visibility="collapsed").strip()
+        typed = url_state.text("Sentence", "sentence", placeholder=hint, **url_state.UNLABELLED).strip()
         example = _step_through(view, bool(typed))
     if len(typed) > _MAX_TYPED:
         notice(f"This page draws up to {_MAX_TYPED:,} characters. For more, use: relsim grammar parse FILE")

@@ -32,7 +32,7 @@ def browse_clusters(view: View) -> None:
         notice("Clusters come from sentences, and the training examples have none.")
         return
     with st.container(horizontal=True, vertical_alignment="center"):
-        quiet = {"label_visibility": "collapsed", "then": lambda: url_state.put(cluster=None)}
+        quiet = {**url_state.UNLABELLED, "then": lambda: url_state.put(cluster=None)}
         relations = [_ANY_RELATION, *sorted(set(map(relation_of, view.task.labels)))]
         relation = url_state.choice("Relation", relations, "predicts", **quiet)
         tag = url_state.choice("Tag", [_ANY_TAG, *sorted({c.tag for c in clusters})], "pos", **quiet)
@@ -49,7 +49,7 @@ def browse_clusters(view: View) -> None:
     chosen = url_state.get("cluster") if url_state.get("cluster") in names else names[0]
     left, right = st.columns([3, 2], gap="medium")
     with left:
-        heading(f"{len(clusters):,} clusters, the most predictive first", _WEIGHT)
+        heading(f"Clusters, the most predictive first ({len(clusters):,})", _WEIGHT)
         rows = (_row(c, c.predicts if relation == _ANY_RELATION else relation, c.name == chosen) for c in clusters)
         pickable(scrolling(rows, 480), "clusters", lambda picked: url_state.put(cluster=picked))
     with right:
@@ -79,7 +79,7 @@ def _row(cluster: Cluster, relation: str, selected: bool) -> str:
 
 
 def _words(cluster: Cluster) -> None:
-    heading(f"{cluster.name}: {len(cluster.words):,} different words in training, the most frequent first")
+    heading(f"{cluster.name}: its words in training ({len(cluster.words):,})", "The most frequent first.")
     words = islice(cluster.words.items(), _WORDS_IN_FULL)
     st.html(scrolling((chip(word, tooltip=f"{count:,} times") for word, count in words), 260))
 

@@ -8,7 +8,7 @@ from relsim_core.grammar.treebank import read_trees
 
 @pytest.fixture(scope="session")
 def toy_treebank():
-    """Text in which pronouns have case and verbs have valency, which the tags alone do not show."""
+    """Text in which verbs have valency, which the tags alone do not show."""
     choose = random.Random(0).choice
 
     def noun_phrase(pronouns):

@@ -26,6 +26,11 @@ def test_unknown_words_are_tagged_by_their_spelling():
     assert " ".join(tree.tags) == "DT NNS VBD RB IN NNP IN CD ."
 
 
+def test_the_shipped_clusters_tell_subjects_from_objects():
+    he, _, him, _ = load_parser().parse(["he", "saw", "him", "."]).cluster_names
+    assert he != him and he.startswith("PRP-") and him.startswith("PRP-")
+
+
 def test_a_sentence_too_long_to_parse_is_parsed_in_pieces():
     words = ["The", "dog", "barked", "loudly", "."] * LONGEST
     tree = load_parser().parse(words)

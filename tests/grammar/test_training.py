@@ -47,11 +47,11 @@ def test_projecting_onto_one_state_gives_back_the_treebank_grammar(toy_trees, to
     np.testing.assert_allclose(projected.weights, train(toy_trees, 0).rules.weights, atol=0.04)
 
 
-def test_clusters_recover_case_and_valency(toy_grammar):
+def test_clusters_recover_valency(toy_grammar):
     parser = Parser(toy_grammar)
-    he, saw, him, _ = parser.parse(["he", "saw", "him", "."]).cluster_names
-    _, slept, _ = parser.parse(["they", "slept", "."]).cluster_names
-    assert he != him and saw != slept
+    saw, liked = (parser.parse(["he", verb, "him", "."]).cluster_names[1] for verb in ("saw", "liked"))
+    slept, left = (parser.parse(["he", verb, "."]).cluster_names[1] for verb in ("slept", "left"))
+    assert not {saw, liked} & {slept, left}
 
 
 def test_the_seed_decides_the_grammar_whatever_the_cores(toy_trees):

@@ -60,13 +60,13 @@ def test_probabilities_agree_with_a_plain_pipeline(task, binary):
     labels = [str(e.label < "E") if binary else e.label for e in task.train]
 
     def rows(examples):
-        found = map(features_of, examples)
+        found = map(features, parse_examples(examples))
         return [{f"{g}: {name}": PRIOR_WIDTH[g] for g in row for name in row[g]} for row in found]
 
     vectorizer = DictVectorizer(sparse=False)
     train = vectorizer.fit_transform(rows(task.train))
     kept = (train > 0).sum(axis=0) >= 2
-    plain = LogisticRegression(tol=1e-7, max_iter=1000).fit(train[:, kept], labels)
+    plain = LogisticRegression(tol=1e-6, max_iter=1000).fit(train[:, kept], labels)
     system = MaxEnt(metric=Metric("accuracy")).fit(task.train, labels)
     assert set(system.feature_names_) == set(vectorizer.get_feature_names_out()[kept])
     expected = plain.predict_proba(vectorizer.transform(rows(task.test))[:, kept])
