@@ -46,7 +46,8 @@ class Kernel(System):
     def _fit(self, progress: Progress) -> None:
         own_weights = None if self.channel_weights is None else all_weights(self.channel_weights)
         self._source = self.source or MaskedSource()
-        self._order = np.lexsort((self.targets_, encode_missing(self.train_, self.model, progress)))
+        keys = np.array(encode_missing(self.train_, self.model, progress))
+        self._order = np.lexsort((self.targets_, keys))
         self._position = np.argsort(self._order)
         negative = self.labels_.index(self.metric_.negative) if self.metric_.negative in self.labels_ else None
         examples = [self.train_[row] for row in self._order.tolist()]
@@ -65,6 +66,8 @@ class Kernel(System):
             kernel_fit.store_solutions(name, self._solutions)
         scores = np.sum([solution.held_out for solution in self._solutions], axis=0)
         self._calibration = Calibration.fit(scores, self._problem.targets, negative)
+        if negative is not None and self.metric_.name != "accuracy":
+            self._calibration = self._calibration.leaning_against(negative)
         self._held_out_scores = scores[self._position]
 
     def classify(self, examples: Sequence[Example], progress: Progress = silent) -> Predictions:

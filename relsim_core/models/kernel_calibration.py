@@ -1,6 +1,6 @@
 """From ridge scores to probabilities, fitted on the leave-one-out scores."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.optimize import minimize
@@ -8,6 +8,7 @@ from scipy.special import log_softmax, softmax
 
 # Prior standard deviations: of the log of the slope, and of the negative label's own log slope and its bias.
 _SPREADS = np.array([0.5, 0.4, 1.0])
+_LEAN = 0.25
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,6 +41,13 @@ class Calibration:
             return value / len(rows), (gradient + x / _SPREADS**2) / len(rows)
 
         return calibration(minimize(loss, np.zeros(3), jac=True, method="L-BFGS-B", bounds=[(-10, 10)] * 3).x)
+
+    def leaning_against(self, negative: int) -> "Calibration":
+        """For an F1 that leaves this label out, naming a relation pays from a chance of F1 / 2, a little under half.
+
+        The step is kept small, so that the probabilities stay calibrated.
+        """
+        return replace(self, biases=self.biases - _LEAN * (np.arange(len(self.biases)) == negative))
 
     def log_odds(self, scores: np.ndarray) -> np.ndarray:
         return scores * self.slopes + self.biases

@@ -20,9 +20,9 @@ from relsim_core.workspace import atomic_write, cache_dir, trim_cache
 EXACT_UP_TO = 10_000
 BLOCK = 1024
 """Examples compared with the landmarks at once."""
-_MOST_LANDMARKS, _FEWEST_LANDMARKS = 6000, 500
+_MOST_LANDMARKS, _FEWEST_LANDMARKS = 5000, 500
 _BASIS_CELLS = 250_000_000
-_VERSION = 2
+_VERSION = 3
 _DISK_BYTES = 4 << 30
 
 

@@ -89,6 +89,7 @@ def solve_low_rank(
     """The same with Nyström's approximation, in memory that is linear in the examples.
 
     `gram` is the kernel among the landmarks. `rows`, shape (examples, landmarks), is overwritten.
+    What the approximation misses of the kernel's mean diagonal acts as noise, and is added to the ridge.
     """
     outer = _cholesky(gram, _JITTER)
     blocks = [rows[start : start + _BLOCK] for start in range(0, len(rows), _BLOCK)]
@@ -96,7 +97,8 @@ def solve_low_rank(
     for part in blocks:
         part[:] = solve_triangular(outer, part.T, lower=True, overwrite_b=True, check_finite=False).T
         moments += part.T @ part
-    inner = _cholesky(moments, ridge).astype(rows.dtype)
+    missed = max(np.trace(gram) / len(gram) - np.trace(moments) / len(rows), 0)
+    inner = _cholesky(moments, ridge + missed).astype(rows.dtype)
     for part in blocks:
         part[:] = solve_triangular(inner, part.T, lower=True, overwrite_b=True, check_finite=False).T
     whitening, _ = get_lapack_funcs("trtri", (outer,))(outer, lower=True, overwrite_c=True)

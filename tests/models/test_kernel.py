@@ -8,7 +8,7 @@ import pytest
 from sklearn.model_selection import cross_val_score
 
 from relsim_core.data.dataset import Example
-from relsim_core.data.metric import flipped
+from relsim_core.data.metric import Metric, flipped
 from relsim_core.errors import RelSimError
 from relsim_core.mining import context
 from relsim_core.mining.evidence import Evidence, Vectors, pair_key
@@ -161,6 +161,13 @@ def test_tuning_moves_weight_to_the_channel_that_tells():
     assert weights["modifier hypernyms"] > 0 or weights["modifier co-hyponyms"] > 0
     assert weights["modifier in context"] > weights["head in context"]
     assert weights["head hypernyms"] == 0
+
+
+def test_an_f1_that_ignores_other_answers_it_less_readily():
+    train = examples(100)
+    plain, leaning = (fit(train, metric=Metric(name, "Other")).held_out() for name in ("accuracy", "macro-f1"))
+    other = plain.classes.index("Other")
+    assert (leaning.probabilities[:, other] < plain.probabilities[:, other]).all()
 
 
 def test_duplicates_do_not_give_each_other_away():

@@ -24,6 +24,7 @@ def fitted(request, monkeypatch):
         return solve(gram[:30, :30], targets, RIDGE, GROUPS), gram, gram[30, :30], targets
     rows, among = gram[:, :LANDMARKS], gram[:LANDMARKS, :LANDMARKS]
     nystrom = rows @ np.linalg.solve(among + kernel_ridge._JITTER * np.eye(LANDMARKS), rows.T)
+    nystrom += np.eye(31) * (1 - np.diag(nystrom)[:30].mean())
     return solve_low_rank(among, rows[:30].copy(), targets, RIDGE, GROUPS), nystrom, rows[30], targets
 
 
