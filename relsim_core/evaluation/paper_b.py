@@ -154,7 +154,8 @@ def _table_10(results: Mapping[str, pd.DataFrame], with_paper: bool) -> Table:
     }
     for i, name in enumerate(EXPERIMENT_2 if with_paper else ()):
         columns[f"Paper {name}"] = [published.TABLE_10[row][i] for row in measures]
-    return _table(10, "macro-averaged precision and recall of the same three", columns, "Δ is from IBW.")
+    note = "Δ is from IBW. Under an F1 metric, maxent shuns the negative label, trading precision for recall."
+    return _table(10, "macro-averaged precision and recall of the same three", columns, note)
 
 
 def strongest_first(clusters: Sequence[Cluster], relation: str) -> list[Cluster]:

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from functools import cache
 from itertools import product
 
 import numpy as np
@@ -32,25 +33,25 @@ def random_grammar(sizes, words):
     return rules, random.uniform(0.05, 1, (words, padded(max(sizes)))).astype(np.float32)
 
 
-def derivations(rules, emissions, symbol, state, start, end, unary=True):
-    """Yields each one's probability, and the (rule, start, split, end, states) that it uses."""
-    if symbol == TAG and end - start == 1:
-        yield float(emissions[start, state]), []
-    for rule, (parent, left, right) in enumerate(RULES.tolist()):
-        if parent != symbol:
-            continue
-        for b, c in product(range(rules.sizes[left]), range(rules.sizes[right])):
-            weight = float(rules.block(rule)[state, b, c])
-            if left == EMPTY and unary:
-                for p, used in derivations(rules, emissions, right, c, start, end, unary=False):
-                    yield weight * p, [(rule, start, start, end, (state, b, c)), *used]
-            for k in range(start + 1, end) if left != EMPTY else ():
-                halves = (
-                    derivations(rules, emissions, left, b, start, k),
-                    derivations(rules, emissions, right, c, k, end),
-                )
-                for (p, first), (q, second) in product(*halves):
-                    yield weight * p * q, [(rule, start, k, end, (state, b, c)), *first, *second]
+def derivations(rules, emissions):
+    """Each one's probability, and the (rule, start, split, end, states) that it uses."""
+    blocks = [rules.block(rule).tolist() for rule in range(len(RULES))]
+
+    @cache
+    def of(symbol, state, start, end, unary=True):
+        found = [(float(emissions[start, state]), [])] if symbol == TAG and end - start == 1 else []
+        for rule in np.flatnonzero(RULES[:, 0] == symbol).tolist():
+            _, left, right = RULES[rule].tolist()
+            for b, c in product(range(rules.sizes[left]), range(rules.sizes[right])):
+                weight = blocks[rule][state][b][c]
+                for p, used in of(right, c, start, end, False) if left == EMPTY and unary else ():
+                    found.append((weight * p, [(rule, start, start, end, (state, b, c)), *used]))
+                for k in range(start + 1, end) if left != EMPTY else ():
+                    for (p, first), (q, second) in product(of(left, b, start, k), of(right, c, k, end)):
+                        found.append((weight * p * q, [(rule, start, k, end, (state, b, c)), *first, *second]))
+        return found
+
+    return of(ROOT, 0, 0, len(emissions))
 
 
 def forest_of(words, threshold=0.0):
@@ -79,7 +80,7 @@ def posteriors(listed):
 @pytest.mark.parametrize(("sizes", "words"), [([2, 1, 1, 2, 3], 4), ([17, 1, 1, 18, 1], 2), ([1] * 5, 9)])
 def test_inside_outside_equals_enumeration(sizes, words):
     rules, emissions = random_grammar(sizes, words)
-    listed = list(derivations(rules, emissions, ROOT, 0, 0, words))
+    listed = derivations(rules, emissions)
     total = sum(p for p, _ in listed)
     counts = Rules.zeros(RULES, rules.sizes)._replace(weights=np.zeros(len(rules.weights)))
     blocks = [counts.block(rule) for rule in range(len(RULES))]
@@ -98,7 +99,7 @@ def test_inside_outside_equals_enumeration(sizes, words):
 
 
 def test_the_coarse_pass_keeps_exactly_the_likely_edges():
-    every = posteriors(list(derivations(*random_grammar([1] * 5, 9), ROOT, 0, 0, 9)))
+    every = posteriors(derivations(*random_grammar([1] * 5, 9)))
     likely = {key for key, posterior in every.items() if posterior > 0.02}
     assert 0 < len(likely) < len(every)
     assert set(anchored_rules(*forest_of(9, 0.02)).values()) == likely

@@ -22,7 +22,7 @@ def test_an_ungrammatical_sentence_still_gets_tags(toy_grammar):
 
 
 def test_unknown_words_are_tagged_by_their_spelling():
-    tree = load_parser().parse("The snorgles blickered quaxily past Zorblatt in 20931 .".split())  # noqa: SIM905
+    tree = load_parser().parse("The snorgles blickered quaxily past Zorblatt in 1743 .".split())  # noqa: SIM905
     assert " ".join(tree.tags) == "DT NNS VBD RB IN NNP IN CD ."
 
 
@@ -45,7 +45,7 @@ def test_odd_input_gives_a_well_formed_tree(words):
 
 
 def test_the_shipped_grammar_parses_unseen_trees_well(shared_data):
-    gold = read_treebank(shared_data / "treebank" / "masc-dev.mrg.gz")[::5]
+    gold = read_treebank(shared_data / "treebank" / "masc-dev.mrg.gz")
     scores = score_trees(gold, parse_sentences([tree.words for tree in gold]))
     assert scores.f1 > 83.5 and scores.tag_accuracy > 96
 
