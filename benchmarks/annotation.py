@@ -4,7 +4,6 @@ The first run also has the language model read every sentence. The audit is set 
 """
 
 import argparse
-import os
 import tempfile
 from dataclasses import replace
 from importlib.util import find_spec
@@ -12,6 +11,7 @@ from pathlib import Path
 
 import numpy as np
 
+from benchmarks._shared import public_data
 from relsim_core.annotation.features import context_map
 from relsim_core.annotation.labels import Judgements, Visit
 from relsim_core.annotation.learner import Learner
@@ -135,7 +135,7 @@ def main() -> None:
     parser.add_argument("--only", choices=["keys", "queue", "audit"])
     arguments = parser.parse_args()
     seeds = arguments.seeds or (5 if arguments.full else 1)
-    (task,) = load_dataset(Path(os.environ["RELSIM_TEST_DATA"]) / "semeval2010").tasks
+    (task,) = load_dataset(public_data() / "semeval2010").tasks
     with progress_bar() as progress:
         encode_missing(task.examples, DEFAULT_MODEL, progress)
     if arguments.only in (None, "keys"):
