@@ -12,7 +12,6 @@ import numpy as np
 from numba import njit
 
 _BUCKETS = 512
-_CHUNK = 16
 _MAX_CHANNELS = 6
 
 
@@ -46,7 +45,7 @@ class Candidates:
 
 def prune(similarities: np.ndarray, k: int) -> Candidates:
     """Candidates for any number of neighbours up to `k`, from shape (channels, queries, training examples)."""
-    queries, positions = np.nonzero(_survivors(similarities, k))
+    queries, positions = np.divmod(np.flatnonzero(_survivors(similarities, k)), similarities.shape[2])
     starts = np.searchsorted(queries, np.arange(similarities.shape[1] + 1))
     return Candidates(starts, positions.astype(np.int32), np.ascontiguousarray(similarities[:, queries, positions]))
 
@@ -55,32 +54,30 @@ def prune(similarities: np.ndarray, k: int) -> Candidates:
 def _survivors(similarities: np.ndarray, k: int) -> np.ndarray:
     channels, queries, size = similarities.shape
     survives = np.zeros((queries, size), np.bool_)
-    kept = np.zeros((_MAX_CHANNELS, size + _CHUNK), np.int32)
+    kept = np.zeros((_MAX_CHANNELS, size), np.int32)
     bar = np.full(_MAX_CHANNELS, -1, np.int32)
     for query in range(queries):
         n_kept = 0
-        # Strong examples first: they are few, and they beat most of the rest within one chunk.
+        # Strong examples first: they are few, and they beat most of the rest.
         for example in _roughly_best_first(similarities, query):
             for channel in range(channels):
                 value = similarities[channel, query, example]
                 bar[channel] = value if value > 0 else -1
             beaten = start = 0
             while start < n_kept and beaten < k:
-                for offset in range(_CHUNK):
-                    rival = np.uint64(start + offset)
+                # The first few rivals settle nearly every case; later ones are compared many at a time.
+                stop = min(n_kept, 4 * start + k)
+                for rival in range(np.uint64(start), np.uint64(stop)):
                     beats = True
                     for channel in range(_MAX_CHANNELS):
                         beats &= kept[channel, rival] > bar[channel]
                     beaten += beats
-                start += _CHUNK
+                start = stop
             if beaten < k:
                 survives[query, example] = True
                 for channel in range(channels):
                     kept[channel, n_kept] = similarities[channel, query, example]
                 n_kept += 1
-        for channel in range(channels):
-            for place in range(n_kept):
-                kept[channel, place] = 0
     return survives
 
 

@@ -15,7 +15,7 @@ from relsim_core.models.measures import Measure
 
 SCALE = 1_000_000
 """Similarities are whole millionths, so that weighted sums are exact and a tie is a tie."""
-LANES = 32
+LANES = 64
 """Queries compared at once; their terms stay in the processor's cache."""
 
 
@@ -109,26 +109,43 @@ def _compare(queries: tuple, rows: np.ndarray, train: tuple, n_terms: int, dice:
     query_starts, query_columns, query_values, query_sizes = queries
     starts, columns, values, sizes = train
     result = np.empty((len(rows), len(sizes)), np.int32)
-    table = np.zeros((n_terms, LANES))
-    overlap = np.empty(LANES)
     for first in range(0, len(rows), LANES):
-        lanes = min(LANES, len(rows) - first)
-        for lane in range(lanes):
-            for n in range(query_starts[rows[first + lane]], query_starts[rows[first + lane] + 1]):
-                table[query_columns[n], lane] = query_values[n]
+        block = rows[first : first + LANES]
+        # Terms that none of these queries has share line 0, which keeps the table small.
+        line_of, n_lines = np.zeros(n_terms, np.uint32), 1
+        for query in block:
+            for n in range(query_starts[query], query_starts[query + 1]):
+                if not line_of[query_columns[n]]:
+                    line_of[query_columns[n]] = n_lines
+                    n_lines += 1
+        table, overlap = np.zeros((n_lines, len(block))), np.empty(len(block))
+        for lane, query in enumerate(block):
+            for n in range(query_starts[query], query_starts[query + 1]):
+                table[line_of[query_columns[n]], lane] = query_values[n]
         for row in range(len(sizes)):
             overlap.fill(0)
-            for n in range(starts[row], starts[row + 1]):
-                column, value = np.uint32(columns[n]), values[n]
+            stop = starts[row + 1]
+            # Four terms a step, as adding to `overlap` costs more than the comparing.
+            for n in range(starts[row], stop, 4):
+                a, x = _term(line_of, columns, values, n, stop)
+                b, y = _term(line_of, columns, values, n + 1, stop)
+                c, z = _term(line_of, columns, values, n + 2, stop)
+                d, w = _term(line_of, columns, values, n + 3, stop)
                 if dice:
-                    for lane in range(LANES):
-                        overlap[lane] += min(value, table[column, lane])
+                    for i in range(len(block)):
+                        overlap[i] += (
+                            min(x, table[a, i]) + min(y, table[b, i]) + min(z, table[c, i]) + min(w, table[d, i])
+                        )
                 else:
-                    for lane in range(LANES):
-                        overlap[lane] += value * table[column, lane]
-            for lane in range(lanes):
-                size = query_sizes[rows[first + lane]]
-                whole = (size + sizes[row]) / 2 if dice else size * sizes[row]
+                    for i in range(len(block)):
+                        overlap[i] += x * table[a, i] + y * table[b, i] + z * table[c, i] + w * table[d, i]
+            for lane, query in enumerate(block):
+                whole = (query_sizes[query] + sizes[row]) / 2 if dice else query_sizes[query] * sizes[row]
                 result[first + lane, row] = SCALE * overlap[lane] / whole + 0.5 if whole > 0 else 0
-        table.fill(0)
     return result
+
+
+@njit(cache=True, nogil=True)
+def _term(line_of: np.ndarray, columns: np.ndarray, values: np.ndarray, n: int, stop: int) -> tuple:
+    at = np.uint64(min(n, stop - 1))
+    return line_of[np.uint32(columns[at])], values[at] * (n < stop)
