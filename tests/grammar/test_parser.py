@@ -22,8 +22,8 @@ def test_an_ungrammatical_sentence_still_gets_tags(toy_grammar):
 
 
 def test_unknown_words_are_tagged_by_their_spelling():
-    tree = load_parser().parse("The snorgles blickered quaxily past Zorblatt in 1743 .".split())  # noqa: SIM905
-    assert " ".join(tree.tags) == "DT NNS VBD RB IN NNP IN CD ."
+    tree = load_parser().parse("The snorgles blickered 1743 wugs quaxily past Zorblatt .".split())  # noqa: SIM905
+    assert " ".join(tree.tags) == "DT NNS VBD CD NNS RB IN NNP ."
 
 
 def test_the_shipped_clusters_tell_subjects_from_objects():
