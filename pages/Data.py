@@ -1,4 +1,4 @@
-from relsim_core.ui.data_page import draw
+from relsim_core.ui.data.page import draw
 from relsim_core.ui.frame import show_page
 
 show_page("Data", draw)

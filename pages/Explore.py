@@ -1,4 +1,4 @@
-from relsim_core.ui.explore import draw
+from relsim_core.ui.explore.page import draw
 from relsim_core.ui.frame import show_page
 
 show_page("Explore", draw)

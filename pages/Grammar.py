@@ -1,4 +1,4 @@
 from relsim_core.ui.frame import show_page
-from relsim_core.ui.grammar import draw
+from relsim_core.ui.grammar.page import draw
 
 show_page("Grammar", draw)

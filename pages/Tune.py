@@ -1,4 +1,4 @@
 from relsim_core.ui.frame import show_page
-from relsim_core.ui.tune import draw
+from relsim_core.ui.tune.page import draw
 
 show_page("Tune", draw)

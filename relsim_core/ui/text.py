@@ -14,9 +14,9 @@ def asset(name: str) -> str:
 
 
 def sentence_html(example: Example, margin: int | None = None) -> str:
-    """The text with its arguments marked. `margin` keeps only that many characters before the first."""
+    """The text with its arguments marked. `margin` keeps about that many characters before the first."""
     marks = sorted([(example.modifier_span, "modifier"), (example.head_span, "head")])
-    position = 0 if margin is None else max(0, marks[0][0][0] - margin)
+    position = 0 if margin is None else example.text.rfind(" ", 0, max(0, marks[0][0][0] - margin)) + 1
     html = "…" * (position > 0)
     for (start, end), role in marks:
         start = max(start, position)

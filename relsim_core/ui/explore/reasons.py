@@ -82,7 +82,7 @@ def pushing_examples(task: Task, explanation: Explanation) -> None:
         pickable(
             f'<div class="relsim-columns">{html}</div>', "pushing", lambda picked: url_state.put(**explore_link(picked))
         )
-    _account(explanation, "training examples")
+    _account(explanation, "training examples. One can count against its own label, where look-alikes count too much")
 
 
 def deciding_features(explanation: Explanation) -> None:

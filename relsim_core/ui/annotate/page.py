@@ -8,10 +8,10 @@ from relsim_core.annotation.labels import judgements
 from relsim_core.annotation.projects import project_of
 from relsim_core.data.dataset import Task
 from relsim_core.ui import url_state
-from relsim_core.ui.annotate_export import export_tab
-from relsim_core.ui.annotate_label import label_tab, settle_desk
-from relsim_core.ui.annotate_setup import new_project_tab, setup_tab
-from relsim_core.ui.annotate_terms import terms_tab
+from relsim_core.ui.annotate.export import export_tab
+from relsim_core.ui.annotate.label import label_tab, settle_desk
+from relsim_core.ui.annotate.setup import new_project_tab, setup_tab
+from relsim_core.ui.annotate.terms import terms_tab
 from relsim_core.ui.text import caption, figure, title
 from relsim_core.ui.view import View
 

@@ -15,7 +15,7 @@ from relsim_core.evaluation.confusion import Confusion, confusion
 from relsim_core.evaluation.runs import Outcome
 from relsim_core.ui import theme, url_state
 from relsim_core.ui.changes import explore_link
-from relsim_core.ui.errors_detail import error_detail
+from relsim_core.ui.errors.detail import error_detail
 from relsim_core.ui.frame import go_to
 from relsim_core.ui.pickable import attributes, bars, example_row, excerpt, pickable, scrolling
 from relsim_core.ui.text import chip, heading, heading_html

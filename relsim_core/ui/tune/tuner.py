@@ -53,7 +53,7 @@ _HTML = f"""
     </svg>
   </div>
 </div>"""
-_CSS, _JS = asset("tuner.css"), asset("tuner.js")
+_CSS, _JS = asset("tune/tuner.css"), asset("tune/tuner.js")
 
 
 def tuner(

@@ -20,8 +20,8 @@ from relsim_core.errors import RelSimError
 from relsim_core.mining.context import count_unencoded
 from relsim_core.progress import Progress
 from relsim_core.ui import theme, url_state
-from relsim_core.ui.annotate_desk import CARDS_AHEAD, desk, example_card, sentence_card
-from relsim_core.ui.annotate_setup import labels_form
+from relsim_core.ui.annotate.desk import CARDS_AHEAD, desk, example_card, sentence_card
+from relsim_core.ui.annotate.setup import labels_form
 from relsim_core.ui.frame import guarded
 from relsim_core.ui.shared import Shared
 from relsim_core.ui.text import caption, figure, heading, notice

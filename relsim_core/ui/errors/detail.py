@@ -12,7 +12,7 @@ from relsim_core.evaluation.causes import Error
 from relsim_core.evaluation.runs import Outcome
 from relsim_core.models.weights import Weights, grid
 from relsim_core.ui import tab_settings, url_state
-from relsim_core.ui.annotate_label import annotator_name
+from relsim_core.ui.annotate.label import annotator_name
 from relsim_core.ui.pickable import attributes, pickable
 from relsim_core.ui.text import show_sentence
 from relsim_core.ui.triangle import triangle

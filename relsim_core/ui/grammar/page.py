@@ -9,9 +9,9 @@ from relsim_core.grammar.parses import parse_sentences
 from relsim_core.grammar.tokens import tokenize
 from relsim_core.models.maxent_features import Parsed, features, parse_examples
 from relsim_core.ui import url_state
-from relsim_core.ui.grammar_clusters import browse_clusters, show_cluster
-from relsim_core.ui.grammar_groups import compare_groups
-from relsim_core.ui.grammar_tree import STYLE, tree_html
+from relsim_core.ui.grammar.clusters import browse_clusters, show_cluster
+from relsim_core.ui.grammar.groups import compare_groups
+from relsim_core.ui.grammar.tree import STYLE, tree_html
 from relsim_core.ui.pickable import pickable
 from relsim_core.ui.text import caption, notice, title
 from relsim_core.ui.view import View

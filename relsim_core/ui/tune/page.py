@@ -12,8 +12,8 @@ from relsim_core.ui.changes import fixed_and_broken
 from relsim_core.ui.frame import guarded, link_to
 from relsim_core.ui.shared import progress_bar
 from relsim_core.ui.text import caption, notice, title
-from relsim_core.ui.tune_kernel import tune_kernel
-from relsim_core.ui.tuner import tuner
+from relsim_core.ui.tune.kernel import tune_kernel
+from relsim_core.ui.tune.tuner import tuner
 from relsim_core.ui.view import View
 
 

@@ -4,10 +4,10 @@ import streamlit as st
 
 from relsim_core.evaluation.slices import slice_names, slices_table
 from relsim_core.ui import url_state
-from relsim_core.ui.annotate_audit import audit_panel
-from relsim_core.ui.errors_compare import compare_runs
-from relsim_core.ui.errors_list import list_errors
-from relsim_core.ui.errors_map import map_examples
+from relsim_core.ui.annotate.audit import audit_panel
+from relsim_core.ui.errors.compare import compare_runs
+from relsim_core.ui.errors.listing import list_errors
+from relsim_core.ui.errors.map import map_examples
 from relsim_core.ui.tables import show_table
 from relsim_core.ui.text import title
 from relsim_core.ui.view import View

@@ -9,8 +9,8 @@ from relsim_core.data.dataset import Dataset, Task
 from relsim_core.data.markup import tagged
 from relsim_core.data.writing import FORMATS, export, losses
 from relsim_core.evaluation.prediction import NOTES, label_examples
-from relsim_core.ui.data_import import review_uploads
-from relsim_core.ui.data_summary import show_lines
+from relsim_core.ui.data.importing import review_uploads
+from relsim_core.ui.data.summary import show_lines
 from relsim_core.ui.text import caption, notice
 from relsim_core.ui.view import View
 

@@ -17,7 +17,7 @@ CARDS_AHEAD = 25
 # F, S and U are the desk's commands.
 _LABEL_KEYS = "1234567890qwertyiopadghjklzxcvbnm"
 _KEY, _RECEIPT = "desk", "desk-receipt"
-_ASSETS = {kind: asset(f"annotate_desk.{kind}") for kind in ("html", "css", "js")}
+_ASSETS = {kind: asset(f"annotate/desk.{kind}") for kind in ("html", "css", "js")}
 
 
 def example_card(example: Example, kind: str, **shown: object) -> Card:

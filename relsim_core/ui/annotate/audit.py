@@ -6,7 +6,7 @@ from relsim_core.annotation.labels import judgements, settle, undo
 from relsim_core.annotation.projects import republish
 from relsim_core.data.dataset import Task
 from relsim_core.evaluation.audit import Suspect, suspects
-from relsim_core.ui.annotate_label import annotator_name
+from relsim_core.ui.annotate.label import annotator_name
 from relsim_core.ui.frame import guarded
 from relsim_core.ui.text import caption, chip, sentence_html
 from relsim_core.ui.view import View

@@ -10,11 +10,11 @@ from relsim_core.data.releases import RELEASES
 from relsim_core.mining.combined import coverage
 from relsim_core.ui import url_state
 from relsim_core.ui.corpus import corpus_panel
-from relsim_core.ui.data_import import import_form, uploaders
-from relsim_core.ui.data_summary import show_lines, show_summary, sizes, summarise
+from relsim_core.ui.data.importing import import_form, uploaders
+from relsim_core.ui.data.predict import predict_panel
+from relsim_core.ui.data.summary import show_lines, show_summary, sizes, summarise
 from relsim_core.ui.fetch import fetch_button
 from relsim_core.ui.frame import guarded, link_to
-from relsim_core.ui.predict import predict_panel
 from relsim_core.ui.sidebar import select_data
 from relsim_core.ui.text import caption, heading, notice, title
 from relsim_core.ui.view import View

@@ -5,9 +5,9 @@ import streamlit as st
 from relsim_core.data.dataset import Example
 from relsim_core.models.base import Explanation
 from relsim_core.models.neighbours import Neighbours
-from relsim_core.ui.explore_evidence import mined_terms
-from relsim_core.ui.explore_finder import find_example
-from relsim_core.ui.explore_reasons import deciding_features, nearest_neighbours, pushing_examples
+from relsim_core.ui.explore.evidence import mined_terms
+from relsim_core.ui.explore.finder import find_example
+from relsim_core.ui.explore.reasons import deciding_features, nearest_neighbours, pushing_examples
 from relsim_core.ui.frame import guarded
 from relsim_core.ui.text import chip, sentence_html
 from relsim_core.ui.view import View
