@@ -29,6 +29,16 @@ AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 SystemName = Annotated[str, typer.Option("--system", help="neighbours, kernel or maxent.")]
 Model = Annotated[str | None, typer.Option("--model", help="A masked language model, by name or folder.")]
 Corpus = Annotated[list[str] | None, typer.Option("--corpus", help="Mine this file, folder or glob. Repeatable.")]
+OutFile = Annotated[
+    Path,
+    typer.Argument(
+        metavar="OUT", help="Ends in .csv, .tsv, .xlsx, .jsonl (OpenNRE), .json (TACRED) or .txt (SemEval)."
+    ),
+]
+OutFormat = Annotated[
+    str | None, typer.Option(help="csv, tsv, xlsx, opennre, tacred or semeval, whatever OUT ends in.")
+]
+OutPart = Annotated[str | None, typer.Option(help="Write only train, test or unlabelled.")]
 
 
 @contextmanager

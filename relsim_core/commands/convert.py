@@ -1,9 +1,8 @@
-from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from relsim_core.commands._shared import SkipBad, TestFile, check_output, write_dataset
+from relsim_core.commands._shared import OutFile, OutFormat, OutPart, SkipBad, TestFile, check_output, write_dataset
 
 app = typer.Typer()
 
@@ -11,17 +10,9 @@ app = typer.Typer()
 @app.command()
 def convert(
     source: Annotated[str, typer.Argument(metavar="IN", help="A dataset's name, or a file, folder or archive.")],
-    out: Annotated[
-        Path,
-        typer.Argument(
-            metavar="OUT",
-            help="Ends in .csv, .tsv, .xlsx, .jsonl (OpenNRE), .json (TACRED) or .txt (SemEval).",
-        ),
-    ],
-    to: Annotated[
-        str | None, typer.Option(help="csv, tsv, xlsx, opennre, tacred or semeval, whatever OUT ends in.")
-    ] = None,
-    part: Annotated[str | None, typer.Option(help="Write only train, test or unlabelled.")] = None,
+    out: OutFile,
+    to: OutFormat = None,
+    part: OutPart = None,
     column: Annotated[
         list[str] | None,
         typer.Option(

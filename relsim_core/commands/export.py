@@ -1,9 +1,19 @@
-from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from relsim_core.commands._shared import Data, Model, SkipBad, TestFile, check_output, progress_bar, write_dataset
+from relsim_core.commands._shared import (
+    Data,
+    Model,
+    OutFile,
+    OutFormat,
+    OutPart,
+    SkipBad,
+    TestFile,
+    check_output,
+    progress_bar,
+    write_dataset,
+)
 
 app = typer.Typer()
 
@@ -11,17 +21,9 @@ app = typer.Typer()
 @app.command()
 def export(
     data: Data,
-    out: Annotated[
-        Path,
-        typer.Argument(
-            metavar="OUT",
-            help="Ends in .csv, .tsv, .xlsx, .jsonl (OpenNRE), .json (TACRED) or .txt (SemEval).",
-        ),
-    ],
-    to: Annotated[
-        str | None, typer.Option(help="csv, tsv, xlsx, opennre, tacred or semeval, whatever OUT ends in.")
-    ] = None,
-    part: Annotated[str | None, typer.Option(help="Write only train, test or unlabelled.")] = None,
+    out: OutFile,
+    to: OutFormat = None,
+    part: OutPart = None,
     annotators: Annotated[bool, typer.Option("--annotators", help="Add who gave which label.")] = False,
     history: Annotated[bool, typer.Option("--history", help="Add every label, skip and undo.")] = False,
     predict: Annotated[

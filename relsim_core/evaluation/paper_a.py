@@ -85,10 +85,11 @@ def _table_4(
         for condition, paper in zip(CONDITIONS, published.TABLE_4[name], strict=True):
             row[condition] = mean_score(scored[name, condition])
             if comparison := comparisons.get((name, condition)):
-                row |= {f"{condition} Δ": comparison.difference, f"{condition} sig.": _marks(comparison)}
+                row[f"{condition} Δ"] = comparison.difference
             if with_paper:
                 row[f"{condition} (paper)"] = paper
-        rows.append(row)
+        marked = {condition: _marks(result) for (of, condition), result in comparisons.items() if of == name}
+        rows.append(row | {"sig.": ", ".join(f"{condition} {marks}" for condition, marks in marked.items() if marks)})
     means = pd.DataFrame(rows).mean(numeric_only=True).to_dict()
     frame = pd.DataFrame([*rows, {**dict.fromkeys(rows[0], ""), **means, "measure": "mean"}])
     note = (
@@ -112,8 +113,9 @@ def _table_4_in_full(
         if comparison := comparisons.get((measure, condition)):
             row |= {"χ² p": comparison.chi_squared_p, "McNemar p": comparison.mcnemar_p}
         rows.append(row)
+    frame = pd.DataFrame(rows).drop(columns="micro_f1").rename(columns={"f1": "F1"})
     note = "Means over tasks. Low and high bound a 95% interval; p-values are against the baseline."
-    return Table("table-4-full", "Table 4 in full: precision, recall, F1 and significance", pd.DataFrame(rows), note)
+    return Table("table-4-full", "Table 4 in full: precision, recall, F1 and significance", frame, note)
 
 
 def _table_5(dataset: Dataset, trials: Trials, basis: str, with_paper: bool) -> Table:

@@ -33,6 +33,8 @@ class VoteCalibration:
             fitted = expit(design @ coefficients)
             curvature = (design.T * (fitted * (1 - fitted))) @ design + np.eye(3)
             coefficients += np.linalg.solve(curvature, design.T @ (right - fitted) - coefficients)
+        # In a small training set, chance can make nearness or agreement look like a bad sign.
+        coefficients[1:] = coefficients[1:].clip(0)
         return cls(centre, spread, coefficients, np.bincount(targets) / len(targets))
 
     def probabilities(self, tally: Tally) -> np.ndarray:
