@@ -23,7 +23,7 @@ from relsim_core.data.writing import export
 from relsim_core.evaluation.audit import suspects
 from relsim_core.mining.context import encode_missing
 from relsim_core.mining.language_model import DEFAULT_MODEL
-from relsim_core.models.kernel import Kernel
+from relsim_core.models.kernel.system import Kernel
 from relsim_core.workspace import cache_dir
 from tests.browser.harness import Server, chromium, new_tab
 

@@ -17,7 +17,7 @@ from relsim_core.mining.corpus import CorpusSource
 from relsim_core.mining.evidence import Source
 from relsim_core.mining.masked import MaskedSource
 from relsim_core.models.measures import DEFAULT_MEASURE, MEASURES
-from relsim_core.models.neighbours import Neighbours
+from relsim_core.models.neighbours.system import Neighbours
 
 
 def compare(dataset: Dataset, sources: dict[str, Source]) -> None:

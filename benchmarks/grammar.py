@@ -22,7 +22,7 @@ from relsim_core.grammar.parses import SHIPPED_GRAMMAR
 from relsim_core.grammar.scoring import score_trees
 from relsim_core.grammar.training import train
 from relsim_core.grammar.treebank import read_treebank
-from relsim_core.models.maxent import MaxEnt
+from relsim_core.models.maxent.system import MaxEnt
 
 
 def main(data: Path, full: bool) -> None:

@@ -23,9 +23,9 @@ from relsim_core.evaluation.runs import Run
 from relsim_core.evaluation.significance import interval, mean_score
 from relsim_core.mining import context
 from relsim_core.mining.language_model import DEFAULT_MODEL, load_language_model
-from relsim_core.models.kernel import Kernel
-from relsim_core.models.kernel_ridge import solve
-from relsim_core.models.kernel_space import ContextSpace
+from relsim_core.models.kernel.ridge import solve
+from relsim_core.models.kernel.space import ContextSpace
+from relsim_core.models.kernel.system import Kernel
 from relsim_core.workspace import cache_dir
 
 _MANY = 80_000

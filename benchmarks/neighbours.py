@@ -5,7 +5,7 @@ from sklearn.neighbors import KNeighborsClassifier
 
 from benchmarks._shared import report, scratch_workspace, seconds
 from relsim_core import Neighbours, Weights, load_dataset
-from relsim_core.models.weights import Setting, grid
+from relsim_core.models.neighbours.weights import Setting, grid
 
 _SAMPLED_POINTS = 5
 

@@ -11,7 +11,7 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from relsim_core.annotation.projects import words
 from relsim_core.data.dataset import Example
 from relsim_core.mining.context import encode_missing
-from relsim_core.models.kernel_space import ContextSpace
+from relsim_core.models.kernel.space import ContextSpace
 from relsim_core.progress import Progress, silent
 
 LANDMARKS = 2_000

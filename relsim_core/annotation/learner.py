@@ -11,7 +11,7 @@ from scipy.linalg.lapack import dtrtri
 from relsim_core.annotation.scopes import keys_of
 from relsim_core.data.dataset import Task
 from relsim_core.data.metric import Metric
-from relsim_core.models.kernel_settings import Settings
+from relsim_core.models.kernel.settings import Settings
 
 RIDGE = Settings().ridge
 _REPLAY_STEPS = 12

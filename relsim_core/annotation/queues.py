@@ -11,7 +11,7 @@ from relsim_core.annotation.selection import most_informative
 from relsim_core.data.dataset import Task
 from relsim_core.evaluation.audit import worst_first
 from relsim_core.models.base import Predictions
-from relsim_core.models.kernel_calibration import Calibration
+from relsim_core.models.kernel.calibration import Calibration
 
 
 class Queue(NamedTuple):

@@ -67,7 +67,7 @@ def evaluate(
     from relsim_core.evaluation import summary
     from relsim_core.evaluation.scorers import dataset_metric
     from relsim_core.evaluation.tables import relation_table
-    from relsim_core.models.weights import Weights
+    from relsim_core.models.neighbours.weights import Weights
 
     if predictions:
         check_output(predictions, data, test)

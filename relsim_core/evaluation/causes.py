@@ -7,7 +7,7 @@ import numpy as np
 from relsim_core.data.metric import flipped
 from relsim_core.evaluation.runs import Outcome
 from relsim_core.models.base import NEAREST, System
-from relsim_core.models.neighbours import Neighbours
+from relsim_core.models.neighbours.system import Neighbours
 from relsim_core.progress import Progress, silent
 
 CAUSES = {

@@ -16,9 +16,9 @@ from relsim_core.evaluation.summary import describe
 from relsim_core.evaluation.tables import Table
 from relsim_core.mining.evidence import Source
 from relsim_core.models.measures import MEASURES
-from relsim_core.models.neighbours import Neighbours
-from relsim_core.models.tuning import best_weights
-from relsim_core.models.weights import Setting, Weights
+from relsim_core.models.neighbours.system import Neighbours
+from relsim_core.models.neighbours.tuning import best_weights
+from relsim_core.models.neighbours.weights import Setting, Weights
 from relsim_core.progress import Progress, silent
 
 CONDITIONS: dict[str, Callable[[Weights], bool]] = {

@@ -20,7 +20,7 @@ from relsim_core.evaluation.paper_b_trials import (
 from relsim_core.evaluation.scorers import Scored
 from relsim_core.evaluation.significance import compare
 from relsim_core.evaluation.tables import Table
-from relsim_core.models.maxent_features import GROUPS, PAPER_GROUPS
+from relsim_core.models.maxent.features import GROUPS, PAPER_GROUPS
 from relsim_core.progress import Progress, silent
 
 AVERAGE = "Macro-average"

@@ -14,8 +14,8 @@ from relsim_core.evaluation.runs import Run
 from relsim_core.evaluation.scorers import Scored
 from relsim_core.grammar.parses import grammar_digest
 from relsim_core.grammar.tree import cluster_name
-from relsim_core.models.maxent import VERSION, MaxEnt
-from relsim_core.models.maxent_features import AND, GROUPS, REVERSED, cluster_feature, parse_examples
+from relsim_core.models.maxent.features import AND, GROUPS, REVERSED, cluster_feature, parse_examples
+from relsim_core.models.maxent.system import VERSION, MaxEnt
 from relsim_core.progress import Progress, silent
 from relsim_core.workspace import atomic_write, cache_dir, trim_cache
 

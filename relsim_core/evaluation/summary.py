@@ -15,7 +15,7 @@ from relsim_core.evaluation.scorers import Scored, answer_id
 from relsim_core.evaluation.significance import compare, interval, mean_score
 from relsim_core.evaluation.tables import Table
 from relsim_core.models.base import System
-from relsim_core.models.neighbours import Neighbours
+from relsim_core.models.neighbours.system import Neighbours
 from relsim_core.progress import Progress, silent
 
 

@@ -1,6 +1,5 @@
 """Ask a masked language model which words of a class fill a gap."""
 
-from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
@@ -15,7 +14,7 @@ from relsim_core.mining.language_model import LanguageModel
 from relsim_core.mining.word_classes import CONJUNCTIONS, FUNCTION_WORDS, MODALS, PARTICLES, PREPOSITIONS
 
 GAP = "\0"
-_BATCH_TOKENS = 1024
+_BATCH_TOKENS = 512
 
 
 def _noun(word: str) -> str | None:
@@ -96,27 +95,24 @@ def gap_states(model: LanguageModel, prompts: Sequence[str]) -> list[np.ndarray]
     """For each prompt, what the output layer would read at each `GAP`: shape (gaps, width)."""
     import torch
 
-    states: list[np.ndarray] = [np.empty(0)] * len(prompts)
-    if not prompts:
-        return states
     with model.lock:
         encoded = model.tokenizer([p.replace(GAP, model.tokenizer.mask_token) for p in prompts])["input_ids"]
-    by_length = defaultdict(list)
-    for index, ids in enumerate(encoded):
-        by_length[len(ids)].append(index)
-    for length, indices in by_length.items():
-        size = max(1, _BATCH_TOKENS // length)
-        for batch in (indices[start : start + size] for start in range(0, len(indices), size)):
-            ids = torch.tensor([encoded[index] for index in batch], device=model.network.device)
-            gaps = ids == model.tokenizer.mask_token_id
-            with model.lock, torch.inference_mode():
-                rows = _decoder_input(model.network, ids, gaps)
-            for index, part in zip(batch, np.split(rows, np.cumsum(gaps.sum(1).tolist())[:-1]), strict=True):
-                states[index] = part
-    return states
+    states: dict[int, np.ndarray] = {}
+    # Longest first, so that a batch's first prompt sets its width and the others need little padding.
+    waiting = sorted(range(len(prompts)), key=lambda index: -len(encoded[index]))
+    while waiting:
+        size = max(1, _BATCH_TOKENS // len(encoded[waiting[0]]))
+        batch, waiting = waiting[:size], waiting[size:]
+        with model.lock, torch.inference_mode():
+            inputs = model.tokenizer.pad({"input_ids": [encoded[index] for index in batch]}, return_tensors="pt")
+            inputs = inputs.to(model.network.device)
+            gaps = inputs["input_ids"] == model.tokenizer.mask_token_id
+            rows = _decoder_input(model.network, inputs, gaps)
+        states.update(zip(batch, np.split(rows, np.cumsum(gaps.sum(1).tolist())[:-1]), strict=True))
+    return [states[index] for index in range(len(prompts))]
 
 
-def _decoder_input(network: Any, ids: Any, gaps: Any) -> np.ndarray:
+def _decoder_input(network: Any, batch: Any, gaps: Any) -> np.ndarray:
     """Hooks keep this the same for every architecture, whatever its prediction head is called."""
     captured = []
 
@@ -131,7 +127,7 @@ def _decoder_input(network: Any, ids: Any, gaps: Any) -> np.ndarray:
         network.base_model.register_forward_hook(keep_gaps),
         network.get_output_embeddings().register_forward_pre_hook(capture),
     ):
-        network(input_ids=ids)
+        network(**batch)
     return _to_numpy(captured[0])
 
 

@@ -13,7 +13,7 @@ from relsim_core.mining.vector_cache import VectorCache, write_vectors
 from relsim_core.progress import Progress, silent
 from relsim_core.workspace import SHIPPED_CACHE, cache_dir
 
-_CHUNK = 96
+_CHUNK = 48
 """Nouns or pairs mined between saves: what a kill can cost."""
 _SHIPPED_COMPRESSION = 19
 

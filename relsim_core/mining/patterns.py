@@ -8,7 +8,7 @@ import numpy as np
 
 from relsim_core.data.dataset import Pair
 from relsim_core.data.nouns import plural
-from relsim_core.mining.fills import GAP, gap_states, word_classes
+from relsim_core.mining.fills import GAP, WordClass, gap_states, word_classes
 from relsim_core.mining.language_model import LanguageModel
 from relsim_core.mining.word_classes import CONJUNCTIONS
 
@@ -60,7 +60,7 @@ def prompt(frame: str, x: str, y: str = "") -> str:
 def mine_nouns(model: LanguageModel, nouns: Sequence[str]) -> tuple[list[Counts], list[Counts]]:
     """Hypernyms and co-hyponyms, from "* such as NOUN and *". A noun is neither of itself."""
     words = word_classes(model)["noun"]
-    frames = [_states(model, [prompt(frame, noun) for noun in nouns]) for frame in NOUN_FRAMES]
+    frames = _states(model, [[prompt(frame, noun) for noun in nouns] for frame in NOUN_FRAMES])
 
     def fills(gap: int, unwanted: frozenset[str]) -> list[Counts]:
         chances = np.mean([words.distribution(states[:, gap], _NOUN_TEMPERATURE) for states in frames], axis=0)
@@ -85,37 +85,45 @@ def mine_pairs(model: LanguageModel, pairs: Sequence[Pair]) -> list[Counts]:
 
 
 def _connectors(model: LanguageModel, orders: Sequence[tuple[str, str]]) -> Iterator[list[Counts]]:
-    classes = word_classes(model)
+    classes, frames = word_classes(model), (*VERB_FRAMES, LINK_FRAME, *(phrasal.frame for phrasal in PHRASAL_FRAMES))
+    states = dict(zip(frames, _states(model, [[prompt(f, *nouns) for nouns in orders] for f in frames]), strict=True))
 
-    def chances(frames: Sequence[str], word_class: str, temperature: float, gap: int = 0) -> np.ndarray:
-        prompts = [prompt(frame, *nouns) for frame, nouns in zip(frames, orders, strict=True)]
-        return classes[word_class].distribution(_states(model, prompts)[:, gap], temperature)
-
-    verbs = np.mean([chances([frame] * len(orders), "verb", _VERB_TEMPERATURE) for frame in VERB_FRAMES], axis=0)
+    verbs = np.mean([classes["verb"].distribution(states[f][:, 0], _VERB_TEMPERATURE) for f in VERB_FRAMES], axis=0)
     yield _most_frequent(_VERB_COMPLETIONS * verbs, [f"V:{verb}" for verb in classes["verb"].terms], _VERBS_KEPT)
 
     links = [f"{'C' if word in CONJUNCTIONS else 'P'}:{word}" for word in classes["link"].terms]
-    linking = chances([LINK_FRAME] * len(orders), "link", _VERB_TEMPERATURE)
+    linking = classes["link"].distribution(states[LINK_FRAME][:, 0], _VERB_TEMPERATURE)
     yield _most_frequent(_LINK_COMPLETIONS * linking, links, _LINKS_KEPT)
 
-    for phrasal in PHRASAL_FRAMES:
-        second = chances([phrasal.frame] * len(orders), "adposition", 1.0, gap=1)
-        likeliest = np.argsort(-second, axis=1, kind="stable")[:, : phrasal.adpositions]
-        shares = np.take_along_axis(second, likeliest, axis=1)
-        shares /= shares.sum(axis=1, keepdims=True)
-        for columns, share in zip(likeliest.T, shares.T, strict=True):
-            words = [classes["adposition"].terms[column] for column in columns]
-            frames = [phrasal.frame.replace("_ _", f"_ {word}") for word in words]
-            counts = phrasal.completions * share[:, None] * chances(frames, phrasal.verb_class, _VERB_TEMPERATURE)
-            rows = _most_frequent(counts, classes[phrasal.verb_class].terms, phrasal.kept)
-            yield [
-                {f"{phrasal.prefix}{verb} {word}": n for verb, n in row.items()}
-                for word, row in zip(words, rows, strict=True)
-            ]
+    refills = [
+        (phrasal, words, shares)
+        for phrasal in PHRASAL_FRAMES
+        for words, shares in _likeliest(classes["adposition"], states[phrasal.frame][:, 1], phrasal.adpositions)
+    ]
+    prompts = [
+        [prompt(phrasal.frame.replace("_ _", f"_ {word}"), *nouns) for word, nouns in zip(words, orders, strict=True)]
+        for phrasal, words, _ in refills
+    ]
+    for (phrasal, words, shares), refilled in zip(refills, _states(model, prompts), strict=True):
+        fills = classes[phrasal.verb_class]
+        counts = phrasal.completions * shares[:, None] * fills.distribution(refilled[:, 0], _VERB_TEMPERATURE)
+        rows = zip(words, _most_frequent(counts, fills.terms, phrasal.kept), strict=True)
+        yield [{f"{phrasal.prefix}{verb} {word}": n for verb, n in row.items()} for word, row in rows]
 
 
-def _states(model: LanguageModel, prompts: Sequence[str]) -> np.ndarray:
-    return np.stack(gap_states(model, prompts))
+def _likeliest(words: WordClass, states: np.ndarray, count: int) -> Iterator[tuple[list[str], np.ndarray]]:
+    """Each gap's likeliest word, then its second, and so on, with their shares among those `count`."""
+    chances = words.distribution(states, 1.0)
+    columns = np.argsort(-chances, axis=1, kind="stable")[:, :count]
+    shares = np.take_along_axis(chances, columns, axis=1)
+    for ranked, share in zip(columns.T, shares.T / shares.sum(axis=1), strict=True):
+        yield [words.terms[column] for column in ranked], share
+
+
+def _states(model: LanguageModel, groups: Sequence[Sequence[str]]) -> list[np.ndarray]:
+    """For each group, shape (prompts, gaps, width). All go together: one pair's prompts fill a single batch."""
+    states = iter(gap_states(model, [text for group in groups for text in group]))
+    return [np.stack([next(states) for _ in group]) for group in groups]
 
 
 def _most_frequent(counts: np.ndarray, terms: Sequence[str], kept: int) -> list[Counts]:

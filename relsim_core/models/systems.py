@@ -13,7 +13,7 @@ from relsim_core.mining.masked import MaskedSource
 from relsim_core.mining.sources import choose_source
 from relsim_core.models.base import System
 from relsim_core.models.measures import DEFAULT_MEASURE, measure_named
-from relsim_core.models.saved import load_settings
+from relsim_core.models.neighbours.saved import load_settings
 
 if TYPE_CHECKING:
     from relsim_core.mining.corpus import CorpusSource
@@ -66,15 +66,15 @@ class Recipe:
     def build(self) -> System:
         # Imported on demand: a command that uses one system should not wait for the others' libraries.
         if self.system == "neighbours":
-            from relsim_core.models.neighbours import Neighbours
+            from relsim_core.models.neighbours.system import Neighbours
 
             return Neighbours(self.source, self.measure, model=self.model, metric=self.metric)
         if self.system == "kernel":
-            from relsim_core.models.kernel import Kernel
+            from relsim_core.models.kernel.system import Kernel
 
             return Kernel(model=self.model, source=self.source, metric=self.metric)
         if self.system == "maxent":
-            from relsim_core.models.maxent import MaxEnt
+            from relsim_core.models.maxent.system import MaxEnt
 
             return MaxEnt(metric=self.metric)
         raise RelSimError(f"Unknown system {self.system!r}. Choose from: {', '.join(SYSTEMS)}.")

@@ -4,7 +4,7 @@ from urllib.parse import parse_qsl, urlencode
 
 from relsim_core.data.dataset import Task
 from relsim_core.errors import RelSimError
-from relsim_core.models.weights import Setting, Weights
+from relsim_core.models.neighbours.weights import Setting, Weights
 from relsim_core.ui import url_state
 
 

@@ -14,9 +14,9 @@ from relsim_core.evaluation.runs import Outcome, Run
 from relsim_core.evaluation.summary import Evaluation
 from relsim_core.mining.evidence import Source
 from relsim_core.models.base import System
-from relsim_core.models.neighbours import Neighbours
+from relsim_core.models.neighbours.system import Neighbours
+from relsim_core.models.neighbours.weights import Setting
 from relsim_core.models.systems import Recipe
-from relsim_core.models.weights import Setting
 from relsim_core.progress import Progress
 from relsim_core.ui import tab_settings, url_state
 from relsim_core.ui.shared import Shared, progress_bar

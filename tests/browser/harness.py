@@ -10,7 +10,7 @@ from contextlib import contextmanager
 
 from playwright.sync_api import expect, sync_playwright
 
-from relsim_core.models.weights import Weights
+from relsim_core.models.neighbours.weights import Weights
 
 PATIENCE_MS = 60_000
 expect.set_options(timeout=PATIENCE_MS)

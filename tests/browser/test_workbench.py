@@ -11,7 +11,7 @@ from relsim_core import Neighbours, Weights, load_dataset
 from relsim_core.data.markup import tagged
 from relsim_core.evaluation.causes import explain_errors
 from relsim_core.evaluation.runs import Run
-from relsim_core.models.weights import Setting
+from relsim_core.models.neighbours.weights import Setting
 from relsim_core.ui.frame import PAGES
 from tests.browser.harness import Server, drag, new_tab, settle, slider_weights, visit
 

@@ -11,7 +11,7 @@ from relsim_core.evaluation.confusion import MAX_LABELS, REST, WRONG_DIRECTION, 
 from relsim_core.evaluation.runs import Run
 from relsim_core.evaluation.scorers import Scored
 from relsim_core.evaluation.slices import slice_names, slices_table
-from relsim_core.models.weights import Setting, grid
+from relsim_core.models.neighbours.weights import Setting, grid
 from tests.plain import DictSource
 
 

@@ -12,10 +12,11 @@ from relsim_core.data.metric import Metric, flipped
 from relsim_core.errors import RelSimError
 from relsim_core.mining import context
 from relsim_core.mining.evidence import Evidence, Vectors, pair_key
-from relsim_core.models import kernel, kernel_fit
-from relsim_core.models.kernel import Kernel
-from relsim_core.models.kernel_space import ContextSpace
-from relsim_core.models.kernel_tuning import Trial
+from relsim_core.models.kernel import fit as kernel_fit
+from relsim_core.models.kernel import system as kernel
+from relsim_core.models.kernel.space import ContextSpace
+from relsim_core.models.kernel.system import Kernel
+from relsim_core.models.kernel.tuning import Trial
 
 WIDTH = 24
 KINDS = {"Cause(e1,e2)": "ab", "Cause(e2,e1)": "ba", "Part(e1,e2)": "cd", "Part(e2,e1)": "dc", "Other": "ee"}
@@ -243,7 +244,7 @@ def test_a_damaged_cache_is_fitted_again(home):
 
 def test_a_large_training_set_is_mined_only_on_request(monkeypatch):
     monkeypatch.setattr(kernel, "MINED_UP_TO", 10)
-    monkeypatch.setattr("relsim_core.models.kernel_tuning.MINED_UP_TO", 10)
+    monkeypatch.setattr("relsim_core.models.kernel.tuning.MINED_UP_TO", 10)
     train = examples(40)
     assert Kernel(source=object()).fit(train).channel_weights_["paraphrases"] == 0
     assert accuracy(fit(train, blind=False, channel_weights={"paraphrases": 1}).held_out(), train) == 1

@@ -3,9 +3,9 @@ import pytest
 from sklearn.kernel_ridge import KernelRidge
 from sklearn.metrics.pairwise import rbf_kernel
 
-from relsim_core.models import kernel_ridge
-from relsim_core.models.kernel_calibration import Calibration
-from relsim_core.models.kernel_ridge import solve, solve_low_rank
+from relsim_core.models.kernel import ridge as kernel_ridge
+from relsim_core.models.kernel.calibration import Calibration
+from relsim_core.models.kernel.ridge import solve, solve_low_rank
 
 RIDGE = 0.05
 GROUPS = [np.array([3, 17]), np.array([0, 8, 29])]

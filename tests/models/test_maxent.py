@@ -14,9 +14,9 @@ from relsim_core.evaluation import paper_b_trials
 from relsim_core.evaluation.paper_b import paper_b_tables
 from relsim_core.evaluation.runs import Run
 from relsim_core.grammar.tree import Tree
-from relsim_core.models import maxent
-from relsim_core.models.maxent import PRIOR_WIDTH, MaxEnt
-from relsim_core.models.maxent_features import PAPER_GROUPS, features, parse_examples
+from relsim_core.models.maxent import system as maxent
+from relsim_core.models.maxent.features import PAPER_GROUPS, features, parse_examples
+from relsim_core.models.maxent.system import PRIOR_WIDTH, MaxEnt
 
 CRAYOLA = parse_tagged("The Crayola <e1>box</e1> contained two <e2>pencils</e2>.")
 

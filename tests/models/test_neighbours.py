@@ -10,13 +10,13 @@ from relsim_core.data.dataset import Example
 from relsim_core.data.loading import load_dataset
 from relsim_core.data.metric import Metric
 from relsim_core.errors import RelSimError
-from relsim_core.models import space
 from relsim_core.models.measures import MEASURES
-from relsim_core.models.neighbours import Neighbours
-from relsim_core.models.pruning import Candidates, prune
-from relsim_core.models.tuning import TUNED_KS, best_weights
-from relsim_core.models.voting import Electorate
-from relsim_core.models.weights import Setting, Weights, grid
+from relsim_core.models.neighbours import space
+from relsim_core.models.neighbours.pruning import Candidates, prune
+from relsim_core.models.neighbours.system import Neighbours
+from relsim_core.models.neighbours.tuning import TUNED_KS, best_weights
+from relsim_core.models.neighbours.voting import Electorate
+from relsim_core.models.neighbours.weights import Setting, Weights, grid
 from tests import plain
 
 

@@ -10,9 +10,9 @@ from relsim_core import RelSimError, load_dataset
 from relsim_core.evaluation.causes import CAUSES, explain_errors
 from relsim_core.evaluation.projection import project
 from relsim_core.evaluation.runs import Run
-from relsim_core.models.saved import SavedSettings, load_settings, save_settings, saved_names
+from relsim_core.models.neighbours.saved import SavedSettings, load_settings, save_settings, saved_names
+from relsim_core.models.neighbours.weights import Setting, Weights
 from relsim_core.models.systems import SYSTEMS, Recipe
-from relsim_core.models.weights import Setting, Weights
 
 
 @pytest.mark.parametrize("name", SYSTEMS)

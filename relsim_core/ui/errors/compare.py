@@ -6,9 +6,9 @@ import streamlit as st
 
 from relsim_core.evaluation.runs import Outcome
 from relsim_core.evaluation.significance import compare
-from relsim_core.models.saved import load_settings, saved_names
+from relsim_core.models.neighbours.saved import load_settings, saved_names
+from relsim_core.models.neighbours.weights import BASELINE
 from relsim_core.models.systems import SYSTEMS
-from relsim_core.models.weights import BASELINE
 from relsim_core.ui import url_state
 from relsim_core.ui.changes import fixed_and_broken
 from relsim_core.ui.text import figure

@@ -10,11 +10,11 @@ from relsim_core.annotation.projects import republish
 from relsim_core.annotation.remarks import Remark, set_note, set_tags
 from relsim_core.evaluation.causes import Error
 from relsim_core.evaluation.runs import Outcome
-from relsim_core.models.weights import Weights, grid
+from relsim_core.models.neighbours.weights import Weights, grid
 from relsim_core.ui import tab_settings, url_state
 from relsim_core.ui.annotate.label import annotator_name
 from relsim_core.ui.pickable import attributes, pickable
-from relsim_core.ui.text import show_sentence
+from relsim_core.ui.text import chip, show_sentence
 from relsim_core.ui.triangle import triangle
 from relsim_core.ui.view import View
 
@@ -31,6 +31,7 @@ def error_detail(view: View, outcome: Outcome, error: Error, noted: dict[str, Re
 
     with st.container(border=True):
         show_sentence(example)
+        st.html(chip(outcome.gold[error.row], "right") + chip(f"predicted {outcome.predicted[error.row]}", "wrong"))
         fields = st.container()
         if error.fixing_weights is not None and error.fixing_weights.any():
             fields, picture = fields.columns(2)

@@ -4,12 +4,12 @@ import streamlit as st
 
 from relsim_core.data.dataset import Example
 from relsim_core.models.base import Explanation
-from relsim_core.models.neighbours import Neighbours
+from relsim_core.models.neighbours.system import Neighbours
 from relsim_core.ui.explore.evidence import mined_terms
 from relsim_core.ui.explore.finder import find_example
 from relsim_core.ui.explore.reasons import deciding_features, nearest_neighbours, pushing_examples
 from relsim_core.ui.frame import guarded
-from relsim_core.ui.text import chip, sentence_html
+from relsim_core.ui.text import caption, chip, sentence_html
 from relsim_core.ui.view import View
 
 
@@ -28,6 +28,7 @@ def draw(view: View) -> None:
         return
     if explanation.features is None:
         pushing_examples(view.task, explanation)
+        caption("It reads the arguments, the words between them and six words on either side.")
     else:
         deciding_features(explanation)
     with guarded():

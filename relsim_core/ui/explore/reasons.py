@@ -5,7 +5,7 @@ import streamlit as st
 
 from relsim_core.data.dataset import Example, Task
 from relsim_core.models.base import Explanation
-from relsim_core.models.neighbours import Neighbourhood, Neighbours
+from relsim_core.models.neighbours.system import Neighbourhood, Neighbours
 from relsim_core.ui import theme, url_state
 from relsim_core.ui.changes import explore_link
 from relsim_core.ui.pickable import bars, example_row, legend, pickable, scrolling, stack

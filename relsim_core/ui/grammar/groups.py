@@ -9,7 +9,7 @@ from relsim_core.evaluation.paper_b import basis_of, by_class
 from relsim_core.evaluation.paper_b_trials import EXPERIMENT_1, EXPERIMENT_2, Trial, run_trial
 from relsim_core.evaluation.significance import compare
 from relsim_core.evaluation.tables import Table
-from relsim_core.models.maxent_features import GROUPS, PAPER_GROUPS
+from relsim_core.models.maxent.features import GROUPS, PAPER_GROUPS
 from relsim_core.ui import url_state
 from relsim_core.ui.pickable import bars, legend
 from relsim_core.ui.tables import show_table

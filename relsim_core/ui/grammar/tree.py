@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from html import escape
 
 from relsim_core.grammar.tree import cluster_name
-from relsim_core.models.maxent_features import Parsed
+from relsim_core.models.maxent.features import Parsed
 from relsim_core.ui.pickable import attributes
 
 _CHARACTER, _PADDING, _LABEL = 7, 10, 18

@@ -5,8 +5,8 @@ from dataclasses import replace
 import streamlit as st
 
 from relsim_core.errors import RelSimError
-from relsim_core.models.saved import SavedSettings, load_settings, save_settings, saved_names
-from relsim_core.models.weights import BASELINE, MAX_K, Setting, Weights
+from relsim_core.models.neighbours.saved import SavedSettings, load_settings, save_settings, saved_names
+from relsim_core.models.neighbours.weights import BASELINE, MAX_K, Setting, Weights
 from relsim_core.ui import tab_settings, url_state
 from relsim_core.ui.changes import fixed_and_broken
 from relsim_core.ui.frame import guarded, link_to

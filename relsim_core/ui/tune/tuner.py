@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 import streamlit as st
 
-from relsim_core.models.weights import Weights
+from relsim_core.models.neighbours.weights import Weights
 from relsim_core.ui.text import asset
 from relsim_core.ui.theme import NEUTRAL, ROLE_COLOURS
 from relsim_core.ui.triangle import triangle

@@ -7,11 +7,11 @@ import numpy as np
 
 from relsim_core.mining.context import standardiser
 from relsim_core.mining.context_encoder import FLIPPED_PARTS
-from relsim_core.models.kernel_calibration import Calibration
-from relsim_core.models.kernel_problem import Problem
-from relsim_core.models.kernel_ridge import solve
-from relsim_core.models.kernel_settings import CONTEXT_CHANNELS, MINED_CHANNELS, Settings
-from relsim_core.models.kernel_space import MinedSpace, halves, radial
+from relsim_core.models.kernel.calibration import Calibration
+from relsim_core.models.kernel.problem import Problem
+from relsim_core.models.kernel.ridge import solve
+from relsim_core.models.kernel.settings import CONTEXT_CHANNELS, MINED_CHANNELS, Settings
+from relsim_core.models.kernel.space import MinedSpace, halves, radial
 from relsim_core.progress import Progress, silent
 
 SAMPLE = 1500

@@ -11,13 +11,13 @@ from relsim_core.mining.context import FEATURE_VERSION, context_vectors, encode_
 from relsim_core.mining.evidence import Source
 from relsim_core.mining.language_model import DEFAULT_MODEL, model_id
 from relsim_core.mining.masked import MaskedSource
-from relsim_core.models import kernel_fit
 from relsim_core.models.base import Explanation, Predictions, System
-from relsim_core.models.kernel_calibration import Calibration
-from relsim_core.models.kernel_problem import Problem
-from relsim_core.models.kernel_settings import MINED_CHANNELS, Settings, all_weights
-from relsim_core.models.kernel_space import KernelSpace, MinedSpace
-from relsim_core.models.kernel_tuning import MINED_UP_TO, choose_settings
+from relsim_core.models.kernel import fit as kernel_fit
+from relsim_core.models.kernel.calibration import Calibration
+from relsim_core.models.kernel.problem import Problem
+from relsim_core.models.kernel.settings import MINED_CHANNELS, Settings, all_weights
+from relsim_core.models.kernel.space import KernelSpace, MinedSpace
+from relsim_core.models.kernel.tuning import MINED_UP_TO, choose_settings
 from relsim_core.progress import Progress, silent
 
 

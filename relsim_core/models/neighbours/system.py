@@ -15,14 +15,14 @@ from relsim_core.mining.evidence import Source
 from relsim_core.mining.language_model import DEFAULT_MODEL
 from relsim_core.mining.masked import MaskedSource
 from relsim_core.models.base import NEAREST, Explanation, Nearest, Predictions, System
-from relsim_core.models.confidence import VoteCalibration
 from relsim_core.models.measures import DEFAULT_MEASURE, measure_named
-from relsim_core.models.pruning import Candidates, prune
+from relsim_core.models.neighbours.confidence import VoteCalibration
+from relsim_core.models.neighbours.pruning import Candidates, prune
+from relsim_core.models.neighbours.space import Queries, SimilaritySpace
+from relsim_core.models.neighbours.tuning import best_setting, best_weights, score_choices
+from relsim_core.models.neighbours.voting import Electorate, Tally
+from relsim_core.models.neighbours.weights import Setting, Weights, grid_coefficients
 from relsim_core.models.similarity import SCALE
-from relsim_core.models.space import Queries, SimilaritySpace
-from relsim_core.models.tuning import best_setting, best_weights, score_choices
-from relsim_core.models.voting import Electorate, Tally
-from relsim_core.models.weights import Setting, Weights, grid_coefficients
 from relsim_core.progress import Progress, silent
 
 

@@ -6,8 +6,8 @@ from dataclasses import replace
 import numpy as np
 
 from relsim_core.data.metric import Counts, Metric
-from relsim_core.models.voting import count_answers
-from relsim_core.models.weights import Setting, Weights, grid, grid_coefficients
+from relsim_core.models.neighbours.voting import count_answers
+from relsim_core.models.neighbours.weights import Setting, Weights, grid, grid_coefficients
 from relsim_core.progress import Progress, silent
 
 TUNED_KS = (1, 3, 5, 9, 15)

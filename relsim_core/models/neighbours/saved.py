@@ -7,7 +7,7 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 
 from relsim_core.errors import RelSimError
-from relsim_core.models.weights import Setting, Weights
+from relsim_core.models.neighbours.weights import Setting, Weights
 from relsim_core.workspace import atomic_write, data_dir
 
 FORMAT_VERSION = 1

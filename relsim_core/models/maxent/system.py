@@ -18,8 +18,8 @@ from relsim_core.data.dataset import Example
 from relsim_core.data.metric import Metric
 from relsim_core.errors import RelSimError
 from relsim_core.models.base import Explanation, Predictions, System
-from relsim_core.models.maxent_features import GROUPS
-from relsim_core.models.maxent_matrix import feature_matrix
+from relsim_core.models.maxent.features import GROUPS
+from relsim_core.models.maxent.matrix import feature_matrix
 from relsim_core.progress import Progress, silent
 from relsim_core.workspace import atomic_write, cache_dir, trim_cache
 

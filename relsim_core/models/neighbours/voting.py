@@ -10,7 +10,7 @@ from functools import cached_property
 import numpy as np
 from numba import njit
 
-from relsim_core.models.pruning import Candidates
+from relsim_core.models.neighbours.pruning import Candidates
 from relsim_core.models.threads import in_blocks
 
 _WORK_PER_BLOCK = 4_000_000

@@ -12,10 +12,10 @@ from relsim_core.data.dataset import Example
 from relsim_core.mining.context import context_vectors
 from relsim_core.mining.evidence import CHANNELS, Source
 from relsim_core.models.measures import Measure
-from relsim_core.models.pruning import Candidates, prune
+from relsim_core.models.neighbours.pruning import Candidates, prune
+from relsim_core.models.neighbours.weights import MAX_K
 from relsim_core.models.similarity import LANES, SCALE, ChannelIndex, Encoded
 from relsim_core.models.threads import in_blocks
-from relsim_core.models.weights import MAX_K
 from relsim_core.progress import Progress, silent
 from relsim_core.workspace import atomic_write, cache_dir, trim_cache
 

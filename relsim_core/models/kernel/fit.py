@@ -10,10 +10,10 @@ from typing import BinaryIO
 
 import numpy as np
 
-from relsim_core.models.kernel_problem import Problem
-from relsim_core.models.kernel_ridge import ExactSmoother, LowRankSmoother, Solution, solve, solve_low_rank
-from relsim_core.models.kernel_settings import Settings
-from relsim_core.models.kernel_space import KernelSpace
+from relsim_core.models.kernel.problem import Problem
+from relsim_core.models.kernel.ridge import ExactSmoother, LowRankSmoother, Solution, solve, solve_low_rank
+from relsim_core.models.kernel.settings import Settings
+from relsim_core.models.kernel.space import KernelSpace
 from relsim_core.progress import Progress
 from relsim_core.workspace import atomic_write, cache_dir, trim_cache
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import expit
 
-from relsim_core.models.voting import Tally
+from relsim_core.models.neighbours.voting import Tally
 
 _NEWTON_STEPS = 8
 

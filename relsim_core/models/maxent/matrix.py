@@ -10,7 +10,7 @@ import numpy as np
 from scipy import sparse
 
 from relsim_core.data.dataset import Example
-from relsim_core.models.maxent_features import GROUPS, features, parse_examples
+from relsim_core.models.maxent.features import GROUPS, features, parse_examples
 from relsim_core.progress import Progress, silent
 
 _WORTH_KEEPING = 200

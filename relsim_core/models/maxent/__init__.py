@@ -1,0 +1,1 @@
+"""The `maxent` system, paper B's."""

@@ -1,0 +1,1 @@
+"""The `neighbours` system, paper A's."""
