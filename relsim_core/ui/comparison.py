@@ -21,6 +21,6 @@ def compared(view: View, rivals: list[str]) -> tuple[Table, Table]:
         with guarded():
             evaluations[name] = view.using(name).evaluation()
     return view.derived(
-        ("systems", *(run for result in evaluations.values() for run in result.runs)),
+        ("systems", *(outcome for result in evaluations.values() for outcome in result.outcomes)),
         lambda progress: (systems_table(evaluations), differences_table(evaluations)),
     )

@@ -49,7 +49,7 @@ def draw(view: View) -> None:
 
 def _scores(view: View) -> None:
     result = view.evaluation()
-    by_task = view.derived(("scores", *result.runs), lambda progress: result.table())
+    by_task = view.derived(("scores", *result.outcomes), lambda progress: result.table())
     overall = by_task.frame.iloc[-1]
     left, right = st.columns([2, 3], gap="large")
     with left:

@@ -35,7 +35,7 @@ def _systems(view: View) -> None:
     if len(differences.frame):
         show_table(differences)
     result = view.evaluation()
-    show_table(view.derived(("scores", *result.runs), lambda progress: result.table()))
+    show_table(view.derived(("scores", *result.outcomes), lambda progress: result.table()))
     if len(result.runs) == 1:
         show_table(relation_table(result.outcomes[0]))
 

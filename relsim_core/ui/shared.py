@@ -56,22 +56,28 @@ def _place() -> Any:
 
 @dataclass
 class _Slot:
+    cost: int
     value: Any = _UNSET
     lock: threading.RLock = field(default_factory=threading.RLock)
 
 
 class Shared:
-    """The `size` most recently used results. Unlike `st.cache_resource`, it lets the work draw its progress."""
+    """The most recently used results, up to a total cost of `size` (the last three whatever they cost).
+
+    Unlike `st.cache_resource`, it lets the work draw its progress.
+    """
 
     def __init__(self, size: int) -> None:
         self._size, self._lock = size, threading.Lock()
         self._slots: OrderedDict[Hashable, _Slot] = OrderedDict()
 
-    def get(self, key: Hashable, build: Callable[[Progress], T]) -> T:
+    def get(self, key: Hashable, build: Callable[[Progress], T], cost: int = 1) -> T:
         with self._lock:
-            slot = self._slots.setdefault(key, _Slot())
+            slot = self._slots.setdefault(key, _Slot(cost))
             self._slots.move_to_end(key)
-            if len(self._slots) > self._size:
+            while (
+                len(self._slots) > min(3, self._size) and sum(held.cost for held in self._slots.values()) > self._size
+            ):
                 self._slots.popitem(last=False)
         with slot.lock:
             if slot.value is _UNSET:

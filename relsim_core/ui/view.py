@@ -23,10 +23,10 @@ from relsim_core.ui.shared import Shared, progress_bar
 
 T = TypeVar("T")
 _datasets = Shared(6)
-_systems, _large_systems = Shared(64), Shared(4)
-_runs, _large_runs = Shared(128), Shared(8)
+# These two are measured in training examples.
+_systems, _runs = Shared(25_000), Shared(40_000)
 _derived = Shared(64)
-_LARGE = 2000
+_LEAST_COST = 300
 
 
 @dataclass(frozen=True)
@@ -104,8 +104,8 @@ class View:
             system = system.at(own)
         elif self.recipe.system == "kernel" and (own := tab_settings.channel_weights(task)):
             system = self._fitted(task, own)
-        runs = _large_runs if len(task.train) > _LARGE else _runs
-        return runs.get((task.name, task.fingerprint, self.recipe, own), lambda progress: Run(task, system))
+        key = (task.name, task.fingerprint, self.recipe, own)
+        return _runs.get(key, lambda progress: Run(task, system), max(len(task.train), _LEAST_COST))
 
     def neighbours(self, task: Task | None = None) -> Neighbours:
         """That system under this tab's setting, whichever the sidebar shows."""
@@ -122,7 +122,10 @@ class View:
         return Evaluation(self.dataset, runs)
 
     def derived(self, key: Hashable, build: Callable[[Progress], T]) -> T:
-        """Anything else that follows from the data, the recipe and `key`, computed once."""
+        """Anything else that follows from the data, the recipe and `key`, computed once.
+
+        Neither key nor value should hold a run or a system, which would outlive its place in the caches above.
+        """
         tasks = tuple(task.fingerprint for task in self.dataset.tasks)
         return _derived.get((tasks, self.recipe, key), build)
 
@@ -134,8 +137,7 @@ class View:
                 system.set_params(channel_weights=dict(channel_weights))
             return system.fit(task.train, progress=progress)
 
-        systems = _large_systems if len(task.train) > _LARGE else _systems
-        return systems.get((task.fingerprint, self.recipe, channel_weights), fit)
+        return _systems.get((task.fingerprint, self.recipe, channel_weights), fit, max(len(task.train), _LEAST_COST))
 
     @cached_property
     def _stamp(self) -> Hashable:

@@ -30,7 +30,8 @@ def predict_panel(view: View) -> None:
         return
     run, new = view.run(), Task(task.name, (), unlabelled=examples)
     labelled = view.derived(
-        ("labelled", run, new.fingerprint), lambda progress: label_examples(run.system, examples, progress)
+        ("labelled", view.outcome("train"), new.fingerprint),
+        lambda progress: label_examples(run.system, examples, progress),
     )
     dataset = Dataset(task.name, (replace(new, train=labelled, unlabelled=()),))
     with st.container(horizontal=True, vertical_alignment="bottom"):

@@ -35,7 +35,7 @@ def tune_kernel(view: View) -> None:
     elif refit or reset:
         tab_settings.put_channel_weights(task, moved if refit else None)
         st.rerun()
-    before = view.outcome("train", view.derived(("auto-tuned", task.name), lambda progress: Run(task, view.tuned())))
+    before = view.derived(("auto-tuned", task.name), lambda progress: Run(task, view.tuned()).outcome("train"))
     after = view.outcome("train")
     with scores:
         label = f"{after.method.capitalize()} {after.metric.description}"
