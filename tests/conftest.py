@@ -44,12 +44,9 @@ def without_lm(tmp_path):
     """An environment in which torch and transformers cannot be imported."""
     (tmp_path / "blocked").mkdir()
     (tmp_path / "blocked/sitecustomize.py").write_text(
-        "import sys\n"
-        "class Absent:\n"
-        "    def find_spec(self, name, *rest):\n"
-        "        if name in ('torch', 'transformers'):\n"
-        "            raise ModuleNotFoundError(name, name=name)\n"
-        "sys.meta_path.insert(0, Absent())\n"
+        "from importlib.machinery import PathFinder\n"
+        "find = PathFinder.find_spec\n"
+        "PathFinder.find_spec = lambda name, *rest: None if name in ('torch', 'transformers') else find(name, *rest)\n"
     )
     return {"PYTHONPATH": str(tmp_path / "blocked")}
 

@@ -7,13 +7,13 @@ export default function ({ data, parentElement, setTriggerValue }) {
   }
   if (root.markup !== data.html) {
     const focused = root.contains(document.activeElement) && document.activeElement.dataset.pick;
-    const scrolled = root.firstElementChild?.scrollTop ?? 0;
+    const scrolled = document.activeElement.closest(".relsim-scroll")?.scrollTop;
     root.innerHTML = root.markup = data.html;
     for (const element of root.querySelectorAll("[data-pick]")) {
       element.tabIndex = 0;
       element.setAttribute("role", "button");
       if (element.dataset.pick === focused) {
-        root.firstElementChild.scrollTop = scrolled;
+        element.closest(".relsim-scroll")?.scrollTo(0, scrolled);
         element.focus({ preventScroll: true });
       }
     }

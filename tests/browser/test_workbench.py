@@ -119,7 +119,7 @@ def test_a_struck_term_is_marked_and_can_be_restored(page, server):
 
 def test_editing_the_sentence_updates_the_kernels_account(page, server):
     visit(page, f"{server.url}/Explore?system=kernel")
-    page.get_by_role("button", name="Edit").click()
+    page.get_by_role("button", name="Edit", exact=True).click()
     box = page.get_by_label("Two nouns or a sentence")
     for verb, label in (("was caused by", "true"), ("is kept in a box next to", "false")):
         box.fill(f"The <e2>damage</e2> {verb} the <e1>storm</e1>.")
