@@ -85,7 +85,7 @@ def _dragging(page: Page, name: str) -> None:
 
 def _clicking(page: Page, name: str) -> None:
     clicks = {
-        "Explore": lambda: page.get_by_role("button", name="Next"),
+        "Explore": lambda: page.get_by_role("button", name="Next", exact=True),
         "Errors": lambda: page.locator(".relsim-matrix [data-pick]").nth(1),
     }
     times: dict[str, list[float]] = {}

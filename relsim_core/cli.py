@@ -1,5 +1,6 @@
 """The `relsim` command."""
 
+import gc
 import importlib
 import pkgutil
 import sys
@@ -22,6 +23,8 @@ for _module in pkgutil.iter_modules(commands.__path__):
 
 
 def main() -> None:
+    # At the default of 700, collections take a fifth of the time that importing and loading do.
+    gc.set_threshold(50_000)
     try:
         app()
     except (RelSimError, OSError) as error:

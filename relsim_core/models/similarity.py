@@ -7,7 +7,6 @@ from dataclasses import dataclass
 import numpy as np
 from numba import njit
 from scipy import sparse
-from sklearn.preprocessing import normalize
 
 from relsim_core.data.dataset import Pair
 from relsim_core.mining.evidence import Channel, Evidence
@@ -33,6 +32,8 @@ class Encoded:
 
     def unit_rows(self) -> sparse.csr_array:
         """A row of length 1, or an empty one, for each pair."""
+        from sklearn.preprocessing import normalize  # only the map needs it, and it slows every start
+
         return normalize(self.matrix)[self.rows]
 
     def update(self, digest: "hashlib._Hash") -> None:
