@@ -46,7 +46,11 @@ def main() -> None:
                     seconds(partial(relsim.evaluate, dataset, system), 3),
                 )
                 fitted, example = relsim.evaluate(dataset, system).runs[0].system, dataset.examples[0]
-                report(f"API, {name}: explain one example", 1000 * seconds(partial(fitted.explain, example), 5), "ms")
+                report(
+                    f"API, {name}: explain one example with {system.name}",
+                    1000 * seconds(partial(fitted.explain, example), 5),
+                    "ms",
+                )
 
 
 if __name__ == "__main__":

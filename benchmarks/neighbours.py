@@ -35,29 +35,22 @@ def _against_scikit_learn(system: Neighbours, test: tuple) -> None:
         shares = (weights.coefficients() / weights.coefficients().sum()).astype(np.float32)
         return 2e6 - np.tensordot(shares, similarities, 1)
 
-    def their_score(similarities: np.ndarray, weights: Weights, examples: tuple) -> float:
-        # Fitted once and for all: with precomputed distances, fitting only stores the labels.
-        predicted = theirs.predict(distances(similarities, weights))
-        return system.metric_.score([x.label for x in examples], [system.labels_[i] for i in predicted])
+    def their_time(similarities: np.ndarray, weights: Weights) -> float:
+        """Only their `predict` is timed: mixing the channels and scoring, which ours includes, come free."""
+        mixed = distances(similarities, weights)
+        return seconds(lambda: theirs.predict(mixed), 3)
 
     theirs.fit(distances(dense, Weights()), system.targets_)
-    report(
-        "leave-one-out score, ours and theirs",
-        f"{system.rescore():.2f} {their_score(dense, Weights(), system.train_):.2f}",
-        "",
-    )
-    points = grid()[:: len(grid()) // _SAMPLED_POINTS][:_SAMPLED_POINTS]
-    their_one = np.mean([seconds(lambda w=w: their_score(dense, w, system.train_)) for w in points])
+    agreeing = theirs.predict(distances(dense, Weights())) == system.held_out().chosen
+    report("leave-one-out answers on which the two agree", 100 * agreeing.mean(), "%")
+    their_one = np.mean([their_time(dense, weights) for weights in grid()[:: len(grid()) // _SAMPLED_POINTS + 1]])
     timings = {
-        "one setting, test": (
-            seconds(lambda: system.rescore(test), 51),
-            seconds(lambda: their_score(dense_test, Weights(), test), 5),
-        ),
+        "one setting, test": (seconds(lambda: system.rescore(test), 51), their_time(dense_test, Weights())),
         "one setting, leave-one-out": (seconds(system.rescore, 51), their_one),
         f"726-point search (theirs from {_SAMPLED_POINTS} points)": (seconds(system.tuned, 5), their_one * len(grid())),
     }
-    for what, (our_time, their_time) in timings.items():
-        report(f"{what}: {1000 * our_time:,.2f} ms against {1000 * their_time:,.0f} ms", their_time / our_time, "x")
+    for what, (ours, others) in timings.items():
+        report(f"{what}: {1000 * ours:,.2f} ms against {1000 * others:,.0f} ms", others / ours, "x")
 
 
 if __name__ == "__main__":

@@ -11,12 +11,12 @@ from relsim_core.mining.evidence import Source
 from relsim_core.mining.language_model import DEFAULT_MODEL
 from relsim_core.mining.masked import MaskedSource
 from relsim_core.mining.sources import choose_source
-from relsim_core.models.base import System
 from relsim_core.models.measures import DEFAULT_MEASURE, measure_named
 from relsim_core.models.neighbours.saved import load_settings
 
 if TYPE_CHECKING:
     from relsim_core.mining.corpus import CorpusSource
+    from relsim_core.models.base import System
 
 SYSTEMS = {
     "neighbours": "Paper A: nearest neighbours by mined hypernyms, co-hyponyms and paraphrases.",
@@ -53,7 +53,7 @@ class Recipe:
             system, measure_named(measure or DEFAULT_MEASURE).name, model, choose_source(source, miner, corpus), metric
         )
 
-    def build_for(self, task: Task, saved: str | None, options: Mapping[str, object]) -> System:
+    def build_for(self, task: Task, saved: str | None, options: Mapping[str, object]) -> "System":
         """With the settings saved under that name for the task, and over them the `options` that are not None."""
         system, given = self.build(), {name: value for name, value in options.items() if value is not None}
         if (saved or given) and self.system != "neighbours":
@@ -63,7 +63,7 @@ class Recipe:
             system.set_params(measure=settings.measure, **vars(settings.of_task(task.name)))
         return system.set_params(**given)
 
-    def build(self) -> System:
+    def build(self) -> "System":
         # Imported on demand: a command that uses one system should not wait for the others' libraries.
         if self.system == "neighbours":
             from relsim_core.models.neighbours.system import Neighbours
