@@ -35,6 +35,8 @@ _READY = {
     "Explore": ".st-key-shared .relsim-bar",
     "Tune": ".st-key-changes .relsim-columns",
     "Errors": ".st-key-errors .relsim-row",
+    "Annotate": '[data-testid="stTabs"]',
+    "Grammar": ".relsim-tree",
     "Results": '[data-testid="stDownloadButton"]',
     "Data": '[data-testid="stFileUploader"]',
     "Home": ".relsim-ranking",
