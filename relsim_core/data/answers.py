@@ -9,6 +9,8 @@ from relsim_core.errors import RelSimError
 from relsim_core.workspace import atomic_write
 
 _BREAK = re.compile(r"[\t\r\n]")
+_SEPARATOR = re.compile(r" *[;,] *| +(?=\S+$)")
+_QUOTED = re.compile(r'^"(.*)"$')
 _HEADERS = (["id", "label"], ["id", "relation"], ["id", "prediction"], ["id", "predicted"])
 
 
@@ -24,7 +26,9 @@ def parse_answers(text: str, name: str) -> dict[str, str]:
     for number, line in enumerate(re.split(r"\r\n?|\n", text), 1):
         if not line.strip():
             continue
-        fields = [field.strip() for field in line.rstrip().split("\t" if "\t" in line else None)]
+        # Labels hold commas, so only the first one can part the two.
+        parts = line.rstrip().split("\t") if "\t" in line else _SEPARATOR.split(line.strip(), maxsplit=1)
+        fields = [_QUOTED.sub(r"\1", part.strip()) for part in parts]
         if not answers and [field.casefold() for field in fields] in _HEADERS:
             continue
         if len(fields) != 2 or not all(fields):

@@ -2,6 +2,7 @@
 
 import json
 import re
+from dataclasses import replace
 
 import pandas as pd
 import pytest
@@ -70,6 +71,33 @@ def test_weights_hold_across_pages_and_reloads_and_reach_the_command(page, serve
     page.get_by_role("button", name="Auto-tune").click()
     expect(page.locator(HELD_OUT)).to_have_text(f"{system.rescore():.1f}")
     assert slider_weights(page) == system.setting_.weights
+
+
+def test_k_voting_and_context_reach_the_live_score(page, server):
+    system = fitted().system
+    visit(page, f"{server.url}/Tune")
+    for name, change in (("k", {"k": 2}), ("context", {"k": 2, "context": 0.1})):
+        page.locator(f".st-key-{name}").get_by_role("slider").press("ArrowRight")
+        setting = replace(system.setting_, **change)
+        expect(page.get_by_text(f"Now: {setting} (")).to_be_visible()
+        expect(page.locator(HELD_OUT)).to_have_text(f"{system.at(setting).rescore():.1f}")
+    page.get_by_role("button", name="With k").click()
+    expect(page.get_by_text(f"Now: {system.at(setting).tuned(vote_too=True)} (")).to_be_visible()
+    page.get_by_role("link", name="Explore").click()
+    expect(page.locator(".st-key-shared")).to_contain_text("the sentence")
+
+
+def test_an_area_of_the_map_selects_examples(page, server):
+    visit(page, f"{server.url}/Errors?analysis=Map&part=train")
+    expect(page.get_by_text("42 on the map")).to_be_visible()
+    box = page.get_by_test_id("stVegaLiteChart").locator("svg.marks, canvas").bounding_box()
+    page.mouse.move(box["x"] + 20, box["y"] + 20)
+    page.mouse.down()
+    page.mouse.move(box["x"] + 400, box["y"] + 260, steps=5)
+    page.mouse.up()
+    selected = int(page.get_by_text(re.compile(r"\d+ selected")).inner_text().split()[0])
+    assert 0 < selected < 42
+    expect(page.locator(".relsim-row")).to_have_count(selected)
 
 
 def test_an_error_leads_to_its_neighbours(page, server):

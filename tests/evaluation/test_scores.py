@@ -9,7 +9,7 @@ from scipy import stats
 from sklearn import metrics
 
 from relsim_core import RelSimError, load_dataset
-from relsim_core.data.answers import read_answers
+from relsim_core.data.answers import parse_answers, read_answers
 from relsim_core.data.metric import Metric, default_metric
 from relsim_core.evaluation.paper_a import paper_a_tables
 from relsim_core.evaluation.scorers import Scored, score_answers
@@ -30,6 +30,11 @@ def test_the_official_scorers_cases(shared_data, case):
     accuracy = re.findall(r"(?:matrix|as Wrong)\) = \S+ = +([\d.]+)%", official)[-1]
     assert [f"{value:.2f}" for value in scored.summary().values()] == [accuracy, precision, recall, macro, micro]
     assert f"{scored.score:.2f}" == final
+
+
+@pytest.mark.parametrize("line", ["7\tA(e1,e2)", "7;A(e1,e2)", '7,"A(e1,e2)"', '"7"\t"A(e1,e2)"', "7  A(e1,e2)"])
+def test_answers_as_a_spreadsheet_saves_them(line):
+    assert parse_answers(f"{line}\r\n\r\n", "answers") == {"7": "A(e1,e2)"}
 
 
 def test_answers_are_checked_against_the_key():
