@@ -12,8 +12,6 @@ from relsim_core.errors import RelSimError
 from relsim_core.progress import Progress
 
 if TYPE_CHECKING:
-    import pandas as pd
-
     from relsim_core.data.dataset import Dataset
 
 Data = Annotated[
@@ -68,12 +66,6 @@ def progress_bar() -> Iterator[Progress]:
 
 def print_json(value: object) -> None:
     typer.echo(json.dumps(value, indent=2, ensure_ascii=False))
-
-
-def print_table(table: "pd.DataFrame", title: str = "", decimals: int = 1) -> None:
-    if title:
-        typer.echo(title)
-    typer.echo(table.to_string(index=False, float_format=f"%.{decimals}f", na_rep="") + "\n")
 
 
 def check_output(out: Path, *inputs: str | Path | None) -> None:
