@@ -3,7 +3,7 @@ from typing import Annotated
 
 import typer
 
-from relsim_core.commands._shared import AsJson, Data, Model, SkipBad, print_json, print_table, progress_bar
+from relsim_core.commands._shared import AsJson, Data, Model, SkipBad, print_json, progress_bar
 
 app = typer.Typer()
 _SHOWN = 25
@@ -32,6 +32,7 @@ def audit(
     from relsim_core.data.loading import load_dataset
     from relsim_core.data.markup import tagged
     from relsim_core.evaluation.audit import audit as audit_system
+    from relsim_core.evaluation.tables import Table
     from relsim_core.models.systems import Recipe
 
     tasks = load_dataset(data, skip_bad=skip_bad).tasks
@@ -71,6 +72,6 @@ def audit(
     elif rows:
         title = f"The worst {len(rows)} of the {len(found)} labels that {name} contradicts"
         table = pd.DataFrame(rows).drop(columns=["task"] if len(tasks) == 1 else [])
-        print_table(table, title)
+        typer.echo(Table("suspects", title, table).to_text())
     else:
         typer.echo(f"The {name} system contradicts no training label.")
