@@ -142,6 +142,19 @@ def test_from_plain_sentences_to_an_export_labelled_by_the_model(page, home, tmp
     assert set(load_dataset("my-project").tasks[0].labels) == set(CUES)
 
 
+def test_keys_label_nothing_once_the_desk_is_out_of_sight(page, server):
+    task = load_dataset("sample").tasks[0]
+    visit(page, f"{server.url}/Annotate")
+    page.get_by_role("tab", name="Export").click()
+    expect(page.locator(".desk")).to_have_count(0)
+    page.keyboard.type("11")
+    page.get_by_role("tab", name="Label", exact=True).click()
+    shown = page.locator(".sentence").text_content()
+    page.keyboard.type("2")
+    wait_until_saved(page)
+    assert stored(task) == {shown: "false"}
+
+
 def test_a_struck_term_shows_its_effect_and_can_be_restored(page, server):
     visit(page, f"{server.url}/Annotate?step=Mined+terms")
     page.get_by_test_id("stDataFrame").first.click(position={"x": 18, "y": 48})

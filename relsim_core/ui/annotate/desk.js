@@ -249,7 +249,7 @@ function receive(data) {
 function attach() {
   const listening = new AbortController();
   const on = (target, name, handler) => target.addEventListener(name, handler, { capture: true, signal: listening.signal });
-  on(window, "keydown", onKey);
+  on(window, "keydown", (event) => desk.root.isConnected && onKey(event));
   on(window, "beforeunload", (event) => kept.outbox.length && event.preventDefault());
   on(part("find"), "input", drawLabels);
   on(part("desk"), "mousedown", (event) => {
@@ -261,7 +261,7 @@ function attach() {
   on(part("desk"), "mouseup", markWords);
   for (const [name, command] of Object.entries(commands)) on(part(name), "click", command);
   const retry = setInterval(() => {
-    if (!kept.outbox.length || Date.now() - desk.sentAt < RETRY_MS) return;
+    if (!desk.root.isConnected || !kept.outbox.length || Date.now() - desk.sentAt < RETRY_MS) return;
     desk.late = true;
     draw();
     flush();
@@ -280,6 +280,6 @@ export default function ({ data, parentElement, setStateValue }) {
     desk.detach = attach();
     part("desk").focus({ preventScroll: true });
   }
+  // No clean-up is returned: Streamlit runs it whenever one update overtakes another, and the keys would go dead.
   receive(data);
-  return desk.detach; // Streamlit calls this when the desk leaves the page, not between updates
 }
