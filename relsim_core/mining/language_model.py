@@ -60,17 +60,18 @@ def _load(name: str, identity: str) -> LanguageModel:
 
     def read(local_files_only: bool) -> LanguageModel:
         location = str(Path(name).expanduser()) if identity.startswith("local-") else name
+        # The tokenizer first, so that a download cut short never leaves weights without it.
+        tokenizer = transformers.AutoTokenizer.from_pretrained(location, local_files_only=local_files_only)
         network = transformers.AutoModelForMaskedLM.from_pretrained(
             location, dtype=torch.bfloat16 if halved else torch.float32, local_files_only=local_files_only
         )
-        tokenizer = transformers.AutoTokenizer.from_pretrained(location, local_files_only=local_files_only)
         return LanguageModel(tokenizer, network.to(device).eval().requires_grad_(False))
 
     try:
         try:
             # The hub is asked only for a model that is not on this machine.
             return read(local_files_only=True)
-        except OSError:
+        except (OSError, ValueError):
             return read(local_files_only=False)
     except (OSError, ValueError) as error:
         raise RelSimError(
