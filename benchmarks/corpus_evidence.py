@@ -5,11 +5,10 @@ Accuracy is paper A's: one neighbour, weights tuned by leave-one-out, averaged o
 """
 
 import argparse
-import os
-from pathlib import Path
 
 import numpy as np
 
+from benchmarks._shared import public_data
 from relsim_core.data.dataset import Dataset
 from relsim_core.data.loading import load_dataset
 from relsim_core.mining.combined import CombinedSource, coverage
@@ -58,7 +57,7 @@ def sweep(dataset: Dataset, model: Source, corpora: dict[str, CorpusSource]) -> 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--priors", action="store_true")
-    data = Path(os.environ["RELSIM_TEST_DATA"])
+    data = public_data()
     dataset, model = load_dataset(str(data / "semeval2007")), MaskedSource()
     paths = (str(data / "corpus"),)
     corpora = {

@@ -4,10 +4,9 @@ The sample quotes the corpus, so keep it out of the repository. docs/corpus.md g
 """
 
 import argparse
-import os
 import random
-from pathlib import Path
 
+from benchmarks._shared import public_data
 from relsim_core.data.loading import load_dataset
 from relsim_core.mining.corpus import Citation, CorpusSource
 from relsim_core.mining.evidence import CHANNELS
@@ -30,7 +29,7 @@ def main() -> None:
     parser.add_argument("--only", choices=["nouns", "pairs"], help="draw from these extractions alone")
     options = parser.parse_args()
 
-    data = Path(os.environ["RELSIM_TEST_DATA"])
+    data = public_data()
     pairs = sorted({example.pair for example in load_dataset(str(data / "semeval2007")).examples})
     source = CorpusSource((str(data / "corpus"),), options.more_patterns)
     evidence = source.evidence(pairs)

@@ -13,6 +13,7 @@ from pathlib import Path
 
 import pandas as pd
 
+from benchmarks._shared import public_data
 from relsim_core.data.loading import load_dataset
 from relsim_core.evaluation.paper_b import paper_b_tables
 from relsim_core.evaluation.runs import Run
@@ -65,4 +66,4 @@ def main(data: Path, full: bool) -> None:
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as home:
         os.environ["RELSIM_HOME"] = home
-        main(Path(os.environ["RELSIM_TEST_DATA"]), "--full" in sys.argv)
+        main(public_data(), "--full" in sys.argv)

@@ -66,11 +66,7 @@ class View:
     def dataset(self) -> Dataset:
         if not self.uses_corrections:
             return self.original_dataset
-        corrected = _datasets.get(
-            (self._stamp, log.revision()), lambda progress: corrected_dataset(self.original_dataset)
-        )
-        # Published scores say nothing about other labels.
-        return replace(corrected, benchmark=None)
+        return _datasets.get((self._stamp, log.revision()), lambda progress: corrected_dataset(self.original_dataset))
 
     @property
     def original_task(self) -> Task:

@@ -1,7 +1,5 @@
 """Small tasks for the annotation tests."""
 
-import os
-
 from relsim_core.data.dataset import Task
 from relsim_core.data.markup import parse_tagged
 
@@ -23,9 +21,3 @@ def sentence(number, labelled=True):
 def make_task(train=24, test=8, unlabelled=12, name="toy"):
     examples = [sentence(i, i < train + test) for i in range(train + test + unlabelled)]
     return Task(name, tuple(examples[:train]), tuple(examples[train : train + test]), tuple(examples[train + test :]))
-
-
-def without_language_model(folder):
-    """Environment variables under which importing torch fails, as it does without the lm extra."""
-    (folder / "torch.py").write_text("raise ImportError('no torch')")
-    return {"PYTHONPATH": os.pathsep.join(filter(None, [str(folder), os.environ.get("PYTHONPATH")]))}

@@ -10,7 +10,7 @@ from relsim_core.data.dataset import Dataset
 from relsim_core.data.library import save_dataset
 from relsim_core.data.loading import load_dataset
 from relsim_core.data.markup import parse_tagged
-from tests.annotation.tasks import CUES, make_task, sentence, without_language_model
+from tests.annotation.tasks import CUES, make_task, sentence
 from tests.browser.harness import Server, new_tab, settle, visit
 
 TYPING_MS = 60
@@ -109,10 +109,10 @@ def test_two_tabs_lose_nothing_and_their_disagreement_is_settled(page, browser, 
     assert judgements(task).final[task.unlabelled[18].key] == "Part(e1,e2)"
 
 
-def test_from_plain_sentences_to_an_export_labelled_by_the_model(page, home, tmp_path):
+def test_from_plain_sentences_to_an_export_labelled_by_the_model(page, home, tmp_path, without_lm):
     truth = {example.text: example for example in map(sentence, range(100))}
     (file := tmp_path / "sentences.txt").write_text("\n".join(truth), "utf-16")
-    with Server(home, env=without_language_model(tmp_path)) as server:
+    with Server(home, env=without_lm) as server:
         visit(page, f"{server.url}/Annotate?step=New+project")
         page.get_by_role("textbox", name="Labels, one a line").fill("Cause: X causes Y\nPart\nOther")
         page.locator("input[type=file]").set_input_files(file)

@@ -8,7 +8,7 @@ from relsim_core.data.dataset import Dataset, Example, Task
 from relsim_core.data.library import save_dataset
 from relsim_core.evaluation.audit import suspects
 from relsim_core.models.base import Predictions
-from tests.annotation.tasks import make_task, without_language_model
+from tests.annotation.tasks import make_task
 
 
 def audited(labels, probabilities, classes="ABC"):
@@ -22,8 +22,8 @@ def test_only_contradicted_labels_are_suspects_and_the_least_likely_comes_first(
     assert [(suspect.position, suspect.suggested) for suspect in found] == [(3, "B"), (2, "C"), (1, "A")]
 
 
-def test_the_command_finds_a_planted_error_without_a_language_model(relsim, tmp_path, monkeypatch):
-    for name, value in without_language_model(tmp_path).items():
+def test_the_command_finds_a_planted_error_without_a_language_model(relsim, tmp_path, monkeypatch, without_lm):
+    for name, value in without_lm.items():
         monkeypatch.setenv(name, value)
     right, *rest = make_task(train=60).train
     task = Task("toy", (*rest, wrong := replace(right, label="Other")))
