@@ -1,9 +1,6 @@
 """Where files live: what ships with RelSim, what can be recomputed, and what the user made."""
 
 import os
-import uuid
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import platformdirs
@@ -29,29 +26,3 @@ def _folder(kind: str, platform_default: Path, parts: tuple[str, ...]) -> Path:
     folder = (Path(home).expanduser() / kind if home else platform_default).joinpath(*parts)
     folder.mkdir(parents=True, exist_ok=True)
     return folder
-
-
-@contextmanager
-def atomic_write(path: Path) -> Iterator[Path]:
-    """Yield a scratch path that replaces `path` on success, so no reader sees half a file."""
-    scratch = path.with_name(f".{uuid.uuid4().hex}.partial")
-    try:
-        yield scratch
-        scratch.replace(path)
-    finally:
-        scratch.unlink(missing_ok=True)
-
-
-def trim_cache(folder: Path, max_bytes: int) -> None:
-    """Delete the least recently touched files until the folder fits, but never the newest."""
-    files = []
-    for path in folder.glob("[!.]*"):
-        with suppress(FileNotFoundError):
-            files.append((path.stat().st_mtime, path.stat().st_size, path))
-    held = 0
-    for age, (_, size, path) in enumerate(sorted(files, reverse=True)):
-        held += size
-        if age and held > max_bytes:
-            # Windows refuses while another process reads the file.
-            with suppress(OSError):
-                path.unlink()

@@ -1,7 +1,7 @@
 """How far annotators agree. An item that someone skipped is missing, not a label."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from itertools import combinations
 from typing import NamedTuple
 
@@ -18,15 +18,16 @@ class PairAgreement(NamedTuple):
     kappa: float | None
 
 
-def cohen_kappa(votes: Votes, first: str, second: str) -> PairAgreement:
-    """Kappa is None where it is undefined: with no shared item, or one label throughout."""
-    pairs = [(item[first], item[second]) for item in votes.values() if first in item and second in item]
-    agreed = sum(a == b for a, b in pairs)
-    ours, theirs = Counter(a for a, _ in pairs), Counter(b for _, b in pairs)
-    n = len(pairs)
+def kappa(pairs: Sequence[tuple[str, str]]) -> float | None:
+    """Cohen's. None where it is undefined: with no pair, or one label throughout."""
+    ours, theirs, n = Counter(a for a, _ in pairs), Counter(b for _, b in pairs), len(pairs)
     by_chance = sum(ours[label] * theirs[label] for label in ours)
-    kappa = (n * agreed - by_chance) / (n * n - by_chance) if by_chance < n * n else None
-    return PairAgreement(first, second, n, agreed, kappa)
+    return (n * sum(a == b for a, b in pairs) - by_chance) / (n * n - by_chance) if by_chance < n * n else None
+
+
+def cohen_kappa(votes: Votes, first: str, second: str) -> PairAgreement:
+    pairs = [(item[first], item[second]) for item in votes.values() if first in item and second in item]
+    return PairAgreement(first, second, len(pairs), sum(a == b for a, b in pairs), kappa(pairs))
 
 
 def pairwise(votes: Votes) -> list[PairAgreement]:

@@ -13,10 +13,10 @@ from relsim_core.annotation.remarks import remarks
 from relsim_core.annotation.scopes import entries, keys_of
 from relsim_core.data.dataset import Dataset, Task
 from relsim_core.data.parts import PARTS
-from relsim_core.data.records import counted
 from relsim_core.evaluation.prediction import NOTES, label_examples
 from relsim_core.mining.language_model import DEFAULT_MODEL
 from relsim_core.progress import Progress, silent
+from relsim_core.wording import counted
 
 Notes = dict[str, dict[str, str]]
 """By example key, the extra columns."""

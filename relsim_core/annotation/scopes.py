@@ -6,12 +6,13 @@ task that has mostly the same examples with the same labels: that asks the same 
 """
 
 import hashlib
-from collections import Counter
 from collections.abc import Mapping, Sequence
-from functools import lru_cache
-from typing import Self
+from threading import Lock
+
+from cachetools import LRUCache, cached
 
 from relsim_core.annotation import log
+from relsim_core.annotation.agreement import kappa
 from relsim_core.annotation.log import Event
 from relsim_core.data.dataset import Task
 
@@ -21,36 +22,26 @@ _SAME_NAME_KAPPA, _OTHER_NAME_KAPPA = 0.5, 0.9
 
 
 class _Content:
-    """A task's keys and labels, worked out once. Hashed by fingerprint, as hashing examples is slow."""
+    """A task's keys and labels, worked out once."""
 
     def __init__(self, task: Task) -> None:
-        self.task = task
-        self.identity = (task.name, task.fingerprint)
-
-    def __hash__(self) -> int:
-        return hash(self.identity)
-
-    def __eq__(self, other: object) -> bool:
-        return isinstance(other, _Content) and self.identity == other.identity
-
-    def load(self) -> Self:
-        self.keys = tuple(example.key for example in self.task.examples)
+        self.name = task.name
+        self.keys = tuple(example.key for example in task.examples)
         # Sorted, so that of duplicates with conflicting labels the same one counts in any row order.
-        labelled = sorted((key, e.label) for key, e in zip(self.keys, self.task.examples, strict=True) if e.label)
+        labelled = sorted((key, e.label) for key, e in zip(self.keys, task.examples, strict=True) if e.label)
         self.labels: dict[str, str | None] = dict.fromkeys(self.keys) | dict(labelled)
         self.is_labelled = bool(labelled)
         self.verdicts: dict[str, bool] = {}
-        return self
 
 
-@lru_cache(maxsize=32)
-def _loaded(content: _Content) -> _Content:
-    return content.load()
+@cached(LRUCache(32), key=lambda task: (task.name, task.fingerprint), lock=Lock())
+def _content(task: Task) -> _Content:
+    return _Content(task)
 
 
 def keys_of(task: Task) -> tuple[str, ...]:
     """The keys of `task.examples`, cached."""
-    return _loaded(_Content(task)).keys
+    return _content(task).keys
 
 
 def entries(task: Task) -> list[Event]:
@@ -62,7 +53,7 @@ def entries(task: Task) -> list[Event]:
 
 def scope_for(task: Task) -> str:
     """The scope to write to, which is recorded now if none covers the task."""
-    content = _loaded(_Content(task))
+    content = _content(task)
     labels = content.labels
     for scope in sorted(_scopes(task, log.events()), key=lambda scope: scope.key != task.name):
         if scope.kind == "project":
@@ -83,7 +74,7 @@ def _scopes(task: Task, everything: Sequence[Event]) -> list[Event]:
     recorded = [event for event in everything if event.kind in ("scope", "project")]
     if not recorded:
         return []
-    content = _loaded(_Content(task))
+    content = _content(task)
     for scope in recorded:
         # A scope with no source labels shows its label set only as labels are given.
         undecided = scope.kind == "scope" and content.is_labelled and not any(scope.value.values())
@@ -120,10 +111,8 @@ def _same_question(content: _Content, scope: Event, said: Sequence[Event]) -> bo
     pairs = [
         (theirs[key] if (key, ours[key]) in given else ours[key], theirs[key]) for key in ours.keys() & theirs.keys()
     ]
-    first, second = Counter(a for a, _ in pairs), Counter(b for _, b in pairs)
-    by_chance = len(pairs) - sum(first[label] * second[label] for label in first) / len(pairs)
-    needed = _SAME_NAME_KAPPA if scope.key == content.task.name else _OTHER_NAME_KAPPA
-    return sum(a != b for a, b in pairs) <= (1 - needed) * by_chance
+    agreement = kappa(pairs)
+    return agreement is None or agreement >= (_SAME_NAME_KAPPA if scope.key == content.name else _OTHER_NAME_KAPPA)
 
 
 def _mostly_shared(first: Mapping[str, object], second: Mapping[str, object]) -> bool:

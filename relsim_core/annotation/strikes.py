@@ -11,6 +11,7 @@ from relsim_core.data.dataset import Pair
 from relsim_core.errors import RelSimError
 from relsim_core.mining.evidence import KINDS, Evidence, Source, Vectors
 from relsim_core.progress import Progress, silent
+from relsim_core.wording import counted
 
 
 class Strike(NamedTuple):
@@ -46,7 +47,7 @@ class StruckSource:
 
     @property
     def title(self) -> str:
-        return f"{self.source.title}, less {len(self.strikes)} struck term{'s' * (len(self.strikes) != 1)}"
+        return f"{self.source.title}, less {counted(len(self.strikes), 'struck term')}"
 
     @property
     def unit(self) -> str:

@@ -79,13 +79,12 @@ def check_output(out: Path, *inputs: str | Path | None) -> None:
 
 def write_dataset(dataset: "Dataset", out: Path, format: str | None = None) -> None:
     """By default in the format that the name ends in. What the format cannot hold goes to standard error."""
-    from relsim_core.data.records import counted
     from relsim_core.data.writing import export, format_for
-    from relsim_core.workspace import atomic_write
+    from relsim_core.storage import write_whole
+    from relsim_core.wording import counted
 
     written = export(dataset, format or format_for(out))
-    with atomic_write(out) as scratch:
-        scratch.write_bytes(written.content)
+    write_whole(out, written.content)
     for loss in written.losses:
         typer.echo(f"Not kept: {loss}", err=True)
     typer.echo(f"Wrote {counted(len(dataset.examples), 'example')} to {out}.")

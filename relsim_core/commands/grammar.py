@@ -31,9 +31,10 @@ def train(
     jobs: Jobs = None,
 ) -> None:
     """Train a grammar. Run it again after an interruption, and it resumes from the last whole cycle."""
+    from relsim_core.caching import trim_cache
     from relsim_core.grammar import training
     from relsim_core.grammar.treebank import read_treebank
-    from relsim_core.workspace import cache_dir, trim_cache
+    from relsim_core.workspace import cache_dir
 
     if out.is_dir() or not out.parent.is_dir():
         raise RelSimError(f"--out must name a file in a folder that exists, and {out} does not.")

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from relsim_core.data.decoding import decode
 from relsim_core.errors import RelSimError
-from relsim_core.workspace import atomic_write
+from relsim_core.storage import write_whole
 
 _BREAK = re.compile(r"[\t\r\n]")
 _SEPARATOR = re.compile(r" *[;,] *| +(?=\S+$)")
@@ -50,5 +50,4 @@ def answers_bytes(answers: Mapping[str, str]) -> bytes:
 
 
 def write_answers(path: Path | str, answers: Mapping[str, str]) -> None:
-    with atomic_write(Path(path)) as scratch:
-        scratch.write_bytes(answers_bytes(answers))
+    write_whole(Path(path), answers_bytes(answers))

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from relsim_core.data.dataset import Dataset, Example, Task
-from relsim_core.data.records import counted, some
+from relsim_core.wording import counted, some
 
 _TYPING = re.compile(r"(?<=\w)([ _-](?=\w)|\.$)")
 

@@ -13,9 +13,10 @@ from relsim_core.data.decoding import decode
 from relsim_core.data.files import File, stem, unpack
 from relsim_core.data.formats.documents import read_brat
 from relsim_core.data.formats.recognise import FORMAT_NAMES, Choices, read_file
-from relsim_core.data.records import PART_NAMES, NotData, Problem, Reading, counted, some
+from relsim_core.data.records import PART_NAMES, NotData, Problem, Reading
 from relsim_core.data.releases import identified, release_files
 from relsim_core.errors import RelSimError
+from relsim_core.wording import counted, some
 
 _PART_WORDS = PART_NAMES | dict.fromkeys(("key", "keys", "score"), "test")
 _TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx", ".parquet", ".jsonl")

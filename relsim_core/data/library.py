@@ -1,6 +1,5 @@
 """Imported datasets, kept in the user's data folder: a versioned JSON file each."""
 
-import json
 from pathlib import Path
 from urllib.parse import quote, unquote
 
@@ -8,7 +7,8 @@ from relsim_core.data.dataset import Dataset, Example, Task
 from relsim_core.data.parts import PARTS
 from relsim_core.data.releases import RELEASES, identified
 from relsim_core.errors import RelSimError
-from relsim_core.workspace import atomic_write, data_dir
+from relsim_core.storage import read_versioned, write_versioned
+from relsim_core.workspace import data_dir
 
 VERSION = 1
 SAMPLE_NAMES = ("sample", "sample-multiway")
@@ -61,23 +61,16 @@ def write_stored(path: Path, dataset: Dataset) -> None:
         {"name": task.name, **{part: [_row(example) for example in getattr(task, part)] for part in PARTS}}
         for task in dataset.tasks
     ]
-    stored = {"format": "relsim-dataset", "version": VERSION, "credit": dataset.credit, "tasks": tasks}
-    with atomic_write(path) as scratch:
-        scratch.write_text(json.dumps(stored, ensure_ascii=False), encoding="utf-8")
+    write_versioned(path, VERSION, {"format": "relsim-dataset", "credit": dataset.credit, "tasks": tasks}, indent=None)
 
 
 def read_stored(path: Path, name: str) -> Dataset:
-    try:
-        stored = json.loads(path.read_bytes())
-        if stored["version"] > VERSION:
-            raise RelSimError(f"The dataset {name!r} was saved by a newer RelSim. Upgrade RelSim to open it.")
+    with read_versioned(path, VERSION, "Import the dataset again.") as stored:
         tasks = tuple(
             Task(task["name"], *(tuple(_example(*row) for row in task[part]) for part in PARTS))
             for task in stored["tasks"]
         )
         return identified(Dataset(name, tasks, stored["credit"]))
-    except (ValueError, KeyError, TypeError) as error:
-        raise RelSimError(f"The file of the dataset {name!r} is damaged: {path}. Import it again.") from error
 
 
 def _row(e: Example) -> list[object]:

@@ -14,9 +14,10 @@ from relsim_core.data.files import files_at, paths_in, stem
 from relsim_core.data.formats.recognise import Choices
 from relsim_core.data.importing import Imported, assemble, read_files, with_test
 from relsim_core.data.library import SAMPLE_NAMES, imported_names, library_path, read_stored
-from relsim_core.data.records import BadRecords, counted
+from relsim_core.data.records import BadRecords
 from relsim_core.data.releases import RELEASES
 from relsim_core.errors import RelSimError
+from relsim_core.wording import counted
 
 SAMPLE_CREDIT = "Model-written and model-labelled."
 _SAMPLES = Path(__file__).parent / "samples"

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import NamedTuple
@@ -10,6 +10,7 @@ from typing import NamedTuple
 from relsim_core.data import limits
 from relsim_core.data.dataset import Example, Span
 from relsim_core.errors import RelSimError
+from relsim_core.wording import counted
 
 Notes = tuple[tuple[str, str], ...]
 
@@ -127,13 +128,3 @@ def clean_label(label: str) -> str | None:
     """None for a blank. A direction is spelled one way, since metrics go by it."""
     label = unicodedata.normalize("NFC", " ".join(label.split()))
     return _DIRECTION.sub(lambda match: f"({match[1]},{match[2]})".lower(), label) or None
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
-
-
-def some(items: Iterable[str], shown: int = 5) -> str:
-    """The first few items, and how many follow."""
-    listed = list(items)
-    return ", ".join(listed[:shown]) + (f" and {len(listed) - shown:,} more" if len(listed) > shown else "")

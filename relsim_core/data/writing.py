@@ -13,9 +13,10 @@ from relsim_core.data.formats.columns import is_reserved
 from relsim_core.data.formats.offsets import BRACKETS, FIELDS, from_tokens
 from relsim_core.data.markup import TAG, tagged, with_tags
 from relsim_core.data.parts import PARTS
-from relsim_core.data.records import NOTE_PREFIX, counted, some
+from relsim_core.data.records import NOTE_PREFIX
 from relsim_core.data.spreadsheet import table_to_csv, table_to_xlsx
 from relsim_core.errors import RelSimError
+from relsim_core.wording import counted, some
 
 if TYPE_CHECKING:
     import pandas as pd

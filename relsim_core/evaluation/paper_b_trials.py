@@ -1,13 +1,11 @@
 """MaxEnt with a choice of feature groups, and what its clusters hold and predict. Both are kept on disk."""
 
-import hashlib
-import json
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection
-from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
+from relsim_core.caching import digest, json_cache
 from relsim_core.data.dataset import Task
 from relsim_core.data.metric import Metric, relation_of
 from relsim_core.evaluation.runs import Run
@@ -17,7 +15,6 @@ from relsim_core.grammar.tree import cluster_name
 from relsim_core.models.maxent.features import AND, GROUPS, REVERSED, cluster_feature, parse_examples
 from relsim_core.models.maxent.system import VERSION, MaxEnt
 from relsim_core.progress import Progress, silent
-from relsim_core.workspace import atomic_write, cache_dir, trim_cache
 
 STRONG_WEIGHT = 0.25
 """The paper's line for a feature that matters."""
@@ -119,12 +116,6 @@ def _weights(system: MaxEnt) -> dict[str, dict]:
 
 
 def _stored(task: Task, settings: object, build: Callable[[], Any]) -> Any:
-    key = f"{VERSION} {grammar_digest()} {task.fingerprint} {settings}"
-    path = cache_dir("maxent-trials") / f"{hashlib.blake2b(key.encode(), digest_size=12).hexdigest()}.json"
-    with suppress(OSError, ValueError):
-        return json.loads(path.read_bytes())
-    found = build()
-    with atomic_write(path) as scratch:
-        scratch.write_text(json.dumps(found))
-    trim_cache(path.parent, 100 << 20)
-    return found
+    return json_cache("maxent-trials", 100 << 20).get(
+        digest(VERSION, grammar_digest(), task.fingerprint, settings), build
+    )

@@ -14,7 +14,7 @@ from relsim_core.grammar.lanes import padded
 from relsim_core.grammar.lexicon import Lexicon, Vocabulary
 from relsim_core.grammar.rules import Rules
 from relsim_core.grammar.spelling import TagGuesser
-from relsim_core.workspace import atomic_write
+from relsim_core.storage import atomic_write
 
 FORMAT_VERSION = 1
 _SMALLEST_RULE = 1e-8

@@ -3,20 +3,19 @@
 import hashlib
 import json
 import lzma
-import sqlite3
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import closing, contextmanager
+from collections.abc import Iterable, Sequence
 from functools import cache, lru_cache
 from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from relsim_core.caching import cache_database
 from relsim_core.data.dataset import Example
-from relsim_core.errors import RelSimError
 from relsim_core.grammar.tokens import Token, tokenize
 from relsim_core.grammar.tree import Phrase, Tree
 from relsim_core.progress import Progress, silent
-from relsim_core.workspace import SHIPPED_CACHE, atomic_write, cache_dir
+from relsim_core.storage import write_whole
+from relsim_core.workspace import SHIPPED_CACHE, cache_dir
 
 if TYPE_CHECKING:
     from relsim_core.grammar.parser import Parser
@@ -27,6 +26,7 @@ PARSER_VERSION = 1
 """Part of every key. Raise it when the same grammar would give other trees, or they are stored otherwise."""
 _BATCH = 200
 _MOST_KEPT = 500_000
+_SCHEMA = "CREATE TABLE IF NOT EXISTS parses (key TEXT PRIMARY KEY, tree TEXT)"
 
 
 def example_tokens(example: Example) -> list[Token]:
@@ -54,7 +54,7 @@ def parse_sentences(
     shipped = _shipped()
     found = {key: shipped[key] for key in keys if key in shipped}
     if wanted := {key: words for key, words in zip(keys, sentences, strict=True) if key not in found}:
-        with _database() as database:
+        with cache_database(cache_dir("grammar") / "parses.sqlite", _SCHEMA) as database:
             query = "SELECT key, tree FROM parses WHERE key IN (SELECT value FROM json_each(?))"
             found.update(database.execute(query, [json.dumps(list(wanted))]))
             if missing := [key for key in wanted if key not in found]:
@@ -77,8 +77,7 @@ def export_parses(examples: Iterable[Example], path: Path, progress: Progress = 
     sentences = [[token.word for token in example_tokens(e)] for e in examples if e.has_sentence]
     trees = parse_sentences(sentences, progress)
     parses = dict(zip(_keys(sentences, SHIPPED_GRAMMAR), map(_encode, trees), strict=True))
-    with atomic_write(path) as scratch:
-        scratch.write_bytes(lzma.compress(json.dumps(parses).encode()))
+    write_whole(path, lzma.compress(json.dumps(parses).encode()))
     return len(parses)
 
 
@@ -103,17 +102,6 @@ def _shipped() -> dict[str, str]:
 def _keys(sentences: Sequence[Sequence[str]], grammar: Path) -> list[str]:
     digest = grammar_digest(grammar)
     return [hashlib.blake2b(" ".join([digest, *words]).encode(), digest_size=8).hexdigest() for words in sentences]
-
-
-@contextmanager
-def _database() -> Iterator[sqlite3.Connection]:
-    path = cache_dir("grammar") / "parses.sqlite"
-    try:
-        with closing(sqlite3.connect(path, timeout=60)) as database:
-            database.execute("CREATE TABLE IF NOT EXISTS parses (key TEXT PRIMARY KEY, tree TEXT)")
-            yield database
-    except sqlite3.DatabaseError as error:
-        raise RelSimError(f"The cache of parses cannot be used ({error}). Delete {path} and try again.") from error
 
 
 def _encode(tree: Tree) -> str:

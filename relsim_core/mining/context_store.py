@@ -1,22 +1,20 @@
 """Context features on disk: one SQLite file for each model and feature version, one row a sentence."""
 
-import sqlite3
 from collections.abc import Iterator, Sequence
-from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 
+from relsim_core.caching import cache_database
 from relsim_core.errors import RelSimError
 
 _KEYS_PER_QUERY = 500
+_SCHEMA = "CREATE TABLE IF NOT EXISTS features (key TEXT PRIMARY KEY, vector BLOB)"
 
 
 @dataclass(frozen=True)
 class FeatureStore:
-    """Each call opens its own connection, so threads and processes may share a file."""
-
     path: Path
 
     def missing(self, keys: Sequence[str]) -> set[str]:
@@ -40,24 +38,12 @@ class FeatureStore:
     def write(self, keys: Sequence[str], values: np.ndarray) -> None:
         """The first writer of a key wins, so a sentence's features never change under a fitted model."""
         rows = ((key, row.astype("<f2").tobytes()) for key, row in zip(keys, values, strict=True))
-        with self._connection() as connection, connection:
+        with cache_database(self.path, _SCHEMA) as connection, connection:
             connection.executemany("INSERT OR IGNORE INTO features VALUES (?, ?)", rows)
 
     def _select(self, columns: str, keys: Sequence[str]) -> Iterator[tuple]:
-        with self._connection() as connection:
+        with cache_database(self.path, _SCHEMA) as connection:
             for start in range(0, len(keys), _KEYS_PER_QUERY):
                 some = keys[start : start + _KEYS_PER_QUERY]
                 query = f"SELECT {columns} FROM features WHERE key IN ({','.join('?' * len(some))})"
                 yield from connection.execute(query, some).fetchall()
-
-    @contextmanager
-    def _connection(self) -> Iterator[sqlite3.Connection]:
-        try:
-            with closing(sqlite3.connect(self.path, timeout=120)) as connection:
-                connection.execute("CREATE TABLE IF NOT EXISTS features (key TEXT PRIMARY KEY, vector BLOB)")
-                yield connection
-        except sqlite3.Error as error:
-            raise RelSimError(
-                f"Could not use the cache of context features, {self.path}: {error}. "
-                "If the disk has room, delete that file; it will be computed again."
-            ) from error

@@ -15,7 +15,7 @@ from scipy import sparse
 
 from relsim_core.errors import RelSimError
 from relsim_core.mining.evidence import Vectors
-from relsim_core.workspace import atomic_write
+from relsim_core.storage import atomic_write
 
 RESOLUTION = 10
 """Counts are kept in tenths, as small whole numbers compress well."""

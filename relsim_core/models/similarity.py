@@ -1,13 +1,14 @@
 """Similarities on one channel between any pairs and the training pairs, a block at a time."""
 
-import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from numba import njit
 from scipy import sparse
 
+from relsim_core.caching import digest
 from relsim_core.data.dataset import Pair
 from relsim_core.mining.evidence import Channel, Evidence
 from relsim_core.models.measures import Measure
@@ -36,9 +37,9 @@ class Encoded:
 
         return normalize(self.matrix)[self.rows]
 
-    def update(self, digest: "hashlib._Hash") -> None:
-        for part in (self.matrix.indptr, self.matrix.indices, self.matrix.data, self.sizes, self.rows):
-            digest.update(np.ascontiguousarray(part).data)
+    @cached_property
+    def digest(self) -> str:
+        return digest(self.matrix.indptr, self.matrix.indices, self.matrix.data, self.sizes, self.rows)
 
 
 class ChannelIndex:

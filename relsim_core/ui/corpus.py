@@ -1,6 +1,5 @@
 """Choose and mine a corpus, and show the sentences behind a term."""
 
-from collections.abc import Sequence
 from html import escape
 from pathlib import Path
 
@@ -21,6 +20,7 @@ from relsim_core.ui.shared import progress_bar
 from relsim_core.ui.tables import show_table
 from relsim_core.ui.text import caption, heading, notice
 from relsim_core.ui.view import View
+from relsim_core.wording import counted, some
 
 _NOUNS_LISTED = 30
 _SOURCE_TITLES = {"model": "Model", "corpus": "Corpus", "both": "Both"}
@@ -89,7 +89,7 @@ def _report(view: View, corpus: CorpusSource) -> None:
     with guarded():
         shards = corpus.shards()
         size = filesize.decimal(sum(shard.size for shard in shards))
-        heading(f"{len(shards):,} file{'s' * (len(shards) != 1)}, {size} on disk")
+        heading(f"{counted(len(shards), 'file')}, {size} on disk")
         if corpus.is_mined(_pairs(view)):
             _coverage(view, corpus)
         else:
@@ -122,7 +122,8 @@ def _coverage(view: View, corpus: CorpusSource) -> None:
     if len(sources) == 1 and st.button("Mine with the model too, to compare"):
         _mine(view, model)
         st.rerun()
-    _name_uncovered(covered(corpus).nouns_without)
+    if nouns := covered(corpus).nouns_without:
+        caption(f"The corpus has no hypernym or co-hyponym for {some(nouns, _NOUNS_LISTED)}.")
     with st.container(horizontal=True):
         for name, title in _SOURCE_TITLES.items():
             in_use = url_state.get("source", "model") == name
@@ -132,12 +133,6 @@ def _coverage(view: View, corpus: CorpusSource) -> None:
 
 def _percentages(covered: Coverage) -> tuple[float, float, float]:
     return covered.hypernyms, covered.cohyponyms, covered.paraphrases
-
-
-def _name_uncovered(nouns: Sequence[str]) -> None:
-    if nouns:
-        more = f" and {len(nouns) - _NOUNS_LISTED:,} more" if len(nouns) > _NOUNS_LISTED else ""
-        caption(f"The corpus has no hypernym or co-hyponym for {', '.join(nouns[:_NOUNS_LISTED])}{more}.")
 
 
 def term_sentences(source: Source, channel: Channel, pair: Pair, term: str) -> None:
@@ -151,7 +146,7 @@ def term_sentences(source: Source, channel: Channel, pair: Pair, term: str) -> N
         origin = "" if corpus is source else " It comes from the language model alone."
         caption(f"No sentence of the corpus gives “{term}”.{origin}")
         return
-    caption(f"From {len(citations):,} sentence{'s' * (len(citations) != 1)} of the corpus")
+    caption(f"From {counted(len(citations), 'sentence')} of the corpus")
     items = "".join(f'<li style="margin-bottom: 0.45rem">{_citation_html(citation)}</li>' for citation in citations)
     st.html(
         '<ul class="relsim-citations" tabindex="0" aria-label="Sentences" style="max-height: 16rem; '

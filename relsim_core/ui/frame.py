@@ -7,13 +7,13 @@ from contextlib import contextmanager
 import streamlit as st
 
 from relsim_core.annotation.strikes import StruckSource
-from relsim_core.data.records import counted
 from relsim_core.errors import RelSimError
 from relsim_core.ui import theme, url_state
 from relsim_core.ui.shared import reserve_progress_place
 from relsim_core.ui.sidebar import sidebar
 from relsim_core.ui.text import asset, notice
 from relsim_core.ui.view import View
+from relsim_core.wording import counted
 from relsim_core.workspace import APP_ROOT
 
 PAGES = {

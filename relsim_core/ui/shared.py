@@ -2,13 +2,13 @@
 
 import threading
 import time
-from collections import OrderedDict
 from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
 import streamlit as st
+from cachetools import LRUCache
 
 from relsim_core.progress import Progress
 
@@ -68,17 +68,12 @@ class Shared:
     """
 
     def __init__(self, size: int) -> None:
-        self._size, self._lock = size, threading.Lock()
-        self._slots: OrderedDict[Hashable, _Slot] = OrderedDict()
+        self._lock, most = threading.Lock(), max(1, size // 3)
+        self._slots: LRUCache[Hashable, _Slot] = LRUCache(size, lambda slot: min(slot.cost, most))
 
     def get(self, key: Hashable, build: Callable[[Progress], T], cost: int = 1) -> T:
         with self._lock:
             slot = self._slots.setdefault(key, _Slot(cost))
-            self._slots.move_to_end(key)
-            while (
-                len(self._slots) > min(3, self._size) and sum(held.cost for held in self._slots.values()) > self._size
-            ):
-                self._slots.popitem(last=False)
         with slot.lock:
             if slot.value is _UNSET:
                 with progress_bar() as progress:

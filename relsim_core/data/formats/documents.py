@@ -11,8 +11,9 @@ from relsim_core.data.formats.json_files import Placed
 from relsim_core.data.formats.offsets import MALFORMED, describe, integer
 from relsim_core.data.formats.table_files import cell_text
 from relsim_core.data.limits import check_sentence_length
-from relsim_core.data.records import Notes, Reading, check_range, counted, make_example
+from relsim_core.data.records import Notes, Reading, check_range, make_example
 from relsim_core.errors import RelSimError
+from relsim_core.wording import counted
 
 _LONGEST_KEPT_WHOLE = 400
 _FAULTS = (RelSimError, *MALFORMED)

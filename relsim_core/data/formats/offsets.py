@@ -7,8 +7,9 @@ from typing import Any
 from relsim_core.data.dataset import Span
 from relsim_core.data.formats.json_files import Placed
 from relsim_core.data.formats.table_files import cell_text
-from relsim_core.data.records import NOTE_PREFIX, PART_NAMES, Reading, check_range, make_example, some
+from relsim_core.data.records import NOTE_PREFIX, PART_NAMES, Reading, check_range, make_example
 from relsim_core.errors import RelSimError
+from relsim_core.wording import some
 
 Marked = tuple[str, Span, Span]
 

@@ -10,17 +10,9 @@ from relsim_core.data.dataset import Example, Span
 from relsim_core.data.formats.columns import ROLES, ColumnChoice, find_layout
 from relsim_core.data.formats.table_files import Table
 from relsim_core.data.markup import TAG, untag
-from relsim_core.data.records import (
-    NOTE_PREFIX,
-    PART_NAMES,
-    Layout,
-    Reading,
-    clean_label,
-    counted,
-    make_example,
-    some,
-)
+from relsim_core.data.records import NOTE_PREFIX, PART_NAMES, Layout, Reading, clean_label, make_example
 from relsim_core.errors import RelSimError
+from relsim_core.wording import counted, some
 
 _MAX_MENTIONS = 30
 

@@ -1,15 +1,14 @@
 """The corpus that the user chose in the app."""
 
 import hashlib
-import json
 import re
 from dataclasses import replace
 from pathlib import Path
 
-from relsim_core.errors import RelSimError
 from relsim_core.mining.corpus.shards import absolute
 from relsim_core.mining.corpus.source import CorpusSource
-from relsim_core.workspace import atomic_write, data_dir
+from relsim_core.storage import read_versioned, write_versioned, write_whole
+from relsim_core.workspace import data_dir
 
 _VERSION = 1
 _FIELDS = ("paths", "more_patterns", "scheduler", "workers")
@@ -20,16 +19,10 @@ def _path() -> Path:
 
 
 def saved_corpus() -> CorpusSource | None:
-    path = _path()
-    try:
-        saved = json.loads(path.read_bytes())
-        if saved["version"] > _VERSION:
-            raise RelSimError(f"{path} was saved by a newer RelSim. Upgrade RelSim to use this corpus.")
-        return CorpusSource(**{name: saved[name] for name in _FIELDS}).stamped()
-    except FileNotFoundError:
+    if not _path().exists():
         return None
-    except (ValueError, KeyError, TypeError) as error:
-        raise RelSimError(f"{path} is damaged. Delete it, and choose the corpus again.") from error
+    with read_versioned(_path(), _VERSION, "Delete it, and choose the corpus again.") as saved:
+        return CorpusSource(**{name: saved[name] for name in _FIELDS}).stamped()
 
 
 def save_corpus(source: CorpusSource | None) -> None:
@@ -39,9 +32,7 @@ def save_corpus(source: CorpusSource | None) -> None:
         _path().unlink(missing_ok=True)
         return
     source = replace(source, paths=tuple(map(absolute, source.paths)))
-    saved = {"version": _VERSION} | {name: getattr(source, name) for name in _FIELDS}
-    with atomic_write(_path()) as scratch:
-        scratch.write_text(json.dumps(saved, indent=2))
+    write_versioned(_path(), _VERSION, {name: getattr(source, name) for name in _FIELDS})
 
 
 def keep_upload(name: str, content: bytes) -> str:
@@ -49,6 +40,5 @@ def keep_upload(name: str, content: bytes) -> str:
     path = data_dir("corpus-files", hashlib.blake2b(content, digest_size=6).hexdigest())
     path /= re.sub(r"[^\w.-]", "_", name).lstrip(".")[-100:] or "text"
     if not path.exists():
-        with atomic_write(path) as scratch:
-            scratch.write_bytes(content)
+        write_whole(path, content)
     return str(path)

@@ -13,6 +13,7 @@ from relsim_core.mining.corpus.shards import Shard, find_shards
 from relsim_core.mining.corpus.store import Counts, Store, open_store
 from relsim_core.mining.evidence import Channel, Evidence, Vectors, pair_key
 from relsim_core.progress import Progress, silent
+from relsim_core.wording import some
 
 _FAULTS_LISTED = 10
 
@@ -51,9 +52,8 @@ class CorpusSource:
 
     @property
     def title(self) -> str:
-        names = ", ".join(Path(path).name or path for path in self.paths[:2])
-        more = f" and {len(self.paths) - 2} more" if len(self.paths) > 2 else ""
-        return f"corpus {names}{more}" + (", more patterns" if self.more_patterns else "")
+        names = some((Path(path).name or path for path in self.paths), 2)
+        return f"corpus {names}" + (", more patterns" if self.more_patterns else "")
 
     @property
     def unit(self) -> str:

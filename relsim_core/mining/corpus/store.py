@@ -9,7 +9,7 @@ from contextlib import closing, contextmanager
 from functools import lru_cache
 from itertools import groupby, islice
 
-from relsim_core.errors import RelSimError
+from relsim_core.caching import cache_database
 from relsim_core.mining.corpus.mapping import Answers, digest, method
 from relsim_core.mining.corpus.queries import SENTENCES_PER_QUERY, Finding, Query
 from relsim_core.mining.corpus.shards import Shard
@@ -123,13 +123,5 @@ def _finding(kind: str, term: str, nouns: list[list[int]], words: list[int]) -> 
 
 @contextmanager
 def open_store(shards: tuple[Shard, ...]) -> Iterator[Store]:
-    """A connection of the caller's own, so threads and processes need no lock but SQLite's."""
-    path = cache_dir("corpus") / f"{method()}.sqlite"
-    try:
-        with closing(sqlite3.connect(path, timeout=120)) as database:
-            database.executescript(_SCHEMA)
-            yield Store(database, shards)
-    except sqlite3.Error as error:
-        raise RelSimError(
-            f"Cannot use the corpus cache ({error}). If the disk has room, delete {path} and mine again."
-        ) from error
+    with cache_database(cache_dir("corpus") / f"{method()}.sqlite", _SCHEMA) as database:
+        yield Store(database, shards)

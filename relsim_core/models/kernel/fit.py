@@ -1,29 +1,17 @@
-"""Solve the `kernel` system's regression, and keep settings and solutions on disk by content."""
-
-import hashlib
-import json
-import os
-from contextlib import suppress
-from dataclasses import asdict
-from pathlib import Path
-from typing import BinaryIO
+"""Solve the `kernel` system's regression, exactly or through landmarks."""
 
 import numpy as np
 
 from relsim_core.models.kernel.problem import Problem
-from relsim_core.models.kernel.ridge import ExactSmoother, LowRankSmoother, Solution, solve, solve_low_rank
-from relsim_core.models.kernel.settings import Settings
+from relsim_core.models.kernel.ridge import Solution, solve, solve_low_rank
 from relsim_core.models.kernel.space import KernelSpace
 from relsim_core.progress import Progress
-from relsim_core.workspace import atomic_write, cache_dir, trim_cache
 
 EXACT_UP_TO = 10_000
 BLOCK = 1024
 """Examples compared with the landmarks at once."""
 _MOST_LANDMARKS, _FEWEST_LANDMARKS = 5000, 500
 _BASIS_CELLS = 250_000_000
-_VERSION = 3
-_DISK_BYTES = 4 << 30
 
 
 def landmark_count(size: int) -> int:
@@ -56,58 +44,3 @@ def _all_rows(problem: Problem, space: KernelSpace, halves: int, landmarks: int,
         progress("Comparing examples with the landmarks", start, len(problem))
         rows[:, start : start + BLOCK] = space.rows(problem.examples[start : start + BLOCK])[:halves]
     return rows
-
-
-def cache_name(*content: object) -> str:
-    return hashlib.sha256(repr((_VERSION, *content)).encode()).hexdigest()[:32]
-
-
-def load_settings(name: str) -> Settings | None:
-    with suppress(OSError, ValueError):
-        return Settings(**json.loads(_touched(cache_dir("kernel") / f"{name}.json").read_bytes()))
-    return None
-
-
-def store_settings(name: str, settings: Settings) -> None:
-    with atomic_write(cache_dir("kernel") / f"{name}.json") as scratch:
-        scratch.write_text(json.dumps(asdict(settings)), "utf-8")
-
-
-def load_solutions(name: str) -> list[Solution] | None:
-    """The large arrays are mapped, not read: only an explanation needs them."""
-    path, solutions = cache_dir("kernel") / f"{name}.fit", []
-    with suppress(OSError, ValueError, EOFError), _touched(path).open("rb") as file:
-        for count in np.load(file):
-            coefficients, held_out, *rest = (_mapped(file) for _ in range(count))
-            smoother = ExactSmoother(*rest) if len(rest) == 1 else LowRankSmoother(*rest)
-            solutions.append(Solution(np.array(coefficients), np.array(held_out), smoother))
-        return solutions
-    return None
-
-
-def store_solutions(name: str, solutions: list[Solution]) -> None:
-    """One file of arrays in NumPy's format, the first saying how many each solution has."""
-    folder = cache_dir("kernel")
-    arrays = [[s.coefficients, s.held_out, *vars(s.smoother).values()] for s in solutions]
-    # A full disk costs the next fit its head start, not this one its result.
-    with suppress(OSError), atomic_write(folder / f"{name}.fit") as scratch, scratch.open("wb") as file:
-        np.save(file, [len(some) for some in arrays])
-        for some in arrays:
-            for array in some:
-                np.save(file, array)
-    trim_cache(folder, _DISK_BYTES)
-
-
-def _mapped(file: BinaryIO) -> np.ndarray:
-    """The next array of an open file."""
-    np.lib.format.read_magic(file)
-    shape, fortran_order, dtype = np.lib.format.read_array_header_1_0(file)
-    start = file.tell()
-    array = np.memmap(file, dtype, "r", start, shape, "F" if fortran_order else "C")
-    file.seek(start + array.nbytes)
-    return np.asarray(array)
-
-
-def _touched(path: Path) -> Path:
-    os.utime(path)
-    return path

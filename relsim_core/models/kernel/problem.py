@@ -1,12 +1,12 @@
 """A training set as the ridge regression sees it."""
 
-import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
+from relsim_core.caching import digest
 from relsim_core.data.dataset import Example
 from relsim_core.data.metric import flipped
 
@@ -63,5 +63,4 @@ class Problem:
 
     @cached_property
     def digest(self) -> str:
-        content = [example.key for example in self.examples], self.targets.tolist(), self.labels, self.negative
-        return hashlib.sha256(repr(content).encode()).hexdigest()
+        return digest([example.key for example in self.examples], self.targets, self.labels, self.negative)

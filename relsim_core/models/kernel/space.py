@@ -1,10 +1,10 @@
 """The kernel between two sets of examples."""
 
-import hashlib
 from collections.abc import Iterable, Sequence
 
 import numpy as np
 
+from relsim_core.caching import digest
 from relsim_core.data.dataset import Example
 from relsim_core.mining.context import standardiser
 from relsim_core.mining.evidence import Source
@@ -95,10 +95,7 @@ class MinedSpace:
 
     def digest(self) -> str:
         """Of the landmarks' vectors themselves, which a corpus or a struck term can change."""
-        digest = hashlib.sha256()
-        for index in self._indexes.values():
-            index.train.update(digest)
-        return digest.hexdigest()
+        return digest([index.train.digest for index in self._indexes.values()])
 
 
 def halves(straight: np.ndarray, flipped: np.ndarray | None, flip: float) -> list[np.ndarray]:

@@ -1,10 +1,11 @@
 """The `kernel` system: kernel ridge regression on a frozen encoder's features and the mined channels."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
+from dataclasses import asdict, replace
 
 import numpy as np
 
+from relsim_core.caching import digest
 from relsim_core.data.dataset import Example
 from relsim_core.data.metric import Metric
 from relsim_core.mining.context import FEATURE_VERSION, context_vectors, encode_missing
@@ -13,6 +14,7 @@ from relsim_core.mining.language_model import DEFAULT_MODEL, model_id
 from relsim_core.mining.masked import MaskedSource
 from relsim_core.models.base import Explanation, Predictions, System
 from relsim_core.models.kernel import fit as kernel_fit
+from relsim_core.models.kernel import stored
 from relsim_core.models.kernel.calibration import Calibration
 from relsim_core.models.kernel.problem import Problem
 from relsim_core.models.kernel.settings import MINED_CHANNELS, Settings, all_weights
@@ -60,10 +62,10 @@ class Kernel(System):
         self._mined = MinedSpace(self._landmarks, self.settings_.mined_shares, self._source, progress)
         self._kernel_space: KernelSpace | None = None
         name = self._cache_name(self._mined, self.settings_, len(self._landmarks))
-        self._solutions = kernel_fit.load_solutions(name) or []
-        if not self._solutions:
-            self._solutions = kernel_fit.solve_problem(self._problem, self._space, progress)
-            kernel_fit.store_solutions(name, self._solutions)
+        self._solutions = stored.solutions.get(
+            f"{name}.fit", lambda: kernel_fit.solve_problem(self._problem, self._space, progress)
+        )
+
         scores = np.sum([solution.held_out for solution in self._solutions], axis=0)
         self._calibration = Calibration.fit(scores, self._problem.targets, negative)
         if negative is not None and self.metric_.name != "accuracy":
@@ -131,15 +133,16 @@ class Kernel(System):
     def _chosen_settings(self, progress: Progress) -> Settings:
         names = MINED_CHANNELS if len(self._problem) <= MINED_UP_TO else ()
         mined = MinedSpace(self._problem.examples, names, self._source, progress)
-        name = self._cache_name(mined)
-        settings = kernel_fit.load_settings(name)
-        if settings is None:
-            settings = choose_settings(self._problem, self.model, mined, progress)
-            kernel_fit.store_settings(name, settings)
-        return settings
+        chosen = stored.settings.get(
+            f"{self._cache_name(mined)}.json",
+            lambda: asdict(choose_settings(self._problem, self.model, mined, progress)),
+        )
+        return Settings(**chosen)
 
     def _cache_name(self, mined: MinedSpace, *more: object) -> str:
-        return kernel_fit.cache_name(model_id(self.model), FEATURE_VERSION, self._problem.digest, mined.digest(), *more)
+        return digest(
+            stored.VERSION, model_id(self.model), FEATURE_VERSION, self._problem.digest, mined.digest(), *more
+        )
 
     def _scores(self, rows: Sequence[np.ndarray]) -> np.ndarray:
         return np.sum([row @ s.coefficients for row, s in zip(rows, self._solutions, strict=False)], axis=0)

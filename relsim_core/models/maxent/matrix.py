@@ -2,11 +2,13 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, field
-from functools import cached_property, lru_cache
+from dataclasses import dataclass
+from functools import cached_property
 from itertools import count
+from threading import Lock
 
 import numpy as np
+from cachetools import LRUCache, cached
 from scipy import sparse
 
 from relsim_core.data.dataset import Example
@@ -37,34 +39,31 @@ class FeatureMatrix:
         return sparse.csr_array((rows.data, columns[known][rows.indices], rows.indptr), shape)
 
 
-@dataclass(frozen=True)
-class _Request:
-    keys: tuple[str, ...]
-    examples: Sequence[Example] = field(compare=False)
-    progress: Progress = field(compare=False)
-
-
 def feature_matrix(examples: Sequence[Example], progress: Progress = silent) -> FeatureMatrix:
-    request = _Request(tuple(example.key for example in examples), examples, progress)
-    return _remembered(request) if len(examples) >= _WORTH_KEEPING else _extract(request)
+    return (_remembered if len(examples) >= _WORTH_KEEPING else _extract)(examples, progress)
 
 
-def _extract(request: _Request) -> FeatureMatrix:
+@cached(LRUCache(4), key=lambda examples, progress: tuple(example.key for example in examples), lock=Lock())
+def _remembered(examples: Sequence[Example], progress: Progress) -> FeatureMatrix:
+    return _extract(examples, progress)
+
+
+def _extract(examples: Sequence[Example], progress: Progress) -> FeatureMatrix:
     next_column = count().__next__
     column_of: dict[str, dict[str, int]] = {group: defaultdict(next_column) for group in GROUPS}
     columns: list[int] = []
     row_ends = [0]
-    for row, parsed in enumerate(parse_examples(request.examples, request.progress), 1):
+    for row, parsed in enumerate(parse_examples(examples, progress), 1):
         for group, found in features(parsed).items():
             columns += map(column_of[group].__getitem__, set(found))
         row_ends.append(len(columns))
         if row % 500 == 0:
-            request.progress("Extracting features", row, len(request.examples))
+            progress("Extracting features", row, len(examples))
     ordered = [(group, feature) for group in GROUPS for feature in sorted(column_of[group])]
     rank = np.argsort([column_of[group][feature] for group, feature in ordered]).astype(np.int32)
     present = sparse.csr_array(
         (np.ones(len(columns), np.float32), rank[columns], np.array(row_ends, np.int32)),
-        (len(request.examples), len(ordered)),
+        (len(examples), len(ordered)),
     )
     present.sort_indices()
     return FeatureMatrix(
@@ -72,6 +71,3 @@ def _extract(request: _Request) -> FeatureMatrix:
         np.repeat(np.arange(len(GROUPS)), [len(column_of[group]) for group in GROUPS]),
         present,
     )
-
-
-_remembered = lru_cache(maxsize=4)(_extract)

@@ -1,19 +1,15 @@
 """Paper B's maximum-entropy classifier."""
 
-import hashlib
 import warnings
-import zipfile
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 from scipy import sparse
 from scipy.special import softmax
-from sklearn.exceptions import ConvergenceWarning
-from sklearn.linear_model import LogisticRegression
-from sklearn.preprocessing import normalize
 
+from relsim_core.caching import array_cache, digest
 from relsim_core.data.dataset import Example
 from relsim_core.data.metric import Metric
 from relsim_core.errors import RelSimError
@@ -21,7 +17,6 @@ from relsim_core.models.base import Explanation, Predictions, System
 from relsim_core.models.maxent.features import GROUPS
 from relsim_core.models.maxent.matrix import feature_matrix
 from relsim_core.progress import Progress, silent
-from relsim_core.workspace import atomic_write, cache_dir, trim_cache
 
 VERSION = 1
 """Part of every cache key. Raise it when the features or the fitting change."""
@@ -29,7 +24,7 @@ PRIOR_WIDTH = {"surrounding": 0.5, "between": 1.0, "open-class": 0.5, "tags": 0.
 """Each group's weights have a Gaussian prior of this width, relative to the others."""
 _UNSEEN_LABEL = -30.0
 _SLOW_TO_FIT = 500
-_CACHE_BYTES = 300 << 20
+_fits = array_cache("maxent", 300 << 20)
 
 
 @dataclass(frozen=True, eq=False)
@@ -126,6 +121,8 @@ class MaxEnt(System):
 
     def embed(self, examples: Sequence[Example], progress: Progress = silent) -> sparse.csr_array:
         """The model's features, each weighted by its rarity and by the width of its prior."""
+        from sklearn.preprocessing import normalize
+
         columns = self.model_.columns
         rarity = np.log1p(len(self.train_) / self.matrix_.present.sum(axis=0)[columns])
         rows = self._rows(examples, progress)[:, columns]
@@ -152,22 +149,25 @@ class MaxEnt(System):
     def _learn(self, rows: np.ndarray) -> Linear:
         present, widths = self.matrix_.present[rows], self._widths()
         columns = np.flatnonzero((present.sum(axis=0) >= self.min_count) & (widths > 0))
-        solve = _solve if len(rows) < _SLOW_TO_FIT else _solve_once
-        weights, bias = solve(present[:, columns], widths[columns], self.targets_[rows], len(self.labels_))
+        present, rest = present[:, columns], (widths[columns], self.targets_[rows], len(self.labels_))
+        solve = partial(_solve, present, *rest)
+        name = digest(VERSION, present.indptr, present.indices, *rest)
+        model = Linear(columns, **(solve() if len(rows) < _SLOW_TO_FIT else _fits.get(name, solve)))
         if self.metric_.name != "accuracy" and self.metric_.negative in self.labels_:
-            bias[self.labels_.index(self.metric_.negative)] -= self.negative_penalty
-        return Linear(columns, weights, bias)
+            model.bias[self.labels_.index(self.metric_.negative)] -= self.negative_penalty
+        return model
 
 
-def _solve(
-    present: sparse.csr_array, widths: np.ndarray, targets: np.ndarray, labels: int
-) -> tuple[np.ndarray, np.ndarray]:
-    """Weights and biases. With one label or no feature there is only the labels' frequency to go by."""
+def _solve(present: sparse.csr_array, widths: np.ndarray, targets: np.ndarray, labels: int) -> dict[str, np.ndarray]:
+    """With one label or no feature there is only the labels' frequency to go by."""
+    from sklearn.exceptions import ConvergenceWarning
+    from sklearn.linear_model import LogisticRegression
+
     weights, bias = np.zeros((len(widths), labels), np.float32), np.full(labels, _UNSEEN_LABEL)
     seen, counts = np.unique(targets, return_counts=True)
     if len(seen) < 2 or not len(widths):
         bias[seen] = np.log(counts)
-        return weights, bias
+        return {"weights": weights, "bias": bias}
     with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
         warnings.filterwarnings("ignore", "The number of unique classes")
         model = LogisticRegression(solver="newton-cg", tol=1e-4)
@@ -175,22 +175,4 @@ def _solve(
     # For two labels, scikit-learn gives only the second's lead over the first.
     sides = np.array([[-0.5, 0.5]]) if len(seen) == 2 else np.eye(len(seen))
     weights[:, seen], bias[seen] = widths[:, None] * (model.coef_.T @ sides), model.intercept_ @ sides
-    return weights, bias
-
-
-def _solve_once(
-    present: sparse.csr_array, widths: np.ndarray, targets: np.ndarray, labels: int
-) -> tuple[np.ndarray, np.ndarray]:
-    """As `_solve`, through a cache on disk."""
-    digest = hashlib.blake2b(f"{VERSION} {labels} {present.shape}".encode(), digest_size=12)
-    for part in (present.indptr, present.indices, widths, targets):
-        digest.update(part.tobytes())
-    path = cache_dir("maxent") / f"{digest.hexdigest()}.npz"
-    with suppress(OSError, ValueError, EOFError, zipfile.BadZipFile), np.load(path) as stored:
-        path.touch()
-        return stored["weights"], stored["bias"]
-    weights, bias = _solve(present, widths, targets, labels)
-    with atomic_write(path) as scratch, scratch.open("wb") as file:
-        np.savez(file, weights=weights, bias=bias)
-    trim_cache(path.parent, _CACHE_BYTES)
-    return weights, bias
+    return {"weights": weights, "bias": bias}

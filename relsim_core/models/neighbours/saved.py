@@ -1,6 +1,5 @@
 """Nearest-neighbour settings that the user saved by name: one JSON file each."""
 
-import json
 import re
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass
@@ -8,7 +7,8 @@ from pathlib import Path
 
 from relsim_core.errors import RelSimError
 from relsim_core.models.neighbours.weights import Setting, Weights
-from relsim_core.workspace import atomic_write, data_dir
+from relsim_core.storage import read_versioned, write_versioned
+from relsim_core.workspace import data_dir
 
 FORMAT_VERSION = 1
 
@@ -31,22 +31,16 @@ def saved_names() -> list[str]:
 def save_settings(name: str, settings: SavedSettings, replace: bool = False) -> None:
     if _path(name).exists() and not replace:
         raise RelSimError(f"There are settings named {name!r} already. Choose another name, or replace them.")
-    with atomic_write(_path(name)) as scratch:
-        scratch.write_text(json.dumps({"version": FORMAT_VERSION, **asdict(settings)}, indent=2), "utf-8")
+    write_versioned(_path(name), FORMAT_VERSION, asdict(settings))
 
 
 def load_settings(name: str) -> SavedSettings:
     path = _path(name)
     if not path.exists():
         raise RelSimError(f"No settings are saved as {name!r}. Saved: {', '.join(saved_names()) or 'none'}.")
-    try:
-        stored = json.loads(path.read_bytes())
-        if stored["version"] > FORMAT_VERSION:
-            raise RelSimError(f"{path} was saved by a newer RelSim. Upgrade to open it.")
+    with read_versioned(path, FORMAT_VERSION, "Save the settings again on the Tune page.") as stored:
         tasks = {task: Setting(**{**s, "weights": Weights(**s["weights"])}) for task, s in stored["tasks"].items()}
         return SavedSettings(stored["measure"], tasks)
-    except (ValueError, KeyError, TypeError, AttributeError) as error:
-        raise RelSimError(f"{path} is not a RelSim settings file: {error!r}.") from error
 
 
 def _path(name: str) -> Path:

@@ -1,13 +1,12 @@
 """The similarities of any examples to one training set: built in blocks, pruned, and cached on disk."""
 
-import hashlib
 import threading
 from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import Path
 
 import numpy as np
 
+from relsim_core.caching import array_cache, digest
 from relsim_core.data.dataset import Example
 from relsim_core.mining.context import context_vectors
 from relsim_core.mining.evidence import CHANNELS, Source
@@ -17,15 +16,14 @@ from relsim_core.models.neighbours.weights import MAX_K
 from relsim_core.models.similarity import LANES, SCALE, ChannelIndex, Encoded
 from relsim_core.models.threads import in_blocks
 from relsim_core.progress import Progress, silent
-from relsim_core.workspace import atomic_write, cache_dir, trim_cache
 
 _VERSION = 1
 # Pruning for a larger k keeps more, so each k uses the least depth that covers it.
 _DEPTHS = (1, 5, 15, MAX_K)
 _WORTH_STORING = 1_000_000
-_DISK_BYTES = 4 << 30
 _REMEMBERED = 8
 _CONTEXT_STEPS = 1 << 20
+_stored = array_cache("similarities", 4 << 30)
 
 
 @dataclass(frozen=True, eq=False)
@@ -101,34 +99,24 @@ class SimilaritySpace:
     ) -> Candidates:
         queries, held_out = self.queries(examples, context, progress), examples is None
         count = len(queries.channels[0].rows)
-        path = self._path(queries, depth, held_out) if count * len(self.train) > _WORTH_STORING else None
-        if path and path.exists():
-            path.touch()
-            with np.load(path) as stored:
-                return Candidates(**stored)
-        blocks = in_blocks(
-            lambda part: prune(self.similarities(queries, part, held_out), depth),
-            count,
-            LANES * max(1, _WORTH_STORING // (LANES * len(self.train)) // 4),
-            progress if path else silent,
-            f"Comparing {'training' if held_out else 'new'} examples with the training data",
-        )
-        candidates = Candidates.joined(blocks)
-        if path:
-            with atomic_write(path) as scratch, scratch.open("wb") as file:
-                np.savez(file, **vars(candidates))
-            trim_cache(path.parent, _DISK_BYTES)
-        return candidates
 
-    def _path(self, queries: Queries, depth: int, held_out: bool) -> Path:
-        """Named by the vectors themselves, so no change of data, source or measure can meet a stale file."""
-        digest = hashlib.sha256(repr((_VERSION, self.measure.dice, depth, held_out)).encode())
-        for side in [index.train for index in self.indexes] + ([] if held_out else queries.channels):
-            side.update(digest)
-        if queries.context is not None and self._train_context is not None:
-            digest.update(self._train_context.data)
-            digest.update(queries.context.data)
-        return cache_dir("similarities") / f"{digest.hexdigest()[:32]}.npz"
+        def build(progress: Progress) -> Candidates:
+            blocks = in_blocks(
+                lambda part: prune(self.similarities(queries, part, held_out), depth),
+                count,
+                LANES * max(1, _WORTH_STORING // (LANES * len(self.train)) // 4),
+                progress,
+                f"Comparing {'training' if held_out else 'new'} examples with the training data",
+            )
+            return Candidates.joined(blocks)
+
+        if count * len(self.train) <= _WORTH_STORING:
+            return build(silent)
+        # Named by the vectors themselves, so no change of data, source or measure can meet a stale file.
+        vectors = [side.digest for side in [index.train for index in self.indexes] + queries.channels]
+        sentences = (self._train_context, queries.context) if context else ()
+        name = digest(_VERSION, self.measure.dice, depth, held_out, vectors, *sentences)
+        return Candidates(**_stored.get(name, lambda: vars(build(progress))))
 
     def _context(self, examples: Sequence[Example], progress: Progress) -> np.ndarray:
         # On this lattice every dot product is exact, so it is the same in any block and at any row.

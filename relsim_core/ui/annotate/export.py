@@ -5,11 +5,11 @@ import streamlit as st
 
 from relsim_core.annotation import log
 from relsim_core.annotation.export import annotated
-from relsim_core.data.records import counted
 from relsim_core.data.writing import FORMATS, export, losses
 from relsim_core.ui.shared import Shared
 from relsim_core.ui.text import caption, notice
 from relsim_core.ui.view import View
+from relsim_core.wording import counted
 
 _PREVIEW = 500
 _exports = Shared(2)

@@ -15,7 +15,6 @@ from relsim_core.annotation.queues import QUEUES, upcoming
 from relsim_core.annotation.scopes import scope_for
 from relsim_core.data.dataset import Task
 from relsim_core.data.metric import default_metric
-from relsim_core.data.records import counted
 from relsim_core.errors import RelSimError
 from relsim_core.mining.context import count_unencoded
 from relsim_core.progress import Progress
@@ -26,6 +25,7 @@ from relsim_core.ui.frame import guarded
 from relsim_core.ui.shared import Shared
 from relsim_core.ui.text import caption, figure, heading, notice
 from relsim_core.ui.view import View
+from relsim_core.wording import counted
 
 _UNMARKED = "unmarked"
 _COLUMNS = (3.3, 1)

@@ -8,10 +8,10 @@ from relsim_core.data.dataset import Task
 from relsim_core.data.decoding import decode
 from relsim_core.data.library import free_name
 from relsim_core.data.limits import check_file_size
-from relsim_core.data.records import counted
 from relsim_core.ui import url_state
 from relsim_core.ui.sidebar import select_data
 from relsim_core.ui.text import notice
+from relsim_core.wording import counted
 
 _LABELS = "Labels, one a line, each with a definition after a colon if you like"
 _EXAMPLE = "Cause-Effect: X brings about Y\nPart-Whole: X is a part of Y\nOther: none of these"

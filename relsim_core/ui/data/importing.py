@@ -16,11 +16,12 @@ from relsim_core.data.formats.columns import ROLES, ColumnChoice
 from relsim_core.data.formats.recognise import FORMAT_NAMES
 from relsim_core.data.importing import Batch, Imported, assemble, read_files, with_test
 from relsim_core.data.parts import stratified_split
-from relsim_core.data.records import Layout, Problem, counted, some
+from relsim_core.data.records import Layout, Problem
 from relsim_core.ui.data.summary import show_lines, show_rows, show_summary, sizes, summarise
 from relsim_core.ui.frame import guarded
 from relsim_core.ui.shared import Shared
 from relsim_core.ui.text import caption, heading, notice
+from relsim_core.wording import counted, some
 
 Uploads = Sequence[UploadedFile]
 Choices = dict[str, ColumnChoice]

@@ -12,9 +12,9 @@ from relsim_core.data.checks import Finding, findings, label_counts
 from relsim_core.data.dataset import Dataset
 from relsim_core.data.markup import tagged
 from relsim_core.data.parts import PARTS
-from relsim_core.data.records import counted
 from relsim_core.data.spreadsheet import table_to_csv
 from relsim_core.ui.text import caption, chip, heading, notice, sentence_html
+from relsim_core.wording import counted
 
 _PREVIEWED = 6
 _NOTICES = 5
