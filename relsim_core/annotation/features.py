@@ -6,7 +6,6 @@ from typing import Any
 
 import numpy as np
 from scipy.linalg import cholesky, solve_triangular
-from sklearn.feature_extraction.text import TfidfVectorizer
 
 from relsim_core.annotation.projects import words
 from relsim_core.data.dataset import Example
@@ -32,6 +31,8 @@ def context_map(examples: Sequence[Example], model: str, progress: Progress = si
 
 def word_map(examples: Sequence[Example], progress: Progress = silent) -> np.ndarray:
     """The same from words alone, with no language model."""
+    from sklearn.feature_extraction.text import TfidfVectorizer
+
     vectors = TfidfVectorizer(analyzer=_terms, dtype=np.float32).fit_transform(examples)
     blocks = (vectors[start : start + _BLOCK] for start in range(0, len(examples), _BLOCK))
     return _nystrom(lambda a, b: (a @ b.T).toarray(), vectors[_landmarks(examples)], blocks, len(examples), progress)

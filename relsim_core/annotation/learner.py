@@ -11,6 +11,7 @@ from scipy.linalg.lapack import dtrtri
 from relsim_core.annotation.scopes import keys_of
 from relsim_core.data.dataset import Task
 from relsim_core.data.metric import Metric
+from relsim_core.models.base import lead
 from relsim_core.models.kernel.settings import Settings
 
 RIDGE = Settings().ridge
@@ -129,7 +130,4 @@ class Learner:
 
     def margins(self, rows: np.ndarray) -> np.ndarray:
         """How far the best label leads the next."""
-        if not self.ready:
-            return np.zeros(len(rows))
-        top = np.partition(self.scores[rows], -2, axis=1)
-        return top[:, -1] - top[:, -2]
+        return lead(self.scores[rows]) if self.ready else np.zeros(len(rows))

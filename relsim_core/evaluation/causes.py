@@ -7,7 +7,6 @@ import numpy as np
 from relsim_core.data.metric import flipped
 from relsim_core.evaluation.runs import Outcome
 from relsim_core.models.base import NEAREST, System
-from relsim_core.models.neighbours.system import Neighbours
 from relsim_core.progress import Progress, silent
 
 CAUSES = {
@@ -21,7 +20,7 @@ CAUSES = {
     "label probably wrong": "The system is sure, and the nearest training examples side with it.",
     "outweighed": "Nothing above applies: the evidence for another label was stronger.",
 }
-_LITTLE, _FAR, _AGREEMENT, _SURE, _LEVEL = 0.1, 0.2, 0.8, 0.8, 0.02
+_LITTLE, _FAR, _AGREEMENT, _SURE = 0.1, 0.2, 0.8, 0.8
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,16 +53,15 @@ def explain_errors(system: System, outcome: Outcome, progress: Progress = silent
         "neighbours disagree": largest_bloc < _AGREEMENT * present.sum(axis=1),
         "direction flipped": np.array([flipped(label) for label in outcome.gold]) == np.array(outcome.predicted),
         "label probably wrong": (misleading.mean(axis=1) >= _AGREEMENT) & ~(labels == gold[:, None]).any(axis=1),
+        "decided by a tie": system.tied(outcome.queries, outcome.predictions),
     }
-    fixing = None
-    if isinstance(system, Neighbours):
-        fixing = system.grid_choices(outcome.queries, progress) == gold[:, None]
+    choices = system.grid_choices(outcome.queries, progress)
+    fixing = None if choices is None else choices == gold[:, None]
+    if fixing is not None:
         fixable = fixing.any(axis=1)
-        found["decided by a tie"] = _lead(system.tally(outcome.queries).votes) == 0
         found |= {"other weights would fix it": fixable, "no weights can": ~fixable}
         found["label probably wrong"] &= ~fixable
     else:
-        found["decided by a tie"] = _lead(outcome.predictions.probabilities) < _LEVEL
         found["label probably wrong"] &= outcome.predictions.confidence >= _SURE
     # A label that training never saw cannot be predicted, however right it is.
     found["label probably wrong"] &= gold >= 0
@@ -76,8 +74,3 @@ def explain_errors(system: System, outcome: Outcome, progress: Progress = silent
         return Error(row, causes, misled_by, similarity, None if fixing is None else fixing[row])
 
     return [error(row) for row in wrong.tolist()]
-
-
-def _lead(support: np.ndarray) -> np.ndarray:
-    second, first = np.sort(support, axis=1)[:, -2:].T
-    return first - second

@@ -44,11 +44,9 @@ _WORDS_SHOWN = 40
 
 
 def paper_b_tables(
-    task: Task, progress: Progress = silent, with_paper: bool | None = None, metric: Metric | None = None
+    task: Task, progress: Progress = silent, with_paper: bool = False, metric: Metric | None = None
 ) -> list[Table]:
-    """Published figures stand beside ours `with_paper`: by default, if the task has SemEval-2010's name and sizes."""
-    if with_paper is None:
-        with_paper = (task.name, len(task.train), len(task.test)) == ("semeval2010", 8000, 2717)
+    """Published figures stand beside ours `with_paper`, which is for SemEval-2010."""
     trials = {}
     for done, (name, groups) in enumerate(_CONDITIONS.items()):
 
@@ -102,9 +100,8 @@ def _significance(trials: Mapping[str, Trial], basis: str, with_paper: bool) -> 
             row |= {"Paper before": theirs[first], "Paper after": theirs[second]}
             row["Paper Δ"] = theirs[second] - theirs[first]
         rows.append(row)
-    test = "McNemar's test" if before.metric.name == "accuracy" else "the paired bootstrap"
     title = f"Paper B: what each group adds to {before.metric.title}"
-    note = f"{basis} p is two-sided, by {test}. IBW is the in-between words."
+    note = f"{basis} p is two-sided, by {comparison.test}. IBW is the in-between words."
     return Table("paper-b-significance", title, pd.DataFrame(rows), note, 2)
 
 

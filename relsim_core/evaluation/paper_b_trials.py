@@ -25,6 +25,7 @@ EXPERIMENT_1 = {
     "with ID": ("surrounding", "open-class", "tags", "clusters"),
 }
 EXPERIMENT_2 = {"IBW": ("between",), "+POS": ("between", "tags"), "+ID": ("between", "tags", "clusters")}
+_trials = json_cache("maxent-trials", 100 << 20)
 
 
 @dataclass(frozen=True, eq=False)
@@ -116,6 +117,4 @@ def _weights(system: MaxEnt) -> dict[str, dict]:
 
 
 def _stored(task: Task, settings: object, build: Callable[[], Any]) -> Any:
-    return json_cache("maxent-trials", 100 << 20).get(
-        digest(VERSION, grammar_digest(), task.fingerprint, settings), build
-    )
+    return _trials.get(digest(VERSION, grammar_digest(), task.fingerprint, settings), build)

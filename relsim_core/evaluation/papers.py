@@ -4,7 +4,6 @@ from dataclasses import replace
 
 from relsim_core.data.dataset import Dataset
 from relsim_core.errors import RelSimError
-from relsim_core.evaluation.paper_a import paper_a_tables
 from relsim_core.evaluation.tables import Table
 from relsim_core.models.systems import Recipe
 from relsim_core.progress import Progress, silent
@@ -18,6 +17,8 @@ def default_paper(dataset: Dataset) -> str:
 def paper_tables(dataset: Dataset, paper: str | None, recipe: Recipe, progress: Progress = silent) -> list[Table]:
     paper = (paper or default_paper(dataset)).lower()
     if paper == "a":
+        from relsim_core.evaluation.paper_a import paper_a_tables
+
         return paper_a_tables(dataset, recipe.source, recipe.metric, progress)
     if paper != "b":
         raise RelSimError(f"Unknown paper {paper!r}. Choose a or b.")

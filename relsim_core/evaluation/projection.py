@@ -3,9 +3,6 @@
 from collections.abc import Sequence
 
 import numpy as np
-from sklearn.manifold import TSNE
-from sklearn.preprocessing import normalize
-from sklearn.utils.extmath import randomized_svd
 
 from relsim_core.data.dataset import Example
 from relsim_core.models.base import System
@@ -17,6 +14,10 @@ _DIMENSIONS = 40
 
 def project(system: System, examples: Sequence[Example], progress: Progress = silent) -> tuple[np.ndarray, np.ndarray]:
     """The rows shown, a seeded sample if there are over `MAX_POINTS`, and their places by t-SNE."""
+    from sklearn.manifold import TSNE
+    from sklearn.preprocessing import normalize
+    from sklearn.utils.extmath import randomized_svd
+
     rows = np.sort(np.random.default_rng(0).permutation(len(examples))[:MAX_POINTS])
     vectors = system.embed([examples[row] for row in rows], progress)
     if min(vectors.shape) < 3 or not abs(vectors).sum():

@@ -1,11 +1,12 @@
 """Intervals and tests. Each takes one `Scored` a task, and treats the mean over the tasks."""
 
+import math
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import sparse, stats
+from scipy import sparse, special  # scipy.stats would add half a second to every start
 
 from relsim_core.data.metric import Counts
 from relsim_core.evaluation.scorers import Scored
@@ -27,6 +28,9 @@ class Comparison:
     p: float
     """For the task's own metric: McNemar's for accuracy, and the paired bootstrap's for an F1."""
 
+    test: str
+    """The name of that test."""
+
     @property
     def significant(self) -> bool:
         return self.p < ALPHA
@@ -44,13 +48,14 @@ def interval(tasks: Sequence[Scored]) -> tuple[float, float]:
 
 
 def wilson(right: int, total: int) -> tuple[float, float]:
-    low, high = stats.binomtest(right, total).proportion_ci(1 - ALPHA, method="wilson")
-    return 100 * float(low), 100 * float(high)
+    z = float(special.ndtri(1 - ALPHA / 2))
+    centre, reach = right + z**2 / 2, z * math.sqrt(right * (total - right) / total + z**2 / 4)
+    return max(0.0, 100 * (centre - reach) / (total + z**2)), min(100.0, 100 * (centre + reach) / (total + z**2))
 
 
 def mcnemar(fixed: int, broken: int) -> float:
     """The exact two-sided p-value."""
-    return min(1.0, 2 * float(stats.binom.cdf(min(fixed, broken), fixed + broken, 0.5)))
+    return min(1.0, 2 * float(special.bdtr(min(fixed, broken), fixed + broken, 0.5)))
 
 
 def chi_squared(right_first: int, right_second: int, total: int) -> float:
@@ -58,7 +63,7 @@ def chi_squared(right_first: int, right_second: int, total: int) -> float:
     right = right_first + right_second
     if right_first == right_second:
         return 1.0
-    return float(stats.chi2.sf(2 * total * (right_first - right_second) ** 2 / (right * (2 * total - right)), 1))
+    return float(special.chdtrc(1, 2 * total * (right_first - right_second) ** 2 / (right * (2 * total - right))))
 
 
 def compare(first: Sequence[Scored], second: Sequence[Scored]) -> Comparison:
@@ -67,7 +72,7 @@ def compare(first: Sequence[Scored], second: Sequence[Scored]) -> Comparison:
     resampled = _resampled([first, second])
     differences = resampled[1] - resampled[0]
     against = min(int((differences <= 1e-9).sum()), int((differences >= -1e-9).sum()))
-    mcnemar_p = mcnemar(fixed, broken)
+    mcnemar_p, by_accuracy = mcnemar(fixed, broken), first[0].metric.name == "accuracy"
     return Comparison(
         mean_score(second) - mean_score(first),
         _middle(differences),
@@ -75,7 +80,8 @@ def compare(first: Sequence[Scored], second: Sequence[Scored]) -> Comparison:
         broken,
         mcnemar_p,
         chi_squared(int(before.sum()), int(after.sum()), len(before)),
-        mcnemar_p if first[0].metric.name == "accuracy" else min(1.0, 2 * (against + 1) / (_RESAMPLES + 1)),
+        mcnemar_p if by_accuracy else min(1.0, 2 * (against + 1) / (_RESAMPLES + 1)),
+        "McNemar's test" if by_accuracy else "the paired bootstrap",
     )
 
 

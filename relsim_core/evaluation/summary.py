@@ -1,12 +1,11 @@
 """Scores of a whole dataset: by task, averaged, and system against system."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass, replace
 from itertools import combinations
 from typing import Any
 
 import pandas as pd
-from sklearn.base import clone
 
 from relsim_core.data.dataset import Dataset, Example, Task
 from relsim_core.evaluation import published
@@ -15,7 +14,7 @@ from relsim_core.evaluation.scorers import Scored, answer_id
 from relsim_core.evaluation.significance import compare, interval, mean_score
 from relsim_core.evaluation.tables import Table
 from relsim_core.models.base import System
-from relsim_core.models.neighbours.system import Neighbours
+from relsim_core.models.systems import Recipe
 from relsim_core.progress import Progress, silent
 
 
@@ -90,8 +89,8 @@ class Evaluation:
         for run in self.runs:
             row = {"task": run.task.name, "train": len(run.task.train), "test": len(run.task.test)}
             row |= describe([run.outcome()])
-            if isinstance(run.system, Neighbours):
-                row["setting"] = str(run.system.setting_).removeprefix("weights ")
+            if run.system.settings_summary:
+                row["setting"] = run.system.settings_summary
             rows.append(row)
         if len(rows) > 1:
             totals = {part: sum(len(getattr(run.task, part)) for run in self.runs) for part in ("train", "test")}
@@ -107,7 +106,7 @@ def evaluate(
     """Fit a copy of `system` (by default `Neighbours()`) to each task, or the system that a function gives for it."""
     runs = []
     for task in dataset.tasks:
-        fresh = system(task) if callable(system) else clone(Neighbours() if system is None else system)
+        fresh = system(task) if callable(system) else replace(system or Recipe().build())
         runs.append(Run(task, fresh.fit(task.train, progress=progress)))
         runs[-1].outcome(progress=progress)
     return Evaluation(dataset, runs)
@@ -144,11 +143,6 @@ def differences_table(evaluations: Mapping[str, Evaluation]) -> Table:
 
 
 def _task_report(run: Run) -> dict[str, Any]:
-    outcome, system = run.outcome(), run.system
+    outcome = run.outcome()
     report = {**describe([outcome]), "n_train": len(run.task.train), "n_test": len(run.task.test)}
-    settings = (
-        asdict(system.setting_)
-        if isinstance(system, Neighbours)
-        else {"weights": getattr(system, "channel_weights_", None)}
-    )
-    return {**report, "method": outcome.method, **settings, "relations": outcome.by_relation()}
+    return {**report, "method": outcome.method, **run.system.chosen_settings(), "relations": outcome.by_relation()}

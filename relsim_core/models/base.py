@@ -5,21 +5,20 @@ from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import ClassVar, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 from scipy import sparse
-from sklearn.base import BaseEstimator, ClassifierMixin
-from sklearn.utils.extmath import safe_sparse_dot
 
 from relsim_core.data.dataset import Example
 from relsim_core.data.metric import Metric, default_metric
 from relsim_core.errors import RelSimError
+from relsim_core.models.estimator import Classifier
 from relsim_core.models.threads import in_blocks
 from relsim_core.progress import Progress, silent
 
 NEAREST = 5
-_WORD = re.compile(r"\w+")
+_LEVEL = 0.02
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,7 +63,7 @@ class Nearest:
     similarities: np.ndarray
 
 
-class System(ClassifierMixin, BaseEstimator, ABC):
+class System(Classifier, ABC):
     """A scikit-learn classifier whose `X` is a sequence of examples."""
 
     name: ClassVar[str]
@@ -94,6 +93,19 @@ class System(ClassifierMixin, BaseEstimator, ABC):
     def predict_proba(self, X: Sequence[Example]) -> np.ndarray:
         return self.classify(X).probabilities
 
+    def score(self, X: Sequence[Example], y: Sequence[str], sample_weight: Sequence[float] | None = None) -> float:
+        """Accuracy from 0 to 1, as scikit-learn expects."""
+        return float(np.average(self.predict(X) == np.asarray(y), weights=sample_weight))
+
+    def chosen_settings(self) -> dict[str, Any]:
+        """What the fit settled on, for JSON. It always has `weights`."""
+        return {"weights": None}
+
+    @property
+    def settings_summary(self) -> str:
+        """The same for a cell of a table, if it fits one."""
+        return ""
+
     @property
     def held_out_method(self) -> str:
         """How `held_out` keeps each example from seeing its own label."""
@@ -106,7 +118,8 @@ class System(ClassifierMixin, BaseEstimator, ABC):
         columns = sparse.csr_array(train.T) if sparse.issparse(train) else train.T
 
         def search(part: slice) -> tuple[np.ndarray, np.ndarray]:
-            block = safe_sparse_dot(queries[part], columns, dense_output=True).clip(0)
+            block = queries[part] @ columns
+            block = block.toarray() if sparse.issparse(block) else block.clip(0)
             if examples is None:
                 np.fill_diagonal(block[:, part], 0)
             block = np.pad(block, ((0, 0), (0, NEAREST))) if block.shape[1] < NEAREST else block
@@ -119,11 +132,19 @@ class System(ClassifierMixin, BaseEstimator, ABC):
 
     def evidence(self, examples: Sequence[Example] | None) -> np.ndarray:
         """How much there is to go on, comparable within one system: here, the words known from training."""
-        texts = [set(_WORD.findall(example.text.lower())) for example in self.train_]
+        texts = list(map(_words, self.train_))
         known = Counter(word for words in texts for word in words)
         if examples is None:
             return np.array([sum(known[word] > 1 for word in words) for words in texts])
-        return np.array([len(known.keys() & set(_WORD.findall(example.text.lower()))) for example in examples])
+        return np.array([len(known.keys() & _words(example)) for example in examples])
+
+    def tied(self, examples: Sequence[Example] | None, predictions: Predictions) -> np.ndarray:
+        """Whether the top two labels came out level in each of these `predictions`."""
+        return lead(predictions.probabilities) < _LEVEL
+
+    def grid_choices(self, examples: Sequence[Example] | None = None, progress: Progress = silent) -> np.ndarray | None:
+        """Shape (examples, settings): the label under every setting, for a system that can try them all."""
+        return None
 
     @abstractmethod
     def _fit(self, progress: Progress) -> None:
@@ -144,3 +165,13 @@ class System(ClassifierMixin, BaseEstimator, ABC):
     @abstractmethod
     def embed(self, examples: Sequence[Example], progress: Progress = silent) -> np.ndarray | sparse.csr_array:
         """Rows of unit length whose dot product is this system's idea of nearness."""
+
+
+def lead(support: np.ndarray) -> np.ndarray:
+    """How far the largest value of each row is ahead of the next."""
+    second, first = np.sort(support, axis=1)[:, -2:].T
+    return first - second
+
+
+def _words(example: Example) -> set[str]:
+    return set(re.findall(r"\w+", example.text.lower()))

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
+from scipy import sparse
 
 from relsim_core.errors import RelSimError
 
@@ -53,3 +54,9 @@ def measure_named(name: str) -> Measure:
     if name.lower() not in MEASURES:
         raise RelSimError(f"Unknown measure {name!r}. Choose from: {', '.join(MEASURES)}.")
     return MEASURES[name.lower()]
+
+
+def unit_rows(matrix: sparse.csr_array) -> sparse.csr_array:
+    from sklearn.preprocessing import normalize  # slow to import, and few pages need it
+
+    return normalize(matrix)

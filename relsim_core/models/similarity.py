@@ -11,7 +11,7 @@ from scipy import sparse
 from relsim_core.caching import digest
 from relsim_core.data.dataset import Pair
 from relsim_core.mining.evidence import Channel, Evidence
-from relsim_core.models.measures import Measure
+from relsim_core.models.measures import Measure, unit_rows
 
 SCALE = 1_000_000
 """Similarities are whole millionths, so that weighted sums are exact and a tie is a tie."""
@@ -33,9 +33,7 @@ class Encoded:
 
     def unit_rows(self) -> sparse.csr_array:
         """A row of length 1, or an empty one, for each pair."""
-        from sklearn.preprocessing import normalize  # only the map needs it, and it slows every start
-
-        return normalize(self.matrix)[self.rows]
+        return unit_rows(self.matrix)[self.rows]
 
     @cached_property
     def digest(self) -> str:

@@ -1,6 +1,5 @@
 """Spread blocks of work over the cores. Plain threads, as numba's own pool is not safe across browser tabs."""
 
-import os
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar
@@ -18,7 +17,9 @@ def in_blocks(
     parts = [slice(start, min(start + size, total)) for start in range(0, max(total, 1), size)]
     if len(parts) == 1:
         return [work(parts[0])]
-    pool = ThreadPoolExecutor(min(os.cpu_count() or 1, _MAX_THREADS))
+    from joblib import cpu_count  # unlike the standard one, it heeds a container's or a job scheduler's limits
+
+    pool = ThreadPoolExecutor(min(cpu_count(), _MAX_THREADS))
     try:
         results = []
         for part, result in zip(parts, pool.map(work, parts), strict=True):

@@ -1,7 +1,8 @@
 """The `kernel` system: kernel ridge regression on a frozen encoder's features and the mined channels."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, replace
+from dataclasses import asdict, dataclass, replace
+from typing import Any
 
 import numpy as np
 
@@ -23,6 +24,7 @@ from relsim_core.models.kernel.tuning import MINED_UP_TO, choose_settings
 from relsim_core.progress import Progress, silent
 
 
+@dataclass(eq=False)
 class Kernel(System):
     """Scores each label by a weighted vote of all training examples, with weights from ridge regression.
 
@@ -33,17 +35,10 @@ class Kernel(System):
 
     name = "kernel"
 
-    def __init__(
-        self,
-        model: str = DEFAULT_MODEL,
-        source: Source | None = None,
-        metric: Metric | None = None,
-        channel_weights: Mapping[str, float] | None = None,
-    ) -> None:
-        self.model = model
-        self.source = source
-        self.metric = metric
-        self.channel_weights = channel_weights
+    model: str = DEFAULT_MODEL
+    source: Source | None = None
+    metric: Metric | None = None
+    channel_weights: Mapping[str, float] | None = None
 
     def _fit(self, progress: Progress) -> None:
         own_weights = None if self.channel_weights is None else all_weights(self.channel_weights)
@@ -71,6 +66,9 @@ class Kernel(System):
         if negative is not None and self.metric_.name != "accuracy":
             self._calibration = self._calibration.leaning_against(negative)
         self._held_out_scores = scores[self._position]
+
+    def chosen_settings(self) -> dict[str, Any]:
+        return {"weights": self.channel_weights_}
 
     def classify(self, examples: Sequence[Example], progress: Progress = silent) -> Predictions:
         encode_missing(examples, self.model, progress)
@@ -140,9 +138,8 @@ class Kernel(System):
         return Settings(**chosen)
 
     def _cache_name(self, mined: MinedSpace, *more: object) -> str:
-        return digest(
-            stored.VERSION, model_id(self.model), FEATURE_VERSION, self._problem.digest, mined.digest(), *more
-        )
+        versions = stored.VERSION, FEATURE_VERSION, model_id(self.model)
+        return digest(versions, self._problem.digest, mined.digest(), *more)
 
     def _scores(self, rows: Sequence[np.ndarray]) -> np.ndarray:
         return np.sum([row @ s.coefficients for row, s in zip(rows, self._solutions, strict=False)], axis=0)

@@ -16,6 +16,7 @@ from relsim_core.errors import RelSimError
 from relsim_core.models.base import Explanation, Predictions, System
 from relsim_core.models.maxent.features import GROUPS
 from relsim_core.models.maxent.matrix import feature_matrix
+from relsim_core.models.measures import unit_rows
 from relsim_core.progress import Progress, silent
 
 VERSION = 1
@@ -39,6 +40,7 @@ class Linear:
         return rows[:, self.columns].astype(np.float64) @ self.weights + self.bias
 
 
+@dataclass(eq=False)
 class MaxEnt(System):
     """Multinomial logistic regression on the feature `groups`, without features seen under `min_count` times.
 
@@ -48,21 +50,12 @@ class MaxEnt(System):
 
     name = "maxent"
 
-    def __init__(
-        self,
-        groups: Sequence[str] = tuple(GROUPS),
-        variance: float = 1.0,
-        min_count: int = 2,
-        negative_penalty: float = 1.0,
-        folds: int = 5,
-        metric: Metric | None = None,
-    ) -> None:
-        self.groups = groups
-        self.variance = variance
-        self.min_count = min_count
-        self.negative_penalty = negative_penalty
-        self.folds = folds
-        self.metric = metric
+    groups: Sequence[str] = tuple(GROUPS)
+    variance: float = 1.0
+    min_count: int = 2
+    negative_penalty: float = 1.0
+    folds: int = 5
+    metric: Metric | None = None
 
     @property
     def held_out_method(self) -> str:
@@ -121,14 +114,12 @@ class MaxEnt(System):
 
     def embed(self, examples: Sequence[Example], progress: Progress = silent) -> sparse.csr_array:
         """The model's features, each weighted by its rarity and by the width of its prior."""
-        from sklearn.preprocessing import normalize
-
         columns = self.model_.columns
         rarity = np.log1p(len(self.train_) / self.matrix_.present.sum(axis=0)[columns])
         rows = self._rows(examples, progress)[:, columns]
         if not len(columns):
             return sparse.csr_array((len(examples), 1), dtype=np.float32)
-        return normalize(rows @ sparse.diags_array((rarity * self._widths()[columns]).astype(np.float32)))
+        return unit_rows(rows @ sparse.diags_array((rarity * self._widths()[columns]).astype(np.float32)))
 
     def _rows(self, examples: Sequence[Example], progress: Progress = silent) -> sparse.csr_array:
         return self.matrix_.align(feature_matrix(examples, progress))

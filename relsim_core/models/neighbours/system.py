@@ -2,9 +2,9 @@
 
 import copy
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
 from functools import lru_cache
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 from scipy import sparse
@@ -14,7 +14,7 @@ from relsim_core.data.metric import Metric
 from relsim_core.mining.evidence import Source
 from relsim_core.mining.language_model import DEFAULT_MODEL
 from relsim_core.mining.masked import MaskedSource
-from relsim_core.models.base import NEAREST, Explanation, Nearest, Predictions, System
+from relsim_core.models.base import NEAREST, Explanation, Nearest, Predictions, System, lead
 from relsim_core.models.measures import DEFAULT_MEASURE, measure_named
 from relsim_core.models.neighbours.confidence import VoteCalibration
 from relsim_core.models.neighbours.pruning import Candidates, prune
@@ -43,31 +43,21 @@ class Neighbourhood:
         return self.parts.sum(axis=0)
 
 
+@dataclass(eq=False)
 class Neighbours(System):
     """`weights=None` tunes them by leave-one-out; `tune_vote` tunes them together with `k` and `weighted`."""
 
     name = "neighbours"
 
-    def __init__(
-        self,
-        source: Source | None = None,
-        measure: str = DEFAULT_MEASURE,
-        weights: Weights | None = None,
-        k: int = 1,
-        weighted: bool = False,
-        context: float = 0.0,
-        tune_vote: bool = False,
-        model: str = DEFAULT_MODEL,
-        metric: Metric | None = None,
-    ) -> None:
-        self.source, self.measure, self.model, self.metric = source, measure, model, metric
-        self.weights, self.k, self.weighted, self.context, self.tune_vote = (
-            weights,
-            k,
-            weighted,
-            context,
-            tune_vote,
-        )
+    source: Source | None = None
+    measure: str = DEFAULT_MEASURE
+    weights: Weights | None = None
+    k: int = 1
+    weighted: bool = False
+    context: float = 0.0
+    tune_vote: bool = False
+    model: str = DEFAULT_MODEL
+    metric: Metric | None = None
 
     def _fit(self, progress: Progress) -> None:
         self.setting_ = Setting(self.weights or Weights(), self.k, self.weighted, self.context)
@@ -76,6 +66,13 @@ class Neighbours(System):
         self._electorate_of = lru_cache(maxsize=4)(self._new_electorate)
         if self.weights is None or self.tune_vote:
             self.setting_ = self.tuned(self.tune_vote, progress)
+
+    def chosen_settings(self) -> dict[str, Any]:
+        return asdict(self.setting_)
+
+    @property
+    def settings_summary(self) -> str:
+        return str(self.setting_).removeprefix("weights ")
 
     def at(self, setting: Setting) -> Self:
         """This fitted system under another setting. The similarities are shared, so it costs nothing."""
@@ -107,6 +104,9 @@ class Neighbours(System):
 
     def tally(self, examples: Sequence[Example] | None = None, progress: Progress = silent) -> Tally:
         return self._tally(self._electorate(examples, progress))
+
+    def tied(self, examples: Sequence[Example] | None, predictions: Predictions) -> np.ndarray:
+        return lead(self.tally(examples).votes) == 0
 
     def classify(self, examples: Sequence[Example], progress: Progress = silent) -> Predictions:
         return self._predictions(self.tally(examples, progress), progress)

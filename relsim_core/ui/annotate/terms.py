@@ -84,7 +84,7 @@ def _effect(view: View, example: Example) -> None:
     """Both sides use the same weights, so the difference is the strikes' alone."""
     after = view.run()
     mined = View(view.data, replace(view.recipe, source=plain(view.source)))
-    runs = (mined.run(setting=after.system.setting_), after)
+    runs = (mined.run(setting=view.neighbours().setting_), after)
     task = view.task
     target = task.train.index(example) if example in task.train else example
     explanations = [run.system.explain(target) for run in runs]

@@ -29,12 +29,11 @@ def compare_runs(view: View, part: str) -> None:
         with column:
             figure(f"{outcome.metric.description} ({outcome.method})", f"{outcome.score:.1f}")
     result = view.derived(("comparison", before, after), lambda progress: compare([before], [after]))
-    test = "McNemar's test" if after.metric.name == "accuracy" else "paired bootstrap"
     with columns[2]:
         figure(
             "Significant difference" if result.significant else "No significant difference",
             f"{result.difference:+.1f}",
-            f"95% interval {result.interval[0]:+.1f} to {result.interval[1]:+.1f}; p = {result.p:.2g} by {test}",
+            f"95% interval {result.interval[0]:+.1f} to {result.interval[1]:+.1f}; p = {result.p:.2g} by {result.test}",
         )
     fixed_and_broken(before, after, 380)
 

@@ -14,7 +14,7 @@ _QUICK = 1500
 def tune_kernel(view: View) -> None:
     task = view.task
     sliders, scores = st.columns([3, 2], gap="large")
-    chosen: dict[str, float] = view.tuned().channel_weights_
+    chosen: dict[str, float] = view.tuned().chosen_settings()["weights"]
     current = chosen | dict(tab_settings.channel_weights(task) or ())
     with sliders:
         with st.form(f"kernel-{hash((task.fingerprint, *current.values()))}", border=False):
