@@ -11,8 +11,9 @@ import numpy as np
 from benchmarks._shared import public_data
 from relsim_core.data.dataset import Dataset
 from relsim_core.data.loading import load_dataset
-from relsim_core.mining.combined import CombinedSource, coverage
+from relsim_core.mining.combined import CombinedSource
 from relsim_core.mining.corpus import CorpusSource
+from relsim_core.mining.coverage import coverage
 from relsim_core.mining.evidence import Source
 from relsim_core.mining.masked import MaskedSource
 from relsim_core.models.measures import DEFAULT_MEASURE, MEASURES

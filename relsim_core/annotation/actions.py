@@ -9,8 +9,9 @@ from typing import NotRequired, TypedDict
 
 from relsim_core.annotation import log
 from relsim_core.annotation.log import Event
-from relsim_core.annotation.projects import mark_event, publish, words
+from relsim_core.annotation.projects import mark_event, publish
 from relsim_core.data.dataset import Example
+from relsim_core.data.markup import words
 
 
 class Action(TypedDict):

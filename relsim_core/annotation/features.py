@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 from scipy.linalg import cholesky, solve_triangular
 
-from relsim_core.annotation.projects import words
 from relsim_core.data.dataset import Example
+from relsim_core.data.markup import words
 from relsim_core.mining.context import encode_missing
 from relsim_core.models.kernel.space import ContextSpace
 from relsim_core.progress import Progress, silent

@@ -9,7 +9,6 @@ from relsim_core.annotation import log
 from relsim_core.annotation.log import Event
 from relsim_core.annotation.scopes import entries, keys_of, scope_for
 from relsim_core.data.dataset import Dataset, Example, Task
-from relsim_core.errors import RelSimError
 
 DEFAULT_ANNOTATOR = "me"
 
@@ -48,24 +47,13 @@ class Changes(NamedTuple):
         return sum(self)
 
 
-def set_label(task: Task, example: Example, label: str, annotator: str = DEFAULT_ANNOTATOR) -> str:
-    """Record one annotator's label. Returns a token for `undo`."""
-    return _record(task, "label", example, label, annotator)
-
-
 def settle(task: Task, example: Example, label: str, annotator: str = DEFAULT_ANNOTATOR) -> str:
     """Decide an example's label, whatever was said before. Returns a token for `undo`."""
-    return _record(task, "settle", example, label, annotator)
+    return log.append(Event(scope_for(task), "settle", example.key, label, annotator))[0]
 
 
 def undo(task: Task, token: str, annotator: str = DEFAULT_ANNOTATOR) -> None:
     log.append(Event(scope_for(task), "undo", token, annotator=annotator))
-
-
-def _record(task: Task, kind: str, example: Example, label: str, annotator: str) -> str:
-    if not label.strip():
-        raise RelSimError("A label cannot be empty.")
-    return log.append(Event(scope_for(task), kind, example.key, label, annotator))[0]
 
 
 def judgements(task: Task) -> Judgements:

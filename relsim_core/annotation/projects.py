@@ -1,6 +1,5 @@
 """Projects started from plain sentences. The log holds them; the library gets a copy for the other pages."""
 
-import re
 import uuid
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -19,7 +18,6 @@ from relsim_core.data.markup import TAG, untag
 from relsim_core.errors import RelSimError
 
 MAX_SENTENCES = 100_000
-_WORD = re.compile(r"\w[\w\u0300-\u036f]*(?:-\w[\w\u0300-\u036f]*)*|\S")
 
 
 @dataclass(frozen=True)
@@ -30,11 +28,6 @@ class Project:
     """The marked pairs, all unlabelled: their labels are in the log."""
     unmarked: tuple[int, ...]
     """Positions in `sentences`, with those that were skipped last."""
-
-
-def words(text: str) -> list[Span]:
-    """What can be clicked."""
-    return [match.span() for match in _WORD.finditer(text)]
 
 
 def start_project(name: str, relations: Sequence[Relation], text: str) -> Project:

@@ -79,9 +79,8 @@ def upcoming(
 
 def _distinct_rows(task: Task, search: str) -> list[int]:
     first: dict[str, int] = {}
-    wanted = search.strip().casefold()
     for row, (key, example) in enumerate(zip(keys_of(task), task.examples, strict=True)):
-        if not wanted or wanted in example.text.casefold() or wanted == example.id.casefold():
+        if example.matches(search):
             first.setdefault(key, row)
     return list(first.values())
 

@@ -1,8 +1,10 @@
-from functools import partial
+"""`relsim audit`."""
+
 from typing import Annotated
 
 import typer
 
+from relsim_core.commands._choices import chosen_data, chosen_recipe
 from relsim_core.commands._shared import AsJson, Data, Model, SkipBad, print_json, progress_bar
 
 app = typer.Typer()
@@ -27,51 +29,23 @@ def audit(
     """List the training labels that are most likely wrong, worst first."""
     import pandas as pd
 
-    from relsim_core.annotation.fallback import with_best_system
-    from relsim_core.annotation.labels import corrected, judgements
-    from relsim_core.data.loading import load_dataset
-    from relsim_core.data.markup import tagged
-    from relsim_core.evaluation.audit import audit as audit_system
+    from relsim_core.annotation.doubts import audit_dataset
     from relsim_core.evaluation.tables import Table
-    from relsim_core.models.systems import Recipe
 
-    tasks = load_dataset(data, skip_bad=skip_bad).tasks
-    found, is_corrected = [], False
-    notices: list[str] = []
+    dataset = chosen_data(data, skip_bad=skip_bad)
+    recipe = chosen_recipe(system or "kernel", model=model) if system or model else None
     with progress_bar() as progress:
-        for source in tasks:
-            task = source if original else corrected(source)
-            is_corrected |= task is not source
-            if system or model:
-                recipe = Recipe.of(system or "kernel", None, model, None, None)
-                name, doubted = recipe.system, audit_system(recipe.build().fit(task.train, progress=progress), progress)
-            else:
-                name, doubted, notices = with_best_system(
-                    task.train, partial(audit_system, progress=progress), progress=progress
-                )
-            settled = {} if original else judgements(source).settled
-            found += [(task.name, suspect) for suspect in doubted if suspect.example.key not in settled]
-    found.sort(key=lambda item: item[1].own_probability)
-    if is_corrected:
-        notices.append("These are the labels with your corrections; --original audits the source's.")
-    for notice in notices:
+        doubts = audit_dataset(dataset, recipe, original, progress)
+    for notice in doubts.notices:
         typer.echo(notice, err=True)
-    rows = [
-        {
-            "task": task_name,
-            "id": s.example.id,
-            "label": s.example.label,
-            "suggested": s.suggested,
-            "confidence": round(100 * s.confidence, 1),
-            "sentence": tagged(s.example),
-        }
-        for task_name, s in found[: top or (None if as_json else _SHOWN)]
-    ]
+    if doubts.corrected:
+        typer.echo("These are the labels with your corrections; --original audits the source's.", err=True)
+    rows = doubts.rows[: top or (None if as_json else _SHOWN)]
     if as_json:
-        print_json({"system": name, "corrected": is_corrected, "suspects": rows})
+        print_json({"system": doubts.system, "corrected": doubts.corrected, "suspects": rows})
     elif rows:
-        title = f"The worst {len(rows)} of the {len(found)} labels that {name} contradicts"
-        table = pd.DataFrame(rows).drop(columns=["task"] if len(tasks) == 1 else [])
+        title = f"The worst {len(rows)} of the {len(doubts.rows)} labels that {doubts.system} contradicts"
+        table = pd.DataFrame(rows).drop(columns=["task"] if len(dataset.tasks) == 1 else [])
         typer.echo(Table("suspects", title, table).to_text())
     else:
-        typer.echo(f"The {name} system contradicts no training label.")
+        typer.echo(f"The {doubts.system} system contradicts no training label.")

@@ -1,3 +1,5 @@
+"""`relsim convert`."""
+
 from typing import Annotated
 
 import typer

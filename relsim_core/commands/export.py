@@ -1,3 +1,5 @@
+"""`relsim export`."""
+
 from typing import Annotated
 
 import typer

@@ -1,3 +1,5 @@
+"""`relsim fetch`."""
+
 from pathlib import Path
 from typing import Annotated
 

@@ -12,9 +12,7 @@ app = typer.Typer()
 grammar_app = typer.Typer(help="Train, run and score the parser behind maxent.", no_args_is_help=True)
 app.add_typer(grammar_app, name="grammar")
 
-Treebank = Annotated[
-    Path, typer.Argument(metavar="TREEBANK", help="Penn-style trees: a file, gzipped or not, or a folder.")
-]
+Treebank = Annotated[Path, typer.Argument(metavar="TREEBANK", help="Penn-style trees: a file, folder or archive.")]
 GrammarFile = Annotated[
     Path | None, typer.Option("--grammar", help="A file from `grammar train`. By default, the shipped one.")
 ]
@@ -62,12 +60,12 @@ def parse(
     import sys
 
     from relsim_core.data.decoding import decode
+    from relsim_core.data.files import texts_at
     from relsim_core.grammar.parses import SHIPPED_GRAMMAR, parse_sentences
     from relsim_core.grammar.tokens import tokenize
-    from relsim_core.grammar.treebank import read_text
 
-    text = decode(sys.stdin.buffer.read(), "The input") if str(file) == "-" else read_text(file)
-    lines = io.StringIO(text, newline=None)
+    texts = [("-", decode(sys.stdin.buffer.read(), "The input"))] if str(file) == "-" else texts_at(file)
+    lines = [line for _, text in texts for line in io.StringIO(text, newline=None)]
     sentences = [line.split() if tokenized else [token.word for token in tokenize(line)] for line in lines]
     with progress_bar() as progress:
         trees = parse_sentences(sentences, progress, grammar or SHIPPED_GRAMMAR, jobs)

@@ -56,7 +56,8 @@ def mine(
     as_json: AsJson = False,
 ) -> None:
     """Mine the evidence for a dataset ahead of use. A stopped run resumes."""
-    from relsim_core.mining.combined import coverage
+    from relsim_core.mining.coverage import coverage
+    from relsim_core.mining.evidence import KINDS, nouns_of
     from relsim_core.mining.masked import MaskedSource
 
     miner = chosen_recipe(
@@ -64,13 +65,13 @@ def mine(
     ).source
     if export and not isinstance(miner, MaskedSource):
         raise RelSimError("--export writes a language model's vectors only.")
-    pairs = list(dict.fromkeys(x.pair for name in data for x in chosen_data(name, skip_bad=skip_bad).examples))
+    pairs = sorted({pair for name in data for pair in chosen_data(name, skip_bad=skip_bad).pairs})
     with progress_bar() as progress:
         covered = coverage(miner.evidence(pairs, progress), pairs)
     if export and isinstance(miner, MaskedSource):
         miner.export(pairs, export)
-    nouns = len({noun for pair in pairs for noun in pair})
-    shares = {kind: getattr(covered, kind) for kind in ("hypernyms", "cohyponyms", "paraphrases")}
+    nouns = len(nouns_of(pairs))
+    shares = {kind: getattr(covered, kind) for kind in KINDS}
     if as_json:
         print_json({"source": miner.title, "nouns": nouns, "pairs": len(pairs), "coverage": shares})
     else:

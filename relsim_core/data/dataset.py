@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -52,6 +52,11 @@ class Example:
     def pair(self) -> Pair:
         return Pair(head_noun(self.modifier), head_noun(self.head))
 
+    def matches(self, search: str) -> bool:
+        """Whether a search finds it: by its id or any part of its text, in any letter case."""
+        wanted = search.strip().casefold()
+        return not wanted or wanted in self.text.casefold() or wanted == self.id.casefold()
+
     @property
     def key(self) -> str:
         """Identity by content: the same whatever the file, row, id or label."""
@@ -88,6 +93,20 @@ class Task:
         return default_metric(self.labels)
 
     @cached_property
+    def places(self) -> dict[str, Example]:
+        """Every example under a name such as `test-12`, the test part first."""
+        parts = {"test": self.test, "train": self.train, "unlabelled": self.unlabelled}
+        return {f"{part}-{row}": example for part, examples in parts.items() for row, example in enumerate(examples)}
+
+    def find(self, search: str = "", label: str | None = None) -> list[str]:
+        return [place for place, x in self.places.items() if label in (None, x.label) and x.matches(search)]
+
+    def target(self, place: str) -> Example | int:
+        """What a system explains: a training example goes by its position, so that its own label is left out."""
+        part, _, row = place.partition("-")
+        return int(row) if part == "train" else self.places[place]
+
+    @cached_property
     def fingerprint(self) -> str:
         return "-".join(fingerprint(part) for part in (self.train, self.test, self.unlabelled))
 
@@ -104,6 +123,16 @@ class Dataset:
     @property
     def examples(self) -> tuple[Example, ...]:
         return tuple(example for task in self.tasks for example in task.examples)
+
+    @cached_property
+    def pairs(self) -> list[Pair]:
+        """The distinct ones, sorted."""
+        return sorted({example.pair for example in self.examples})
+
+    def renamed(self, name: str) -> "Dataset":
+        """A task that goes by the dataset's name follows."""
+        tasks = tuple(replace(task, name=name) if task.name == self.name else task for task in self.tasks)
+        return replace(self, name=name, tasks=tasks)
 
     def task(self, name: str) -> Task:
         for task in self.tasks:

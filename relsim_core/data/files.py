@@ -14,13 +14,14 @@ from pathlib import Path, PurePosixPath
 from typing import IO, NamedTuple
 
 from relsim_core.data import limits
+from relsim_core.data.decoding import decode
 from relsim_core.errors import RelSimError
 
 _COMPRESSION = {b"\x1f\x8b": gzip.open, b"BZh91AY&SY": bz2.open, b"\xfd7zXZ\x00": lzma.open}
 _DAMAGE = (OSError, EOFError, RuntimeError, zlib.error, lzma.LZMAError, tarfile.TarError, zipfile.BadZipFile)
 _PACKED_SUFFIX = re.compile(r"(\.tar)?(\.(tgz|gz|bz2|xz|zip))?$", re.IGNORECASE)
 _NEVER_DATA = re.compile(
-    r"(^|/)(\.[^./]|~\$|__MACOSX/)|(^|/)(readme|licen[cs]e|copyright)[^/]*$|\.(pdf|html?|md|p[ly]|sh|conf|png)$",
+    r"(^|/)(\.[^./]|~\$|__MACOSX/|readme[^/]*$|(licen[cs]e|copyright)(\.txt)?$)|\.(pdf|html?|md|p[ly]|sh|conf|png)$",
     re.IGNORECASE,
 )
 
@@ -152,3 +153,8 @@ class _Unpacker:
     def _spend(self, name: str, size: int) -> None:
         self.size += size
         limits.check_unpacked_size(name, self.size)
+
+
+def texts_at(path: Path) -> list[tuple[str, str]]:
+    """The name and text of each file at a path."""
+    return [(name, decode(content, name)) for name, content in unpack(files_at(path))]

@@ -13,6 +13,7 @@ from relsim_core.data.decoding import decode
 from relsim_core.data.files import File, stem, unpack
 from relsim_core.data.formats.documents import read_brat
 from relsim_core.data.formats.recognise import FORMAT_NAMES, Choices, read_file
+from relsim_core.data.label_case import in_one_case
 from relsim_core.data.records import PART_NAMES, NotData, Problem, Reading
 from relsim_core.data.releases import identified, release_files
 from relsim_core.errors import RelSimError
@@ -147,7 +148,8 @@ def _tasks(name: str, readings: list[Reading], remarks: list[str]) -> tuple[Task
         train = [entry for entry in parts["train"] + parts["unlabelled"] if entry[1].label is not None]
         test = [entry for entry in parts["test"] if entry[1].label is not None]
         unlabelled = [entry for entry in everything if entry[1].label is None]
-        tasks.append(Task(task, *(_with_unique_ids(part, remarks) for part in (train, test, unlabelled))))
+        examples = (_with_unique_ids(part, remarks) for part in (train, test, unlabelled))
+        tasks.append(in_one_case(Task(task, *examples), remarks))
     return tuple(tasks)
 
 
@@ -178,8 +180,10 @@ def _with_unique_ids(entries: Sequence[tuple[str, Example]], remarks: list[str])
     return tuple(examples)
 
 
-def with_test(base: Imported, extra: Imported) -> Imported:
+def with_test(base: Imported, extra: Imported | None = None) -> Imported:
     """Make all of `extra` the test part of `base`; its unlabelled examples stay unlabelled."""
+    if extra is None:
+        return base
     tasks = {task.name.casefold(): task for task in base.dataset.tasks}
     remarks = base.remarks + extra.remarks
     if replaced := sum(len(task.test) for task in tasks.values()):
@@ -200,5 +204,5 @@ def with_test(base: Imported, extra: Imported) -> Imported:
         tasks[key] = replace(
             tasks[key], test=_with_unique_ids(test, remarks), unlabelled=_with_unique_ids(unlabelled, remarks)
         )
-    dataset = identified(replace(base.dataset, tasks=tuple(tasks.values())))
+    dataset = identified(replace(base.dataset, tasks=tuple(in_one_case(task, remarks) for task in tasks.values())))
     return Imported(dataset, base.problems + extra.problems, remarks)

@@ -3,7 +3,6 @@
 import hashlib
 import logging
 import os
-from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -40,22 +39,7 @@ def load_dataset(
     `test` becomes the test part. Bad records raise `BadRecords`, unless `skip_bad` leaves them out.
     They, and remarks on how the files were read, are then logged as warnings.
     """
-    imported = _load(name_or_path, choices)
-    return _accepted(with_test(imported, _load(test, choices)) if test else imported, skip_bad)
-
-
-def read_uploads(
-    files: Sequence[tuple[str, bytes]],
-    test: Iterable[tuple[str, bytes]] = (),
-    name: str | None = None,
-    skip_bad: bool = False,
-) -> Dataset:
-    """`load_dataset` for files that are given by name and content."""
-    name = name or (stem(files[0][0]) if files else "the upload")
-    imported = assemble(name, read_files(files))
-    if test := list(test):
-        imported = with_test(imported, assemble(stem(test[0][0]), read_files(test)))
-    return _accepted(imported, skip_bad)
+    return _accepted(with_test(_load(name_or_path, choices), _load(test, choices) if test else None), skip_bad)
 
 
 def dataset_stamp(name_or_path: str | Path) -> str:

@@ -1,11 +1,13 @@
 """Sentences whose arguments are marked with <e1> and <e2> tags."""
 
 import re
+from collections.abc import Iterable, Iterator
 
 from relsim_core.data.dataset import Example, Span
 from relsim_core.errors import RelSimError
 
 TAG = re.compile(r"<(/?[eE][12])>")
+_WORD = re.compile(r"\w[\w\u0300-\u036f]*(?:-\w[\w\u0300-\u036f]*)*|\S")
 _E1_FIRST = ["e1", "/e1", "e2", "/e2"]
 _E2_FIRST = ["e2", "/e2", "e1", "/e1"]
 
@@ -59,3 +61,21 @@ def _tag_fault(tags: list[str]) -> str:
     if repeated := [f"<{tag}>" for tag in _E1_FIRST if tags.count(tag) > 1]:
         return f"the sentence has {' and '.join(repeated)} more than once"
     return f"the tags are crossed or nested: {' '.join(f'<{tag}>' for tag in tags)}"
+
+
+def pieces(text: str, marks: Iterable[tuple[Span, str]], start: int = 0) -> Iterator[tuple[str, str]]:
+    """The text from `start` on, cut at the marks. Each piece comes with its mark's name, or with ""."""
+    for (first, end), name in sorted(marks):
+        yield text[start:first], ""
+        yield text[max(first, start) : end], name
+        start = max(start, end)
+    yield text[start:], ""
+
+
+def argument_marks(example: Example) -> list[tuple[Span, str]]:
+    return [(example.modifier_span, "modifier"), (example.head_span, "head")]
+
+
+def words(text: str) -> list[Span]:
+    """The words and punctuation marks, of which a user can make arguments."""
+    return [match.span() for match in _WORD.finditer(text)]

@@ -1,12 +1,9 @@
 """What a user types to try a system: a tagged sentence, two nominals, or a plain sentence."""
 
-import re
-
 from relsim_core.data.dataset import Example, Span
-from relsim_core.data.markup import TAG, parse_tagged
+from relsim_core.data.markup import TAG, parse_tagged, words
 from relsim_core.errors import RelSimError
 
-_WORD = re.compile(r"[^\W_]+(?:-[^\W_]+)*")
 _MAX_NOMINAL_WORDS = 3
 
 
@@ -26,4 +23,4 @@ def parse_typed(text: str) -> Example | None:
 
 
 def word_spans(text: str) -> list[Span]:
-    return [word.span() for word in _WORD.finditer(text)]
+    return [span for span in words(text) if text[span[0]].isalnum()]

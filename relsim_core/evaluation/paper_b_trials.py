@@ -117,4 +117,4 @@ def _weights(system: MaxEnt) -> dict[str, dict]:
 
 
 def _stored(task: Task, settings: object, build: Callable[[], Any]) -> Any:
-    return _trials.get(digest(VERSION, grammar_digest(), task.fingerprint, settings), build)
+    return _trials.get(f"{digest(VERSION, grammar_digest(), task.fingerprint, settings)}.json", build)

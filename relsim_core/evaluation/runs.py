@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+import numpy as np
+
 from relsim_core.data.dataset import Example, Task
 from relsim_core.evaluation.scorers import Scored
 from relsim_core.models.base import Predictions, System
@@ -22,6 +24,10 @@ class Outcome(Scored):
     def queries(self) -> Sequence[Example] | None:
         """What to pass to the system's methods for all rows: None asks for the training examples, held out."""
         return None if self.part == "train" else self.examples
+
+    def places(self, correct: bool) -> list[str]:
+        """The right or the wrong answers, as keys of `Task.places`."""
+        return [f"{self.part}-{row}" for row in np.flatnonzero(self.correct == correct).tolist()]
 
     def target(self, row: int) -> Example | int:
         """What to pass to `System.explain` for this row."""

@@ -1,13 +1,11 @@
 """Read Penn-style treebanks, without their traces and function tags."""
 
-import gzip
 import re
-import zlib
 from collections.abc import Iterator
 from functools import lru_cache
 from pathlib import Path
 
-from relsim_core.data.decoding import decode
+from relsim_core.data.files import texts_at
 from relsim_core.errors import RelSimError
 from relsim_core.grammar.tree import ROOT, Phrase, Tree
 
@@ -17,21 +15,11 @@ _TRACE = "-NONE-"
 
 
 def read_treebank(path: Path | str) -> list[Tree]:
-    """The trees of a file, gzipped or not, or of every file under a folder."""
-    path = Path(path)
-    files = sorted(f for f in path.rglob("[!.]*") if f.is_file()) if path.is_dir() else [path]
-    trees = [tree for file in files for tree in read_trees(read_text(file), file.name)]
+    """The trees of a file, folder or archive."""
+    trees = [tree for name, text in texts_at(Path(path)) for tree in read_trees(text, name)]
     if not trees:
         raise RelSimError(f"{path} holds no trees. Write them like (S (NP (PRP It)) (VP (VBZ works))).")
     return trees
-
-
-def read_text(path: Path) -> str:
-    try:
-        content = gzip.decompress(path.read_bytes()) if path.suffix == ".gz" else path.read_bytes()
-    except (EOFError, gzip.BadGzipFile, zlib.error) as error:
-        raise RelSimError(f"{path} is not a whole gzip file: {error}.") from error
-    return decode(content, path.name)
 
 
 def read_trees(text: str, source: str = "the text") -> Iterator[Tree]:

@@ -40,6 +40,10 @@ def pair_key(pair: Pair) -> str:
     return f"{pair.modifier}\t{pair.head}"
 
 
+def nouns_of(pairs: Sequence[Pair]) -> list[str]:
+    return list(dict.fromkeys(noun for pair in pairs for noun in pair))
+
+
 @dataclass(frozen=True, eq=False)
 class Vectors:
     """Sparse term counts, shape (keys, terms). Terms are sorted, so sums never depend on row order."""
@@ -122,6 +126,8 @@ class Evidence:
 
 class Source(Protocol):
     """Where evidence comes from. Sources are small frozen dataclasses: hashable, and cheap to copy."""
+
+    def __hash__(self) -> int: ...
 
     @property
     def title(self) -> str: ...

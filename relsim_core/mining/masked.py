@@ -7,7 +7,7 @@ from pathlib import Path
 
 from relsim_core.data.dataset import Pair
 from relsim_core.mining import patterns
-from relsim_core.mining.evidence import KINDS, Evidence, Vectors, pair_key
+from relsim_core.mining.evidence import KINDS, Evidence, Vectors, nouns_of, pair_key
 from relsim_core.mining.language_model import DEFAULT_MODEL, load_language_model, model_id
 from relsim_core.mining.vector_cache import VectorCache, write_vectors
 from relsim_core.progress import Progress, silent
@@ -32,7 +32,7 @@ class MaskedSource:
 
     def evidence(self, pairs: Sequence[Pair], progress: Progress = silent) -> Evidence:
         hypernyms, cohyponyms, paraphrases = self._caches()
-        nouns = list(dict.fromkeys(noun for pair in pairs for noun in pair))
+        nouns = nouns_of(pairs)
         by_key = {pair_key(pair): pair for pair in pairs}
         for chunk in _unmined(nouns, (hypernyms, cohyponyms), "Mining nouns", progress):
             mined = patterns.mine_nouns(load_language_model(self.model), chunk)

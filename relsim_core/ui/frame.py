@@ -72,9 +72,8 @@ def go_to(page: str, **changes: str | None) -> None:
 def _menu() -> None:
     st.html('<div class="relsim-brand">RelSim</div>')
     with st.container(key="menu"):
-        for page, (path, _) in PAGES.items():
-            if (APP_ROOT / path).exists():
-                link_to(page)
+        for page in PAGES:
+            link_to(page)
 
 
 def _mark_corrections(view: View) -> None:

@@ -13,7 +13,7 @@ from relsim_core.ui.view import View
 _QUICK = 2000
 _WAITS = {
     "a": "compares every example with every other under seven measures",
-    "b": "parses every sentence and fits five classifiers",
+    "b": "parses every sentence and fits eight classifiers",
 }
 
 

@@ -1,7 +1,8 @@
-"""The weights that this tab has set for each task, as they stand in the URL."""
+"""The weights that this tab has set for each task, and its annotator, as they stand in the URL."""
 
 from urllib.parse import parse_qsl, urlencode
 
+from relsim_core.annotation.labels import DEFAULT_ANNOTATOR
 from relsim_core.data.dataset import Task
 from relsim_core.errors import RelSimError
 from relsim_core.models.neighbours.weights import Setting, Weights
@@ -32,3 +33,7 @@ def channel_weights(task: Task) -> tuple[tuple[str, float], ...] | None:
 
 def put_channel_weights(task: Task, weights: dict[str, float] | None) -> None:
     url_state.put(**{f"kernel.{task.name}": urlencode(weights) if weights else None})
+
+
+def annotator_name() -> str:
+    return url_state.get("annotator").strip() or DEFAULT_ANNOTATOR

@@ -1,12 +1,16 @@
 """Text that stays text. Streamlit reads Markdown in most places, and fetches the images in it."""
 
+from collections.abc import Iterable, Sequence
 from html import escape
 from importlib.resources import files
 from typing import Literal
 
 import streamlit as st
 
-from relsim_core.data.dataset import Example
+from relsim_core.data.dataset import Example, Span
+from relsim_core.data.markup import argument_marks, pieces
+
+_NOTICES = 5
 
 
 def asset(name: str) -> str:
@@ -15,15 +19,17 @@ def asset(name: str) -> str:
 
 def sentence_html(example: Example, margin: int | None = None) -> str:
     """The text with its arguments marked. `margin` keeps about that many characters before the first."""
-    marks = sorted([(example.modifier_span, "modifier"), (example.head_span, "head")])
-    position = 0 if margin is None else example.text.rfind(" ", 0, max(0, marks[0][0][0] - margin)) + 1
-    html = "…" * (position > 0)
-    for (start, end), role in marks:
-        start = max(start, position)
-        html += escape(example.text[position:start])
-        html += f'<mark class="relsim-{role}" title="{role}">{escape(example.text[start:end])}</mark>'
-        position = max(position, end)
-    return html + escape(example.text[position:])
+    first = min(example.modifier_span, example.head_span)[0]
+    start = 0 if margin is None else example.text.rfind(" ", 0, max(0, first - margin)) + 1
+    return "…" * (start > 0) + marked_html(example.text, argument_marks(example), start)
+
+
+def marked_html(text: str, marks: Iterable[tuple[Span, str]], start: int = 0) -> str:
+    """A mark is named `modifier`, `head` or `term`."""
+    return "".join(
+        f'<mark class="relsim-{name}" title="{name}">{escape(piece)}</mark>' if name else escape(piece)
+        for piece, name in pieces(text, marks, start)
+    )
 
 
 def chip(text: str, kind: str = "", tooltip: str = "") -> str:
@@ -62,3 +68,10 @@ def figure(label: str, value: str, detail: str = "") -> None:
         f'<div class="relsim-figure"><span class="relsim-caption">{escape(label)}</span><b>{escape(value)}</b>'
         f'<span class="relsim-caption">{escape(detail)}</span></div>'
     )
+
+
+def show_lines(lines: Sequence[str], kind: Literal["info", "warning"]) -> None:
+    """A notice of these lines, which scrolls if they are many."""
+    if lines:
+        with st.container(height=150 if len(lines) > _NOTICES else "content", border=False):
+            notice("\n".join(lines), kind)

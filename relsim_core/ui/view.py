@@ -122,8 +122,8 @@ class View:
 
         Neither key nor value should hold a run or a system, which would outlive its place in the caches above.
         """
-        tasks = tuple(task.fingerprint for task in self.dataset.tasks)
-        return _derived.get((tasks, self.recipe, key), build)
+        tasks = tuple((task.name, task.fingerprint) for task in self.dataset.tasks)
+        return _derived.get((self._stamp, tasks, self.recipe, key), build)
 
     def _fitted(self, task: Task, channel_weights: tuple[tuple[str, float], ...] | None) -> System:
         def fit(progress: Progress) -> System:

@@ -4,13 +4,13 @@ import pytest
 
 from relsim_core.annotation import strikes
 from relsim_core.annotation.label_set import Relation, define, label_set, parse_relations, relations_text
-from relsim_core.annotation.labels import Changes, changes, corrected, judgements, set_label, settle, undo
+from relsim_core.annotation.labels import Changes, changes, corrected, judgements, settle, undo
 from relsim_core.annotation.remarks import Remark, remarks, set_note, set_tags
 from relsim_core.data.dataset import Task
 from relsim_core.data.loading import load_dataset
 from relsim_core.errors import RelSimError
 from relsim_core.mining.evidence import Evidence, Vectors
-from tests.annotation.tasks import make_task, sentence
+from tests.annotation.tasks import make_task, sentence, set_label
 
 TASK = make_task()
 FIRST = TASK.train[0]

@@ -6,13 +6,13 @@ from sklearn.kernel_ridge import KernelRidge
 
 from relsim_core.annotation import features
 from relsim_core.annotation.actions import commit
-from relsim_core.annotation.labels import judgements, set_label, settle
+from relsim_core.annotation.labels import judgements, settle
 from relsim_core.annotation.learner import RIDGE, Learner
 from relsim_core.annotation.queues import QUEUES, upcoming
 from relsim_core.annotation.scopes import scope_for
 from relsim_core.data.dataset import Task
 from relsim_core.data.metric import Metric
-from tests.annotation.tasks import make_task, sentence
+from tests.annotation.tasks import make_task, sentence, set_label
 
 TASK = make_task()
 

@@ -6,7 +6,7 @@ import pytest
 from relsim_core.annotation.actions import commit
 from relsim_core.annotation.export import annotated
 from relsim_core.annotation.label_set import label_set, parse_relations
-from relsim_core.annotation.labels import corrected, set_label, settle, undo
+from relsim_core.annotation.labels import corrected, settle, undo
 from relsim_core.annotation.projects import add_sentences, load_project, project_of, start_project
 from relsim_core.annotation.remarks import set_note
 from relsim_core.data.dataset import Dataset
@@ -14,7 +14,7 @@ from relsim_core.data.library import imported_names, remove_dataset
 from relsim_core.data.loading import load_dataset
 from relsim_core.data.writing import FORMATS, export
 from relsim_core.errors import RelSimError
-from tests.annotation.tasks import make_task
+from tests.annotation.tasks import make_task, set_label
 
 RELATIONS = parse_relations("Cause: X causes Y\nOther", directed=True)
 SENTENCES = ["🔥 The cafe\u0301 fire left thick smoke.", "Rain brings floods.", "Nothing here."]

@@ -157,10 +157,11 @@ def test_keys_label_nothing_once_the_desk_is_out_of_sight(page, server):
 
 def test_a_struck_term_shows_its_effect_and_can_be_restored(page, server):
     visit(page, f"{server.url}/Annotate?step=Mined+terms")
-    page.get_by_test_id("stDataFrame").first.click(position={"x": 18, "y": 48})
+    page.locator(".relsim-terms [data-pick]").first.click()
+    page.get_by_role("button", name="Strike this term").click()
     expect(page.get_by_text("as mined → with strikes")).to_be_visible()
     assert [strike.kind for strike in strikes()] == ["hypernyms"]
-    page.get_by_role("button", name="Restore").click()
+    page.get_by_role("button", name="Restore", exact=True).click()
     expect(page.get_by_text("as mined → with strikes")).to_be_hidden()
     assert strikes() == ()
 

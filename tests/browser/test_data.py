@@ -3,9 +3,10 @@ import re
 from playwright.sync_api import expect
 
 from relsim_core.data import library
-from relsim_core.data.loading import load_dataset, read_uploads
+from relsim_core.data.loading import load_dataset
 from tests.browser.harness import Server, settle, visit
 from tests.data.test_downloads import serving
+from tests.data.uploads import read_uploads
 
 HOSTILE = "<b>bold</b> ![x](/never-fetched.png) $x^2$ **stars**"
 UNCLEAR = (

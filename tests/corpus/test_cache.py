@@ -13,6 +13,7 @@ from relsim_core.mining.corpus import CorpusSource, extraction, reading
 from relsim_core.mining.corpus.mapping import Job, method, run_job
 from relsim_core.mining.corpus.queries import HEARST, PARAPHRASE, SUCH_AS, Query
 from relsim_core.mining.corpus.sentences import sentence_bounds, sentence_text
+from relsim_core.mining.coverage import NotMined, cached_evidence
 from relsim_core.mining.evidence import CHANNELS
 
 REL = CHANNELS[-1]
@@ -29,9 +30,10 @@ def reads(monkeypatch):
 
 def test_asking_again_reads_nothing(corpus, reads):
     source = corpus("The guy makes coffee. Bees make honey.")
-    assert not source.is_mined([COFFEE])
+    with pytest.raises(NotMined):
+        cached_evidence(source, [COFFEE])
     source.evidence([COFFEE, HONEY])
-    assert source.is_mined([HONEY])
+    cached_evidence(source, [HONEY])
     assert source.evidence([Pair("guy", "coffee")]).paraphrases["guy\tcoffee"] == {"RV:make": 1}
     assert len(source.sentences(REL, HONEY, "V:make")) == 1
     assert reads == ["text-0.txt"]

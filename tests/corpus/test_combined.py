@@ -5,7 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from relsim_core.data.dataset import Pair
-from relsim_core.mining.combined import CombinedSource, coverage, is_mined
+from relsim_core.mining.combined import CombinedSource
+from relsim_core.mining.coverage import NotMined, cached_evidence, coverage
 from relsim_core.mining.evidence import Evidence, Vectors
 from relsim_core.mining.masked import MaskedSource
 
@@ -51,6 +52,7 @@ def test_no_pairs(corpus):
     assert coverage(CombinedSource(source, source).evidence([]), []).nouns_without == ()
 
 
-def test_is_mined_mines_nothing():
-    assert is_mined(MaskedSource(), [PAIR])
-    assert not is_mined(MaskedSource(), [Pair("zorb", "guy")])
+def test_cached_evidence_mines_nothing():
+    assert cached_evidence(MaskedSource(), [PAIR]).hypernyms[PAIR.head]
+    with pytest.raises(NotMined):
+        cached_evidence(MaskedSource(), [Pair("zorb", "guy")])

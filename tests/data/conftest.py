@@ -2,8 +2,8 @@ import json
 
 import pytest
 
-from relsim_core.data.loading import read_uploads
 from relsim_core.data.records import BadRecords
+from tests.data.uploads import read_uploads
 
 
 @pytest.fixture

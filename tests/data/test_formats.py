@@ -4,8 +4,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from relsim_core.data.loading import load_dataset, read_uploads
+from relsim_core.data.loading import load_dataset
 from relsim_core.errors import RelSimError
+from tests.data.uploads import read_uploads
 
 SEMEVAL_2007 = """001 "The <e1>smoke</e1> from the <e2>camp fires</e2>."
 WordNet(e1) = "smoke%1:19:00::" WordNet(e2) = "?" , Cause-Effect(e2, e1) = "true", Query = "* from"

@@ -11,9 +11,10 @@ import pytest
 from relsim_core.data import library, limits
 from relsim_core.data.checks import findings, label_counts
 from relsim_core.data.dataset import Dataset, Example, Task
-from relsim_core.data.loading import available_datasets, dataset_stamp, load_dataset, read_uploads
+from relsim_core.data.loading import available_datasets, dataset_stamp, load_dataset
 from relsim_core.data.parts import stratified_split
 from relsim_core.errors import RelSimError
+from tests.data.uploads import read_uploads
 
 
 def table(*rows):
@@ -140,7 +141,7 @@ def test_stored_versions():
 
 def test_findings():
     train = table("a,b,x", "a,b,x", "c,d,x", "c,d,y", "e,f,y")
-    dataset = read_uploads([("a.csv", train)], [("b.csv", table("e,f,y", "g,h,X"))])
+    dataset = read_uploads([("a.csv", train)], [("b.csv", table("e,f,y", "g,h,x."))])
     assert {f.kind: [(part, e.id) for part, e in f.cases] for f in findings(dataset)} == {
         "duplicates": [("train", "1"), ("train", "2")],
         "conflicting labels": [("train", "3"), ("train", "4")],
@@ -148,8 +149,22 @@ def test_findings():
         "test-only labels": [("test", "2")],
         "similar labels": [],
     }
-    assert [row[1:] for row in label_counts(dataset)] == [("x", 3, 0), ("y", 2, 1), ("X", 0, 1)]
+    assert [row[1:] for row in label_counts(dataset)] == [("x", 3, 0), ("y", 2, 1), ("x.", 0, 1)]
     assert [f.kind for f in findings(read_uploads([("a.csv", table("a,b,x"))]))] == ["single class"]
+
+
+def test_labels_in_another_letter_case_are_the_same_label(caplog):
+    train = table("a,b,true", "c,d,True", "e,f,true", "g,h,false")
+    (task,) = read_uploads([("a.csv", train)], [("b.csv", table("i,j,TRUE", "k,l,FALSE"))]).tasks
+    assert [e.label for e in task.examples] == ["true", "true", "true", "false", "true", "false"]
+    written = [dict(e.notes).get("label as written") for e in task.examples]
+    assert written == [None, "True", None, None, "TRUE", "FALSE"]
+    assert "'TRUE' as 'true'" in caplog.text
+
+
+def test_a_data_file_is_not_taken_for_a_licence():
+    files = [("licenses.csv", table("a,b,x")), ("patents.csv", table("c,d,y")), ("LICENSE.txt", b"Free, to all, ever")]
+    assert [e.label for e in read_uploads(files).examples] == ["x", "y"]
 
 
 def test_the_split_is_stratified_seeded_and_leaks_nothing():

@@ -13,7 +13,7 @@ from relsim_core.data.answers import parse_answers, read_answers
 from relsim_core.data.metric import Metric, default_metric
 from relsim_core.evaluation.paper_a import paper_a_tables
 from relsim_core.evaluation.scorers import Scored, score_answers
-from relsim_core.evaluation.significance import chi_squared, compare, interval, mcnemar
+from relsim_core.evaluation.significance import chi_squared, compare, interval, mcnemar, wilson
 from relsim_core.evaluation.tables import Table
 
 
@@ -72,6 +72,9 @@ def test_default_metrics(labels, description):
 def test_tests_agree_with_scipy(a, b):
     assert chi_squared(a, b, 100) == pytest.approx(stats.chi2_contingency([[a, 100 - a], [b, 100 - b]], False).pvalue)
     assert mcnemar(a, b) == pytest.approx(stats.binomtest(a, a + b).pvalue)
+    for right in (0, a, 100):
+        low, high = stats.binomtest(right, 100).proportion_ci(method="wilson")
+        assert wilson(right, 100) == pytest.approx((100 * low, 100 * high))
 
 
 def test_the_bootstrap_agrees_with_resampling_examples():

@@ -129,7 +129,7 @@ def test_a_fit_is_cached_by_its_input(task, monkeypatch):
     monkeypatch.setattr(maxent, "_SLOW_TO_FIT", 0)
     first = MaxEnt().fit(task.train).predict_proba(task.test)
     assert not np.allclose(MaxEnt(variance=3).fit(task.train).predict_proba(task.test), first)
-    monkeypatch.setattr(maxent, "_solve", None)
+    monkeypatch.setattr(maxent, "_solve", lambda *_: pytest.fail("fitted again"))
     assert np.array_equal(MaxEnt().fit(task.train).predict_proba(task.test), first)
 
 

@@ -1,12 +1,16 @@
 """What all three systems promise."""
 
+import subprocess
+import sys
 from dataclasses import replace
 
 import numpy as np
 import pytest
-from sklearn.model_selection import cross_val_score
+from sklearn.base import clone, is_classifier
+from sklearn.model_selection import GridSearchCV, cross_val_score
+from sklearn.pipeline import Pipeline
 
-from relsim_core import RelSimError, load_dataset
+from relsim_core import Metric, RelSimError, load_dataset
 from relsim_core.evaluation.causes import CAUSES, explain_errors
 from relsim_core.evaluation.projection import project
 from relsim_core.evaluation.runs import Run
@@ -38,8 +42,31 @@ def test_the_shared_interface(name):
     assert system.nearest(task.train[:4]).positions[:, 0].tolist() == [0, 1, 2, 3]
     assert (system.nearest(None).positions[:, 0] != np.arange(len(task.train))).all()
     assert np.isfinite(project(system, task.test)[1]).all()
-    scores = cross_val_score(Recipe(name).build(), list(task.train), [int(x.label == "true") for x in task.train], cv=3)
-    assert scores.mean() > 0.4
+
+
+@pytest.mark.filterwarnings("error::FutureWarning", "error::DeprecationWarning")
+@pytest.mark.parametrize("name", SYSTEMS)
+def test_scikit_learn_takes_each_system_for_a_classifier(name):
+    task, system = load_dataset("sample").task("Cause-Effect"), Recipe(name).build()
+    X, y = list(task.train), [int(x.label == "true") for x in task.train]
+    assert is_classifier(system)
+    assert clone(system).get_params() == system.get_params()
+    own_scores = cross_val_score(system, X, y, cv=3)
+    assert own_scores == pytest.approx(cross_val_score(system, X, y, cv=3, scoring="accuracy"))
+    assert cross_val_score(system, X, y, cv=3, scoring="roc_auc").mean() > 0.5
+
+    metrics = [Metric("accuracy"), Metric("macro-f1")]
+    search = GridSearchCV(Pipeline([("system", system)]), {"system__metric": metrics}, cv=2, error_score="raise")
+    assert search.fit(X, y).best_estimator_["system"].metric_ == search.best_params_["system__metric"]
+    assert set(search.predict(task.test)) <= {0, 1}
+    with pytest.raises(ValueError, match="no 'colour'"):
+        system.set_params(colour=1)
+
+
+def test_scoring_with_neighbours_loads_no_slow_library():
+    code = "import sys, relsim_core as r; r.evaluate(r.load_dataset('sample')).table(); print(*sys.modules)"
+    loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split()
+    assert "numba" in loaded and not {"sklearn", "scipy.stats", "torch", "nltk"} & set(loaded)
 
 
 @pytest.mark.parametrize("name", SYSTEMS)

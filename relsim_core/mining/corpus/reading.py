@@ -10,11 +10,11 @@ from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
-import charset_normalizer
 import pyarrow as pa
 import pyarrow.parquet as pq
 from isal import igzip, isal_zlib
 
+from relsim_core.data.decoding import best_reading
 from relsim_core.errors import RelSimError
 
 BLOCK = 1 << 22
@@ -67,8 +67,7 @@ def _encoding(sample: bytes) -> str:
     end = len(sample)
     while len(sample) == _SAMPLE and end > 2 and (sample[end - 1] > 127 or sample[end - 2] > 127):
         end -= 2
-    encodings = ["utf_8", "utf_16", "cp1252"]
-    match = charset_normalizer.from_bytes(sample[:end], cp_isolation=encodings, threshold=1).best()
+    match = best_reading(sample[:end])
     binary = sample.startswith((b"%PDF", b"PK\x03\x04"))
     if match is None or binary or str(match).count("\0") > max(2, end // 1000):
         raise RelSimError("it is not plain text, JSON Lines or Parquet (unpack archives, convert documents)")

@@ -70,13 +70,6 @@ class CorpusSource:
         except RelSimError:
             return replace(self, stamp=0)  # `evidence` names the fault, if this source is ever used.
 
-    def is_mined(self, pairs: Sequence[Pair]) -> bool:
-        """Whether `evidence` can answer without reading any text."""
-        queries = self._queries(pairs)
-        with open_store(self.shards()) as store:
-            ready = store.merged(queries)
-            return len(ready) == len(queries) or not store.unanswered(queries)
-
     def evidence(self, pairs: Sequence[Pair], progress: Progress = silent) -> Evidence:
         """Vectors for these pairs and their nouns. Text is read once, for whatever is not cached."""
         with open_store(self.shards()) as store:

@@ -143,7 +143,7 @@ class MaxEnt(System):
         present, rest = present[:, columns], (widths[columns], self.targets_[rows], len(self.labels_))
         solve = partial(_solve, present, *rest)
         name = digest(VERSION, present.indptr, present.indices, *rest)
-        model = Linear(columns, **(solve() if len(rows) < _SLOW_TO_FIT else _fits.get(name, solve)))
+        model = Linear(columns, **(solve() if len(rows) < _SLOW_TO_FIT else _fits.get(f"{name}.npz", solve)))
         if self.metric_.name != "accuracy" and self.metric_.negative in self.labels_:
             model.bias[self.labels_.index(self.metric_.negative)] -= self.negative_penalty
         return model

@@ -116,7 +116,7 @@ class SimilaritySpace:
         vectors = [side.digest for side in [index.train for index in self.indexes] + queries.channels]
         sentences = (self._train_context, queries.context) if context else ()
         name = digest(_VERSION, self.measure.dice, depth, held_out, vectors, *sentences)
-        return Candidates(**_stored.get(name, lambda: vars(build(progress))))
+        return Candidates(**_stored.get(f"{name}.npz", lambda: vars(build(progress))))
 
     def _context(self, examples: Sequence[Example], progress: Progress) -> np.ndarray:
         # On this lattice every dot product is exact, so it is the same in any block and at any row.

@@ -7,8 +7,8 @@ import streamlit as st
 
 from relsim_core.annotation.actions import commit
 from relsim_core.annotation.label_set import Relation
-from relsim_core.annotation.projects import words
 from relsim_core.data.dataset import Example
+from relsim_core.data.markup import argument_marks, pieces, words
 from relsim_core.errors import RelSimError
 from relsim_core.ui.text import asset, notice
 
@@ -16,25 +16,21 @@ Card = dict[str, Any]
 CARDS_AHEAD = 25
 # F, S and U are the desk's commands.
 _LABEL_KEYS = "1234567890qwertyiopadghjklzxcvbnm"
+_ROLES = {"modifier": 0, "head": 1}
 _KEY, _RECEIPT = "desk", "desk-receipt"
 _ASSETS = {kind: asset(f"annotate/desk.{kind}") for kind in ("html", "css", "js")}
 
 
-def example_card(example: Example, kind: str, **shown: object) -> Card:
-    pieces: list[tuple[str, int | None]] = []
-    position = 0
-    for (start, end), role in sorted([(example.modifier_span, 0), (example.head_span, 1)]):
-        pieces += [(example.text[position:start], None), (example.text[max(start, position) : end], role)]
-        position = max(position, end)
-    pieces.append((example.text[position:], None))
-    return {"kind": kind, "key": example.key, "id": example.id, "pieces": pieces, **shown}
+def example_card(example: Example, kind: str) -> Card:
+    shown = [(text, _ROLES.get(role)) for text, role in pieces(example.text, argument_marks(example))]
+    return {"kind": kind, "key": example.key, "id": example.id, "pieces": shown}
 
 
 def sentence_card(number: int, text: str) -> Card:
     spans = words(text)
     gaps = zip([0, *(end for _, end in spans)], spans, strict=False)
-    pieces = [(text[previous:start], text[start:end]) for previous, (start, end) in gaps]
-    return {"kind": "mark", "key": f"sentence-{number}", "id": str(number), "pieces": pieces, "text": text}
+    shown = [(text[previous:start], text[start:end]) for previous, (start, end) in gaps]
+    return {"kind": "mark", "key": f"sentence-{number}", "id": str(number), "pieces": shown, "text": text}
 
 
 def desk(

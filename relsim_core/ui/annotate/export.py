@@ -5,9 +5,10 @@ import streamlit as st
 
 from relsim_core.annotation import log
 from relsim_core.annotation.export import annotated
-from relsim_core.data.writing import FORMATS, export, losses
+from relsim_core.data.dataset import Dataset
+from relsim_core.ui.download import choose_format, download_dataset
 from relsim_core.ui.shared import Shared
-from relsim_core.ui.text import caption, notice
+from relsim_core.ui.text import caption, notice, show_lines
 from relsim_core.ui.view import View
 from relsim_core.wording import counted
 
@@ -17,8 +18,8 @@ _exports = Shared(2)
 
 def export_tab(view: View) -> None:
     source = view.original_dataset
-    with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
-        format = st.selectbox("Format", list(FORMATS), format_func=lambda name: FORMATS[name].title, width=220)
+    with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
+        format = choose_format()
         options = (
             st.checkbox("Annotators", help="Who gave which label, and the source's own."),
             st.checkbox("History", help="Every label, skip and undo, with its time."),
@@ -34,16 +35,15 @@ def export_tab(view: View) -> None:
     key = (tuple((task.name, task.fingerprint) for task in source.tasks), source.name, revision, options)
     dataset, notices = _exports.get(key, lambda progress: annotated(source, *options, progress))
 
-    def content() -> bytes:
+    def latest() -> Dataset:
         # Another tab may have added labels since this one was drawn.
-        return export(dataset if log.revision() == revision else annotated(source, *options).dataset, format).content
+        return dataset if log.revision() == revision else annotated(source, *options).dataset
 
-    name, mime = f"{dataset.name}-annotated{FORMATS[format].suffix}", FORMATS[format].mime
-    button.download_button("Download", content, name, mime, on_click="ignore", type="primary")
+    with button:
+        lost = download_dataset(dataset, format, f"{dataset.name}-annotated", latest=latest)
     for text in notices:
         notice(text)
-    for loss in losses(dataset, format):
-        notice(f"Not kept: {loss}", "warning")
+    show_lines(lost, "warning")
     examples = dataset.examples
     unlabelled = sum(example.label is None for example in examples)
     shown = f" The first {_PREVIEW} are shown." * (len(examples) > _PREVIEW)

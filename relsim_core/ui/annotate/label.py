@@ -23,6 +23,7 @@ from relsim_core.ui.annotate.desk import CARDS_AHEAD, desk, example_card, senten
 from relsim_core.ui.annotate.setup import labels_form
 from relsim_core.ui.frame import guarded
 from relsim_core.ui.shared import Shared
+from relsim_core.ui.tab_settings import annotator_name
 from relsim_core.ui.text import caption, figure, heading, notice
 from relsim_core.ui.view import View
 from relsim_core.wording import counted
@@ -49,10 +50,6 @@ class _Sitting:
     learner: Learner | None = None
     reader: str = ""
     """What the learner goes by: `model` or `words`."""
-
-
-def annotator_name() -> str:
-    return url_state.get("annotator").strip() or DEFAULT_ANNOTATOR
 
 
 def label_tab(view: View, task: Task, project: Project | None) -> None:

@@ -11,7 +11,7 @@ from relsim_core.ui import url_state
 from relsim_core.ui.annotate.export import export_tab
 from relsim_core.ui.annotate.label import label_tab, settle_desk
 from relsim_core.ui.annotate.setup import new_project_tab, setup_tab
-from relsim_core.ui.annotate.terms import terms_tab
+from relsim_core.ui.annotate.strikes import terms_tab
 from relsim_core.ui.text import caption, figure, title
 from relsim_core.ui.view import View
 

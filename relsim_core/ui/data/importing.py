@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import NamedTuple
 
 import pandas as pd
@@ -17,10 +16,11 @@ from relsim_core.data.formats.recognise import FORMAT_NAMES
 from relsim_core.data.importing import Batch, Imported, assemble, read_files, with_test
 from relsim_core.data.parts import stratified_split
 from relsim_core.data.records import Layout, Problem
-from relsim_core.ui.data.summary import show_lines, show_rows, show_summary, sizes, summarise
+from relsim_core.progress import Progress
+from relsim_core.ui.data.summary import Summary, show_rows, show_summary, sizes, summarise
 from relsim_core.ui.frame import guarded
 from relsim_core.ui.shared import Shared
-from relsim_core.ui.text import caption, heading, notice
+from relsim_core.ui.text import caption, heading, notice, show_lines
 from relsim_core.wording import counted, some
 
 Uploads = Sequence[UploadedFile]
@@ -64,7 +64,7 @@ def review_uploads(data: Uploads, test: Uploads = ()) -> Review | None:
         notice("Pick the column of tagged sentences, or the columns of both the modifier and the head.", "warning")
         return None
     key = repr(([_ids(uploads) for uploads in sides], choices))
-    imported = _imports.get(key, lambda progress: _assemble(batches))
+    imported = _imports.get(key, lambda progress: with_test(*(assemble(_UNNAMED, batch) for batch in batches)))
     accepted = not imported.problems or _accept_problems(imported.problems, key, bool(imported.dataset.tasks))
     formats = some(dict.fromkeys(reading.format for reading in readings))
     return Review(imported, formats, accepted, key) if imported.dataset.tasks else None
@@ -80,13 +80,14 @@ def import_form(data: Uploads, test: Uploads) -> str | None:
         split = _choose_split(imported.dataset)
         pressed = st.button("Import", type="primary", disabled=not accepted)
 
-    def prepare() -> Dataset:
-        return stratified_split(imported.dataset, *split) if split else imported.dataset
+    def prepare(progress: Progress) -> tuple[Dataset, Summary]:
+        ready = stratified_split(imported.dataset, *split) if split else imported.dataset
+        return ready, summarise(ready)
 
-    dataset, summary = _summaries.get((key, split), lambda progress: (ready := prepare(), summarise(ready)))
+    dataset, summary = _summaries.get((key, split), prepare)
     if pressed and accepted:
         with guarded():
-            library.save_dataset(_named(dataset, name))
+            library.save_dataset(dataset.renamed(name))
             st.session_state["imports-done"] = st.session_state.get("imports-done", 0) + 1
             return name
     heading(f"Read as {formats}. {sizes(dataset)}")
@@ -100,21 +101,11 @@ def _ids(uploads: Uploads) -> tuple[str, ...]:
 
 
 def _read(uploads: Uploads, choices: Choices) -> Batch:
-    def read(progress: object) -> Batch:
+    def read(progress: Progress) -> Batch:
         return read_files([(upload.name, upload.getvalue()) for upload in uploads], choices)
 
     with st.spinner("Reading"):
         return _batches.get((_ids(uploads), repr(choices)), read)
-
-
-def _assemble(batches: list[Batch]) -> Imported:
-    data, *test = (assemble(_UNNAMED, batch) for batch in batches)
-    return with_test(data, test[0]) if test else data
-
-
-def _named(dataset: Dataset, name: str) -> Dataset:
-    tasks = tuple(replace(task, name=name) if task.name == _UNNAMED else task for task in dataset.tasks)
-    return replace(dataset, name=name, tasks=tasks)
 
 
 def _pick_columns(sides: list[Uploads]) -> list[Choices]:

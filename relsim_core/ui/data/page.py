@@ -2,21 +2,22 @@
 
 import streamlit as st
 
-from relsim_core.data import library, limits, writing
+from relsim_core.data import library, limits
 from relsim_core.data.downloads import is_fetched
 from relsim_core.data.formats.recognise import FORMAT_NAMES
 from relsim_core.data.parts import PARTS, only_part
 from relsim_core.data.releases import RELEASES
-from relsim_core.mining.combined import coverage
+from relsim_core.mining.coverage import coverage
 from relsim_core.ui import url_state
-from relsim_core.ui.corpus import corpus_panel
+from relsim_core.ui.data.corpus import corpus_panel
 from relsim_core.ui.data.importing import import_form, uploaders
 from relsim_core.ui.data.predict import predict_panel
-from relsim_core.ui.data.summary import show_lines, show_summary, sizes, summarise
+from relsim_core.ui.data.summary import show_summary, sizes, summarise
+from relsim_core.ui.download import choose_format, download_dataset
 from relsim_core.ui.fetch import fetch_button
 from relsim_core.ui.frame import guarded, link_to
 from relsim_core.ui.sidebar import select_data
-from relsim_core.ui.text import caption, heading, notice, title
+from relsim_core.ui.text import caption, heading, notice, show_lines, title
 from relsim_core.ui.view import View
 
 _TAB, _CHECK, _TO_MINE = "data-tab", "Check and export", "data-to-mine"
@@ -104,7 +105,7 @@ def _check(view: View) -> None:
     mining, exporting = st.columns([2, 3], gap="medium")
     with exporting:
         _export(view)
-    show_summary(dataset, view.derived(("summary", view.data), lambda progress: summarise(dataset)))
+    show_summary(dataset, view.derived("summary", lambda progress: summarise(dataset)))
     with mining, guarded():  # last, so that the rest can be read while it runs
         _mine(view)
 
@@ -113,12 +114,7 @@ def _export(view: View) -> None:
     dataset = view.dataset
     parts = [part for part in PARTS if any(getattr(task, part) for task in dataset.tasks)]
     with st.container(horizontal=True, vertical_alignment="center"):
-        format = st.selectbox(
-            "Format",
-            list(writing.FORMATS),
-            format_func=lambda f: writing.FORMATS[f].title,
-            label_visibility="collapsed",
-        )
+        format = choose_format()
         part = st.selectbox(
             "Part",
             [None, *parts],
@@ -126,16 +122,9 @@ def _export(view: View) -> None:
             label_visibility="collapsed",
             disabled=len(parts) < 2,
         )
-        chosen = only_part(dataset, part) if part else dataset
-        st.download_button(
-            "Download",
-            lambda: writing.export(chosen, format).content,
-            f"{dataset.name}{f'-{part}' if part else ''}{writing.FORMATS[format].suffix}",
-            writing.FORMATS[format].mime,
-            on_click="ignore",
-            help="With your corrected labels." if view.uses_corrections else None,
-        )
-    show_lines(view.derived(("losses", view.data, format, part), lambda _: writing.losses(chosen, format)), "warning")
+        chosen = view.derived(("part", part), lambda progress: only_part(dataset, part)) if part else dataset
+        lost = download_dataset(chosen, format, f"{dataset.name}-{part}" if part else dataset.name)
+    show_lines(lost, "warning")
 
 
 def _mine(view: View) -> None:
@@ -145,7 +134,7 @@ def _mine(view: View) -> None:
         link_to("Tune" if view.task.train else "Annotate")
     if st.session_state.get(_TO_MINE) != view.data:
         return
-    pairs = view.derived("all pairs", lambda progress: list({example.pair: 0 for example in view.dataset.examples}))
+    pairs = view.dataset.pairs
     covered = view.derived("coverage of all", lambda progress: coverage(view.source.evidence(pairs, progress), pairs))
     notice(
         f"Mined {len(pairs):,} pairs: {covered.paraphrases:.0f}% have paraphrases, and "

@@ -1,17 +1,14 @@
 """Label an uploaded file, or the data's own unlabelled examples."""
 
-from dataclasses import replace
-
 import pandas as pd
 import streamlit as st
 
 from relsim_core.data.dataset import Dataset, Task
 from relsim_core.data.markup import tagged
-from relsim_core.data.writing import FORMATS, export, losses
 from relsim_core.evaluation.prediction import NOTES, label_examples
 from relsim_core.ui.data.importing import review_uploads
-from relsim_core.ui.data.summary import show_lines
-from relsim_core.ui.text import caption, notice
+from relsim_core.ui.download import choose_format, download_dataset
+from relsim_core.ui.text import caption, show_lines
 from relsim_core.ui.view import View
 
 
@@ -29,24 +26,13 @@ def predict_panel(view: View) -> None:
     if not examples:
         return
     run, new = view.run(), Task(task.name, (), unlabelled=examples)
-    labelled = view.derived(
+    dataset = view.derived(
         ("labelled", view.outcome("train"), new.fingerprint),
-        lambda progress: label_examples(run.system, examples, progress),
+        lambda progress: Dataset(task.name, (Task(task.name, label_examples(run.system, examples, progress)),)),
     )
-    dataset = Dataset(task.name, (replace(new, train=labelled, unlabelled=()),))
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        name = st.selectbox(
-            "Format", list(FORMATS), format_func=lambda name: FORMATS[name].title, key="predicted-as", width=240
-        )
-        file_name = f"predictions{FORMATS[name].suffix}"
-        st.download_button(
-            f"Download {len(labelled):,} predictions",
-            lambda: export(dataset, name).content,
-            file_name,
-            on_click="ignore",
-        )
-    for loss in losses(dataset, name):
-        notice(loss, "warning")
-    rows = [(x.id, tagged(x), x.label, *(value for _, value in x.notes[: len(NOTES)])) for x in labelled]
+        lost = download_dataset(dataset, choose_format(), "predictions", f"Download {len(examples):,} predictions")
+    show_lines(lost, "warning")
+    rows = [(x.id, tagged(x), x.label, *(value for _, value in x.notes[: len(NOTES)])) for x in dataset.examples]
     table = pd.DataFrame(rows, columns=["id", "sentence", "predicted", *NOTES]).astype({"confidence": float})
     st.dataframe(table, hide_index=True)

@@ -1,9 +1,8 @@
 """A dataset at a glance: its size, first examples, labels, and what is amiss in it."""
 
-from collections.abc import Sequence
 from html import escape
 from itertools import zip_longest
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 import pandas as pd
 import streamlit as st
@@ -13,11 +12,10 @@ from relsim_core.data.dataset import Dataset
 from relsim_core.data.markup import tagged
 from relsim_core.data.parts import PARTS
 from relsim_core.data.spreadsheet import table_to_csv
-from relsim_core.ui.text import caption, chip, heading, notice, sentence_html
+from relsim_core.ui.text import caption, chip, heading, sentence_html, show_lines
 from relsim_core.wording import counted
 
 _PREVIEWED = 6
-_NOTICES = 5
 _ROW_HEIGHT = 28
 
 
@@ -91,10 +89,3 @@ def _findings(dataset: Dataset, summary: Summary) -> None:
         with st.expander("The examples concerned"):
             show_rows(summary.cases, 10)
             st.download_button("CSV", lambda: table_to_csv(summary.cases), "findings.csv", on_click="ignore")
-
-
-def show_lines(lines: Sequence[str], kind: Literal["info", "warning"]) -> None:
-    """A notice of these lines, which scrolls if they are many."""
-    if lines:
-        with st.container(height=150 if len(lines) > _NOTICES else "content", border=False):
-            notice("\n".join(lines), kind)

@@ -12,8 +12,8 @@ from relsim_core.evaluation.causes import Error
 from relsim_core.evaluation.runs import Outcome
 from relsim_core.models.neighbours.weights import Weights, grid
 from relsim_core.ui import tab_settings, url_state
-from relsim_core.ui.annotate.label import annotator_name
 from relsim_core.ui.pickable import attributes, pickable
+from relsim_core.ui.tab_settings import annotator_name
 from relsim_core.ui.text import chip, show_sentence
 from relsim_core.ui.triangle import triangle
 from relsim_core.ui.view import View

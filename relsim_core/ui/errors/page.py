@@ -4,7 +4,7 @@ import streamlit as st
 
 from relsim_core.evaluation.slices import slice_names, slices_table
 from relsim_core.ui import url_state
-from relsim_core.ui.annotate.audit import audit_panel
+from relsim_core.ui.errors.audit import audit_panel
 from relsim_core.ui.errors.compare import compare_runs
 from relsim_core.ui.errors.listing import list_errors
 from relsim_core.ui.errors.map import map_examples

@@ -13,10 +13,10 @@ from relsim_core.ui.grammar.clusters import browse_clusters, show_cluster
 from relsim_core.ui.grammar.groups import compare_groups
 from relsim_core.ui.grammar.tree import STYLE, tree_html
 from relsim_core.ui.pickable import pickable
+from relsim_core.ui.stepper import step_through
 from relsim_core.ui.text import caption, notice, title
 from relsim_core.ui.view import View
 
-_PARTS = ("test", "train", "unlabelled")
 _MAX_TYPED = 2000
 _FIRST_SENTENCE = "The Crayola <e1>box</e1> contained two <e2>pencils</e2>."
 
@@ -40,7 +40,8 @@ def _tree(view: View) -> None:
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
         hint = "Type any sentence; <e1> and <e2> marks are optional"
         typed = url_state.text("Sentence", "sentence", placeholder=hint, **url_state.UNLABELLED).strip()
-        example = _step_through(view, bool(typed))
+        places = [place for place, example in view.task.places.items() if example.has_sentence]
+        example = view.task.places[step_through(view.task, places, listed=False)] if places else None
     if len(typed) > _MAX_TYPED:
         notice(f"This page draws up to {_MAX_TYPED:,} characters. For more, use: relsim grammar parse FILE")
         return
@@ -60,31 +61,6 @@ def _tree(view: View) -> None:
         with st.expander("This example's features (the paper's Table 2)"):
             found = features(parsed).items()
             st.text("\n\n".join(f"{group}: {', '.join(dict.fromkeys(names))}" for group, names in found))
-
-
-def _step_through(view: View, typing: bool) -> Example | None:
-    """The example that Explore shows too, among those with a sentence."""
-    examples = view.derived(
-        ("sentences", view.task.name),
-        lambda progress: {
-            f"{part}-{row}": example
-            for part in _PARTS
-            for row, example in enumerate(getattr(view.task, part))
-            if example.has_sentence
-        },
-    )
-    if not examples:
-        return None
-    keys = list(examples)
-    place = keys.index(url_state.get("example")) if url_state.get("example") in examples else 0
-
-    def step(by: int) -> None:
-        url_state.put(example=keys[(place + by) % len(keys)], sentence=None, cluster=None)
-
-    st.text("" if typing else f"{place + 1:,} of {len(keys):,}")
-    st.button("Previous", on_click=step, args=(-1,))
-    st.button("Next", on_click=step, args=(1,))
-    return examples[keys[place]]
 
 
 def _parse_typed(text: str) -> Parsed:

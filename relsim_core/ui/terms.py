@@ -1,20 +1,23 @@
-"""Explore's charts of mined terms, and striking a wrong one."""
+"""An example's mined terms: their charts, the sentences behind one, and striking a wrong one."""
 
 from html import escape
 from itertools import islice
+from pathlib import Path
 
 import streamlit as st
 
 from relsim_core.annotation.strikes import Strike, plain, restore, strike, strikes
 from relsim_core.data.dataset import Example, Pair
-from relsim_core.mining.evidence import CHANNELS, Channel, Evidence
+from relsim_core.mining.combined import CombinedSource
+from relsim_core.mining.corpus import Citation, CorpusSource
+from relsim_core.mining.evidence import CHANNELS, Channel, Evidence, Source
 from relsim_core.ui import url_state
-from relsim_core.ui.corpus import term_sentences
 from relsim_core.ui.pickable import attributes, bars, pickable, scrolling
 from relsim_core.ui.shared import progress_bar
-from relsim_core.ui.text import heading, heading_html
+from relsim_core.ui.text import caption, heading, heading_html, marked_html
 from relsim_core.ui.theme import ROLE_COLOURS
 from relsim_core.ui.view import View
+from relsim_core.wording import counted
 
 _SHOWN = 60
 _ABOUT = {
@@ -67,4 +70,29 @@ def _term_panel(view: View, channel: Channel, pair: Pair, term: str, struck: boo
                 help="A struck term is left out wherever this noun or pair occurs, until you restore it.",
             )
             st.button("Close", on_click=lambda: url_state.put(term=None))
-        term_sentences(plain(view.source), channel, pair, term)
+        _sentences(plain(view.source), channel, pair, term)
+
+
+def _sentences(source: Source, channel: Channel, pair: Pair, term: str) -> None:
+    """The sentences that counted for one term, or why there are none."""
+    corpus = source.second if isinstance(source, CombinedSource) else source
+    if not isinstance(corpus, CorpusSource):
+        caption("The language model can cite no sentences. Choose a corpus on the Data page to see some.")
+        return
+    citations = corpus.sentences(channel, pair, term)
+    if not citations:
+        origin = "" if corpus is source else " It comes from the language model alone."
+        caption(f"No sentence of the corpus gives “{term}”.{origin}")
+        return
+    caption(f"From {counted(len(citations), 'sentence')} of the corpus")
+    items = "".join(f'<li style="margin-bottom: 0.45rem">{_citation_html(citation)}</li>' for citation in citations)
+    st.html(
+        '<ul class="relsim-citations" tabindex="0" aria-label="Sentences" style="max-height: 16rem; '
+        f'overflow-y: auto; overflow-wrap: anywhere; list-style: none; padding: 0; margin: 0">{items}</ul>'
+    )
+
+
+def _citation_html(citation: Citation) -> str:
+    marks = [(span, role) for role, span in citation.nouns] + [(citation.term, "term")]
+    file = f'<span class="relsim-caption" title="{escape(citation.file)}">{escape(Path(citation.file).name)}</span>'
+    return f"{marked_html(citation.text, marks)} {file}"

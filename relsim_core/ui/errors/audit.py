@@ -2,12 +2,13 @@
 
 import streamlit as st
 
-from relsim_core.annotation.labels import judgements, settle, undo
+from relsim_core.annotation.doubts import unsettled
+from relsim_core.annotation.labels import settle, undo
 from relsim_core.annotation.projects import republish
 from relsim_core.data.dataset import Task
 from relsim_core.evaluation.audit import Suspect, suspects
-from relsim_core.ui.annotate.label import annotator_name
 from relsim_core.ui.frame import guarded
+from relsim_core.ui.tab_settings import annotator_name
 from relsim_core.ui.text import caption, chip, sentence_html
 from relsim_core.ui.view import View
 
@@ -19,7 +20,8 @@ def audit_panel(view: View) -> None:
     outcome, system = view.outcome("train"), view.recipe.system
     advice = " The kernel system finds wrong labels best." * (system != "kernel")
     about = f"Training labels that {system} contradicts ({outcome.method}), the worst first.{advice}"
-    _listing(view.original_task, suspects(outcome.examples, outcome.predictions), about)
+    found = view.derived(("suspects", outcome), lambda progress: suspects(outcome.examples, outcome.predictions))
+    _listing(view.original_task, found, about)
 
 
 @st.fragment
@@ -33,8 +35,7 @@ def _listing(task: Task, found: list[Suspect], about: str) -> None:
         st.rerun(scope="app" if quick else "fragment")
 
     with guarded():
-        settled = judgements(task).settled
-        found = [suspect for suspect in found if suspect.example.key not in settled]
+        found = unsettled(task, found)
         with st.container(horizontal=True, vertical_alignment="center"):
             caption(f"{about} Open: {len(found):,}.")
             if decisions and st.button("Undo the last decision"):

@@ -1,19 +1,16 @@
-"""Choose and mine a corpus, and show the sentences behind a term."""
-
-from html import escape
-from pathlib import Path
+"""Choose and mine a corpus."""
 
 import pandas as pd
 import streamlit as st
 from rich import filesize
 
-from relsim_core.data.dataset import Pair
 from relsim_core.evaluation.tables import Table
-from relsim_core.mining.combined import CombinedSource, Coverage, coverage, is_mined
-from relsim_core.mining.corpus import Citation, CorpusSource, save_corpus, saved_corpus
+from relsim_core.mining.corpus import CorpusSource, save_corpus, saved_corpus
 from relsim_core.mining.corpus.settings import keep_upload
-from relsim_core.mining.evidence import Channel, Source
+from relsim_core.mining.coverage import Coverage, NotMined, cached_evidence, coverage
+from relsim_core.mining.evidence import Source
 from relsim_core.mining.masked import MaskedSource
+from relsim_core.mining.sources import SOURCE_NAMES, choose_source
 from relsim_core.ui import url_state
 from relsim_core.ui.frame import guarded
 from relsim_core.ui.shared import progress_bar
@@ -23,7 +20,6 @@ from relsim_core.ui.view import View
 from relsim_core.wording import counted, some
 
 _NOUNS_LISTED = 30
-_SOURCE_TITLES = {"model": "Model", "corpus": "Corpus", "both": "Both"}
 
 
 def corpus_panel(view: View) -> None:
@@ -41,10 +37,6 @@ def corpus_panel(view: View) -> None:
                 "own field, with the sentences behind each term. It is read where it lies, and what is found "
                 "is cached, so a new file or a new noun costs only itself."
             )
-
-
-def _pairs(view: View) -> list[Pair]:
-    return view.derived("corpus-pairs", lambda progress: sorted({example.pair for example in view.dataset.examples}))
 
 
 def _choose(view: View) -> None:
@@ -82,7 +74,7 @@ def _choose(view: View) -> None:
 
 def _mine(view: View, source: Source) -> None:
     with progress_bar() as progress:
-        source.evidence(_pairs(view), progress)
+        source.evidence(view.dataset.pairs, progress)
 
 
 def _report(view: View, corpus: CorpusSource) -> None:
@@ -90,8 +82,8 @@ def _report(view: View, corpus: CorpusSource) -> None:
         shards = corpus.shards()
         size = filesize.decimal(sum(shard.size for shard in shards))
         heading(f"{counted(len(shards), 'file')}, {size} on disk")
-        if corpus.is_mined(_pairs(view)):
-            _coverage(view, corpus)
+        if covered := _covered(view, corpus):
+            _coverage(view, corpus, covered)
         else:
             notice("This corpus is not yet mined for all of this data's nouns.")
             if st.button("Mine it"):
@@ -105,60 +97,29 @@ def _forget() -> None:
     url_state.put(source=None)
 
 
-def _coverage(view: View, corpus: CorpusSource) -> None:
-    pairs, model = _pairs(view), MaskedSource(view.recipe.model)
+def _covered(view: View, source: Source) -> Coverage | None:
+    """None until it is mined."""
+    pairs = view.dataset.pairs
+    try:
+        return view.derived(("coverage", source), lambda progress: coverage(cached_evidence(source, pairs), pairs))
+    except NotMined:
+        return None
 
-    def covered(source: Source) -> Coverage:
-        key = ("coverage", corpus, source.title)
-        return view.derived(key, lambda progress: coverage(source.evidence(pairs, progress), pairs))
 
-    sources: dict[str, Source] = {"corpus": corpus}
-    if is_mined(model, pairs):
-        sources = {"model": model, "corpus": corpus, "both": CombinedSource(model, corpus)}
-    rows = [(_SOURCE_TITLES[name], *_percentages(covered(source))) for name, source in sources.items()]
+def _coverage(view: View, corpus: CorpusSource, covered: Coverage) -> None:
+    found = {name: _covered(view, choose_source(name, view.recipe.model, corpus)) for name in SOURCE_NAMES}
+    rows = [(name.title(), c.hypernyms, c.cohyponyms, c.paraphrases) for name, c in found.items() if c]
     frame = pd.DataFrame(rows, columns=["Evidence", "Hypernyms", "Co-hyponyms", "Paraphrases"])
-    note = f"The percentage of this data's nouns, or for paraphrases of its {len(pairs):,} pairs, with any term."
+    pairs = counted(len(view.dataset.pairs), "pair")
+    note = f"The percentage of this data's nouns, or for paraphrases of its {pairs}, with any term."
     show_table(Table("coverage", "Coverage", frame, note=note), downloads=False)
-    if len(sources) == 1 and st.button("Mine with the model too, to compare"):
-        _mine(view, model)
+    if not found["model"] and st.button("Mine with the model too, to compare"):
+        _mine(view, MaskedSource(view.recipe.model))
         st.rerun()
-    if nouns := covered(corpus).nouns_without:
-        caption(f"The corpus has no hypernym or co-hyponym for {some(nouns, _NOUNS_LISTED)}.")
+    if covered.nouns_without:
+        caption(f"The corpus has no hypernym or co-hyponym for {some(covered.nouns_without, _NOUNS_LISTED)}.")
     with st.container(horizontal=True):
-        for name, title in _SOURCE_TITLES.items():
+        for name in SOURCE_NAMES:
             in_use = url_state.get("source", "model") == name
-            label = f"{'Using' if in_use else 'Use'} {title.lower()}"
+            label = f"{'Using' if in_use else 'Use'} {name}"
             st.button(label, disabled=in_use, on_click=url_state.put, kwargs={"source": name})
-
-
-def _percentages(covered: Coverage) -> tuple[float, float, float]:
-    return covered.hypernyms, covered.cohyponyms, covered.paraphrases
-
-
-def term_sentences(source: Source, channel: Channel, pair: Pair, term: str) -> None:
-    """The sentences that counted for one term, or why there are none."""
-    corpus = source.second if isinstance(source, CombinedSource) else source
-    if not isinstance(corpus, CorpusSource):
-        caption("The language model can cite no sentences. Choose a corpus on the Data page to see some.")
-        return
-    citations = corpus.sentences(channel, pair, term)
-    if not citations:
-        origin = "" if corpus is source else " It comes from the language model alone."
-        caption(f"No sentence of the corpus gives “{term}”.{origin}")
-        return
-    caption(f"From {counted(len(citations), 'sentence')} of the corpus")
-    items = "".join(f'<li style="margin-bottom: 0.45rem">{_citation_html(citation)}</li>' for citation in citations)
-    st.html(
-        '<ul class="relsim-citations" tabindex="0" aria-label="Sentences" style="max-height: 16rem; '
-        f'overflow-y: auto; overflow-wrap: anywhere; list-style: none; padding: 0; margin: 0">{items}</ul>'
-    )
-
-
-def _citation_html(citation: Citation) -> str:
-    marks = [(span, f'<mark class="relsim-{role}" title="{role}">', "</mark>") for role, span in citation.nouns]
-    html, position = "", 0
-    for (start, end), opening, closing in sorted([*marks, (citation.term, "<b>", "</b>")]):
-        html += escape(citation.text[position:start]) + opening + escape(citation.text[start:end]) + closing
-        position = end
-    file = f'<span class="relsim-caption" title="{escape(citation.file)}">{escape(Path(citation.file).name)}</span>'
-    return f"{html}{escape(citation.text[position:])} {file}"

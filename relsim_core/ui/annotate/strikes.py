@@ -1,0 +1,64 @@
+"""Strike wrong mined terms, and see what that does to the `neighbours` system."""
+
+from dataclasses import replace
+
+import streamlit as st
+
+from relsim_core.annotation.strikes import Strike, plain, restore, strikes
+from relsim_core.ui import url_state
+from relsim_core.ui.stepper import forget_example, step_through
+from relsim_core.ui.terms import mined_terms
+from relsim_core.ui.text import caption, figure, heading, show_sentence
+from relsim_core.ui.view import View
+
+_SLOW = 2000
+
+
+def terms_tab(view: View) -> None:
+    view = view.using("neighbours")
+    task = view.task
+    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
+        hint = "Search text or id"
+        search = url_state.text("Search", "search", forget_example, placeholder=hint, width=190, **url_state.UNLABELLED)
+        places = task.find(search)
+        place = step_through(task, places) if places else None
+    if place is None:
+        caption("No example has that text." if search else "There is no marked example yet.")
+        return
+    show_sentence(task.places[place])
+    mined_terms(view, task.places[place])
+    if not (current := strikes()):
+        return
+    effect, listing = st.columns([3, 2], gap="large")
+    with listing:
+        _listing(current)
+    with effect:
+        if len(task.labels) > 1 and (len(task.train) <= _SLOW or st.toggle("Show the effect, which takes a refit")):
+            _effect(view, place)
+
+
+def _listing(current: tuple[Strike, ...]) -> None:
+    heading(f"Struck terms: {len(current):,}")
+    with st.container(height=130, border=False):
+        for struck in current:
+            with st.container(horizontal=True, vertical_alignment="center"):
+                st.button("Restore", key=f"restore-{struck}", on_click=restore, args=struck)
+                nouns = struck.key.replace("\t", ", ")
+                caption(f"{struck.term}, from the {struck.kind} of {nouns}")
+
+
+def _effect(view: View, place: str) -> None:
+    """Both sides use the same weights, so the difference is the strikes' alone."""
+    after = view.run()
+    mined = View(view.data, replace(view.recipe, source=plain(view.source)))
+    runs = (mined.run(setting=view.neighbours().setting_), after)
+    example = view.task.places[place]
+    explanations = [run.system.explain(view.task.target(place)) for run in runs]
+    before, now = (view.outcome(run=run) for run in runs)
+    left, right = st.columns(2)
+    with left:
+        figure(f"{now.metric.title}, {now.method}", f"{before.score:.1f} → {now.score:.1f}", "as mined → with strikes")
+    with right:
+        heading(f"This example, labelled {example.label}" if example.label else "This example")
+        for title, why in zip(("As mined", "With strikes"), explanations, strict=True):
+            caption(f"{title}: {why.label}, {why.confidence:.1%} sure")
