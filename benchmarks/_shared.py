@@ -27,6 +27,12 @@ def public_data() -> Path:
     return Path(os.environ["RELSIM_TEST_DATA"])
 
 
+def datasets() -> dict[str, str]:
+    """The sample, both benchmarks, and one that nothing was tuned to."""
+    named = {name: name for name in ("sample", "semeval2007", "semeval2010")}
+    return {**named, "kbp37.txt": str(public_data() / "formats/kbp37.txt")}
+
+
 @contextmanager
 def scratch_workspace() -> Iterator[Path]:
     """An empty workspace with both benchmarks in it."""
@@ -53,10 +59,7 @@ def command(*arguments: object) -> None:
 
 def report(what: str, value: float | str, unit: str = "s") -> None:
     text = value if isinstance(value, str) else f"{value:.3g}" if value < 100 else f"{value:,.0f}"
-    print(
-        f"{what:<68}{text:>9} {unit}",
-        flush=True,
-    )
+    print(f"{what:<68}{text:>9} {unit}", flush=True)
 
 
 def save_large_dataset(name: str, size: int) -> None:

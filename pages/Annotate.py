@@ -1,4 +1,3 @@
-from relsim_core.ui.annotate.page import draw
 from relsim_core.ui.frame import show_page
 
-show_page("Annotate", draw)
+show_page("Annotate")

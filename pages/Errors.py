@@ -1,4 +1,3 @@
-from relsim_core.ui.errors.page import draw
 from relsim_core.ui.frame import show_page
 
-show_page("Errors", draw)
+show_page("Errors")

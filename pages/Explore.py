@@ -1,4 +1,3 @@
-from relsim_core.ui.explore.page import draw
 from relsim_core.ui.frame import show_page
 
-show_page("Explore", draw)
+show_page("Explore")

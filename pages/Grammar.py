@@ -1,4 +1,3 @@
 from relsim_core.ui.frame import show_page
-from relsim_core.ui.grammar.page import draw
 
-show_page("Grammar", draw)
+show_page("Grammar")

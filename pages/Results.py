@@ -1,4 +1,3 @@
 from relsim_core.ui.frame import show_page
-from relsim_core.ui.results import draw
 
-show_page("Results", draw)
+show_page("Results")

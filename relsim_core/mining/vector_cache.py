@@ -9,6 +9,7 @@ from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.parquet as pq
 from filelock import FileLock
 from scipy import sparse
@@ -44,12 +45,13 @@ def read_vectors(path: Path) -> Vectors:
         raise RelSimError(f"{path} is damaged. Delete it, and its vectors will be mined again.") from error
     lists, tenths = table["terms"].combine_chunks(), table["tenths"].combine_chunks().flatten().to_numpy()
     coded = lists.flatten()
-    terms, columns = np.unique(coded.dictionary.to_numpy(zero_copy_only=False), return_inverse=True)
+    order = pc.sort_indices(coded.dictionary)
+    terms, columns = coded.dictionary.take(order), np.argsort(order.to_numpy())
     counts = sparse.csr_array(
         (tenths / RESOLUTION, columns.astype(np.int32)[coded.indices.to_numpy()], lists.offsets.to_numpy()),
         shape=(len(table), len(terms)),
     )
-    return Vectors(table["key"].to_pylist(), terms.tolist(), counts)
+    return Vectors(table["key"].to_pylist(), terms.to_pylist(), counts)
 
 
 class VectorCache:

@@ -1,8 +1,11 @@
 """What every page has: the menu, the sidebar, and a message in place of a traceback."""
 
 import logging
-from collections.abc import Callable, Iterator
+import threading
+from collections.abc import Iterator
 from contextlib import contextmanager
+from importlib import import_module
+from typing import NamedTuple
 
 import streamlit as st
 
@@ -16,21 +19,31 @@ from relsim_core.ui.view import View
 from relsim_core.wording import counted
 from relsim_core.workspace import APP_ROOT
 
+
+class Page(NamedTuple):
+    script: str
+    icon: str
+    module: str
+    """The one in this package whose `draw` takes the view."""
+
+
 PAGES = {
-    "Home": ("app.py", "🏠"),
-    "Explore": ("pages/Explore.py", "🔎"),
-    "Tune": ("pages/Tune.py", "🎚️"),
-    "Errors": ("pages/Errors.py", "🧩"),
-    "Annotate": ("pages/Annotate.py", "✏️"),
-    "Grammar": ("pages/Grammar.py", "🌳"),
-    "Results": ("pages/Results.py", "📊"),
-    "Data": ("pages/Data.py", "📂"),
+    "Home": Page("app.py", "🏠", "home"),
+    "Explore": Page("pages/Explore.py", "🔎", "explore.page"),
+    "Tune": Page("pages/Tune.py", "🎚️", "tune.page"),
+    "Errors": Page("pages/Errors.py", "🧩", "errors.page"),
+    "Annotate": Page("pages/Annotate.py", "✏️", "annotate.page"),
+    "Grammar": Page("pages/Grammar.py", "🌳", "grammar.page"),
+    "Results": Page("pages/Results.py", "📊", "results"),
+    "Data": Page("pages/Data.py", "📂", "data.page"),
 }
+# Tabs restored together would each enter the same libraries at another point, and could see one half imported.
+_importing = threading.Lock()
 _COLOURS = {**theme.ROLE_COLOURS, "right": theme.RIGHT, "wrong": theme.WRONG}
 _STYLE = ":root {" + "".join(f"--{name}: {colour};" for name, colour in _COLOURS.items()) + "}" + asset("page.css")
 
 
-def show_page(name: str, draw: Callable[[View], None]) -> None:
+def show_page(name: str) -> None:
     st.set_page_config(f"{name} · RelSim", "🔗", layout="wide")
     st.html(f"<style>{_STYLE}</style>")
     url_state.read_url()
@@ -42,7 +55,9 @@ def show_page(name: str, draw: Callable[[View], None]) -> None:
             view = sidebar()
         with st.container(key="corrections", horizontal=True, vertical_alignment="center"):
             _mark_corrections(view)
-        draw(view)
+        with _importing:
+            page = import_module(f"relsim_core.ui.{PAGES[name].module}")
+        page.draw(view)
     url_state.write_url()
 
 
@@ -59,14 +74,13 @@ def guarded() -> Iterator[None]:
 
 
 def link_to(page: str, label: str | None = None) -> None:
-    path, icon = PAGES[page]
-    st.page_link(APP_ROOT / path, label=label or page, icon=icon)
+    st.page_link(APP_ROOT / PAGES[page].script, label=label or page, icon=PAGES[page].icon)
 
 
 def go_to(page: str, **changes: str | None) -> None:
     """Open another page on the same view, with these changes to the URL."""
     url_state.put(**changes)
-    st.switch_page(APP_ROOT / PAGES[page][0])
+    st.switch_page(APP_ROOT / PAGES[page].script)
 
 
 def _menu() -> None:
