@@ -3,7 +3,7 @@
 import subprocess
 import sys
 
-NAMES = ("commands", "pages", "neighbours", "mining", "formats", "kernel", "annotation", "grammar", "corpus")
+NAMES = ("commands", "pages", "clicks", "neighbours", "mining", "formats", "kernel", "annotation", "grammar", "corpus")
 
 failed = []
 for name in NAMES:

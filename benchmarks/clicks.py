@@ -12,11 +12,18 @@ TARGET_MS = 300
 _ROUNDS = 4
 # From the release of the mouse to the first frame after Streamlit has finished and `ready` is there.
 _WATCH = """ready => {
-  window.took = new Promise((resolve) => {
-    let start, ran = false;
+  window.took = new Promise((resolve, reject) => {
+    setTimeout(() => reject(new Error('the page never settled')), 120_000);
+    let start, changed, ran = false;
     const app = document.querySelector('[data-test-script-state]');
-    addEventListener('mouseup', () => (start = performance.now()), {once: true, capture: true});
-    const observer = new MutationObserver(() => {
+    const released = () => {
+      start = performance.now();
+      // A quick run can end before the page shows it as running. Then the last change to the page counts.
+      setTimeout(() => !ran && changed > start && resolve(changed - start), 1000);
+    };
+    addEventListener('mouseup', released, {once: true, capture: true});
+    const observer = new MutationObserver((records) => {
+      if (records.some((record) => record.type === 'childList')) changed = performance.now();
       ran ||= app.dataset.testScriptState !== 'notRunning';
       if (!start || !ran || app.dataset.testScriptState !== 'notRunning' || !document.querySelector(ready)) return;
       observer.disconnect();
@@ -47,9 +54,11 @@ def _buttons(*titles: str) -> dict[str, str]:
 
 def _steps(system: str) -> dict[str, dict[str, str]]:
     """By page, what to click in turn. Each round leaves the pages as it found them."""
-    explore = _buttons("Next", "Previous") | {"a term": ".relsim-terms [data-pick]", **_buttons("Close")}
+    explore = _buttons("Next", "Previous") | {"a term": ".relsim-terms [data-pick]"}
+    explore |= _buttons("Strike this term", "Restore this term", "Close")
     errors = {"a cell": ".relsim-matrix [data-pick]", "the cell again": ".relsim-matrix [aria-pressed]"}
-    errors |= {"fix, tag or note": ".relsim-action", **_buttons("Close")}
+    errors |= {"fix, tag or note": ".relsim-action"}
+    errors |= _buttons("Take the prediction as its label", "Undo the last decision")
     errors |= _tabs("Slices", "Compare", "Map", "Suspect labels", "Errors")
     if system != "neighbours":
         return {"Explore": explore, "Tune": {}, "Errors": errors, "Home": {}}

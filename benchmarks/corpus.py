@@ -16,22 +16,16 @@ from pathlib import Path
 
 import psutil
 
+from benchmarks._shared import public_data, report, seconds
 from relsim_core.data.dataset import Pair
 from relsim_core.data.loading import load_dataset
 from relsim_core.mining.corpus import CorpusSource
 from relsim_core.mining.evidence import CHANNELS
 
-DATA = Path(os.environ["RELSIM_TEST_DATA"])
-FILES = sorted((DATA / "corpus").glob("*.gz"))
-
-
-def semeval_pairs() -> list[Pair]:
-    return sorted({example.pair for example in load_dataset(str(DATA / "semeval2007")).examples})
-
 
 def mine(source: CorpusSource) -> None:
     """Print a digest of all the vectors."""
-    pairs = semeval_pairs()
+    pairs = load_dataset(public_data() / "semeval2007").pairs
     evidence = source.evidence(pairs)
     vectors = [evidence.vector(channel, pair) for pair in pairs for channel in CHANNELS]
     print(hashlib.blake2b(repr(vectors).encode(), digest_size=4).hexdigest())
@@ -48,17 +42,10 @@ def measure(title: str, command: list[str], home: Path) -> None:
         time.sleep(0.05)
     if process.returncode:
         sys.exit(f"{title} failed")
-    seconds, after = time.perf_counter() - started, os.times()
+    wall, after = time.perf_counter() - started, os.times()
     cpu = sum(after[2:4]) - sum(before[2:4])
     output = process.stdout.read().decode().strip()
-    print(f"{title:<34}{seconds:>8.1f}{cpu:>8.1f}{peak / 1e6:>8.0f}  {output}", flush=True)
-
-
-def time_call(title: str, call, repeats: int = 1) -> None:
-    started = time.perf_counter()
-    for _ in range(repeats):
-        call()
-    print(f"{title:<34}{1000 * (time.perf_counter() - started) / repeats:>8.1f} ms")
+    print(f"{title:<34}{wall:>8.1f}{cpu:>8.1f}{peak / 1e6:>8.0f}  {output}", flush=True)
 
 
 def main() -> None:
@@ -73,7 +60,7 @@ def main() -> None:
         mine(CorpusSource(tuple(options.mine), options.more_patterns, options.scheduler, options.workers))
         return
 
-    files = list(map(str, FILES))
+    files = sorted(map(str, (public_data() / "corpus").glob("*.gz")))
     run = [sys.executable, "-m", "benchmarks.corpus", "--mine"]
     with tempfile.TemporaryDirectory() as scratch:
         home = Path(scratch)
@@ -97,10 +84,10 @@ def main() -> None:
 
         os.environ["RELSIM_HOME"] = str(home / "all")
         source, pair = CorpusSource(tuple(files)), Pair("amount", "water")
-        time_call("a new pair, with start-up", lambda: source.evidence([Pair("enzyme", "cell")]))
-        time_call("another new pair", lambda: source.evidence([Pair("poem", "poet")]))
-        time_call("a cached pair", lambda: source.evidence([pair]), 50)
-        time_call("the sentences behind a term", lambda: source.sentences(CHANNELS[-1], pair, "RP:of"), 50)
+        report("a new pair, with start-up", seconds(lambda: source.evidence([Pair("enzyme", "cell")])))
+        report("another new pair", seconds(lambda: source.evidence([Pair("poem", "poet")])))
+        report("a cached pair", seconds(lambda: source.evidence([pair]), 50))
+        report("the sentences behind a term", seconds(lambda: source.sentences(CHANNELS[-1], pair, "RP:of"), 50))
 
 
 if __name__ == "__main__":

@@ -21,7 +21,7 @@ from relsim_core.models.neighbours.system import Neighbours
 
 
 def compare(dataset: Dataset, sources: dict[str, Source]) -> None:
-    pairs = [example.pair for example in dataset.examples]
+    pairs = dataset.pairs
     print(f"{'':<24}{'coverage':^24}{DEFAULT_MEASURE:^24}{'seven measures':^16}")
     print(f"{'':<24}{'hyper':>8}{'co-hyp':>8}{'pairs':>8}{'train':>12}{'test':>12}{'train':>8}{'test':>8}")
     for title, source in sources.items():
@@ -66,7 +66,7 @@ def main() -> None:
         "corpus, more patterns": CorpusSource(paths, more_patterns=True),
     }
     for corpus in corpora.values():
-        corpus.evidence([example.pair for example in dataset.examples])
+        corpus.evidence(dataset.pairs)
     if parser.parse_args().priors:
         sweep(dataset, model, corpora)
     else:

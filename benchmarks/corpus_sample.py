@@ -30,7 +30,7 @@ def main() -> None:
     options = parser.parse_args()
 
     data = public_data()
-    pairs = sorted({example.pair for example in load_dataset(str(data / "semeval2007")).examples})
+    pairs = load_dataset(data / "semeval2007").pairs
     source = CorpusSource((str(data / "corpus"),), options.more_patterns)
     evidence = source.evidence(pairs)
     channels = {"nouns": CHANNELS[:-1], "pairs": CHANNELS[-1:]}.get(options.only, CHANNELS)

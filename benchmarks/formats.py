@@ -6,7 +6,6 @@ import json
 import logging
 import random
 import tempfile
-import time
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
@@ -14,6 +13,7 @@ from pathlib import Path
 
 import pandas as pd
 
+from benchmarks._shared import seconds
 from relsim_core.data.dataset import Dataset, Example, Task
 from relsim_core.data.loading import load_dataset
 from relsim_core.data.writing import export
@@ -105,13 +105,6 @@ MAKERS: dict[str, Callable[[list[Example]], bytes | dict[str, bytes]]] = {
 }
 
 
-def seconds(work: Callable[[], object]) -> tuple[float, float]:
-    """Wall and processor time."""
-    wall, cpu = time.perf_counter(), time.process_time()
-    work()
-    return time.perf_counter() - wall, time.process_time() - cpu
-
-
 def check_load(folder: Path, count: int) -> None:
     assert len(load_dataset(folder).examples) == count
 
@@ -124,18 +117,18 @@ def main() -> None:
     logging.disable(logging.WARNING)
     items = examples(options.records)
     print(f"{options.records:,} records; the target is {TARGET_SECONDS} s for 100,000 in a text format")
-    print(f"{'format':24}{'MB':>6}{'wall s':>8}{'CPU s':>8}")
+    print(f"{'format':24}{'MB':>6}{'s':>8}")
     for name, make in (MAKERS | ({"xlsx": partial(written, format="xlsx")} if options.full else {})).items():
         made = make(items)
         files = made if isinstance(made, dict) else {"data": made}
         with tempfile.TemporaryDirectory() as folder:
             for file, content in files.items():
                 Path(folder, file).write_bytes(content)
-            wall, cpu = seconds(partial(check_load, Path(folder), len(items)))
-        print(f"{name:24}{sum(map(len, files.values())) / 1e6:6.0f}{wall:8.2f}{cpu:8.2f}", flush=True)
+            wall = seconds(partial(check_load, Path(folder), len(items)))
+        print(f"{name:24}{sum(map(len, files.values())) / 1e6:6.0f}{wall:8.2f}", flush=True)
         if name == "xlsx":
-            wall, cpu = seconds(partial(pd.read_excel, io.BytesIO(files["data"]), dtype=str))
-            print(f"{'  pandas.read_excel':30}{wall:8.2f}{cpu:8.2f}")
+            wall = seconds(partial(pd.read_excel, io.BytesIO(files["data"]), dtype=str))
+            print(f"{'  pandas.read_excel':30}{wall:8.2f}")
 
 
 if __name__ == "__main__":

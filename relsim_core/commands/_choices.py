@@ -32,7 +32,7 @@ def chosen_data(
 
     dataset = load_dataset(data, test, skip_bad)
     if task:
-        dataset = replace(dataset, tasks=(dataset.task(task),), benchmark=None)
+        dataset = dataset.only(task)
     return replace(corrected_dataset(dataset), benchmark=None) if corrected else dataset
 
 

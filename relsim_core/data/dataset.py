@@ -108,7 +108,11 @@ class Task:
 
     @cached_property
     def fingerprint(self) -> str:
-        return "-".join(fingerprint(part) for part in (self.train, self.test, self.unlabelled))
+        return "-".join([self.train_fingerprint, fingerprint(self.test), fingerprint(self.unlabelled)])
+
+    @cached_property
+    def train_fingerprint(self) -> str:
+        return fingerprint(self.train)
 
 
 @dataclass(frozen=True)
@@ -133,6 +137,9 @@ class Dataset:
         """A task that goes by the dataset's name follows."""
         tasks = tuple(replace(task, name=name) if task.name == self.name else task for task in self.tasks)
         return replace(self, name=name, tasks=tasks)
+
+    def only(self, task: str) -> "Dataset":
+        return replace(self, tasks=(self.task(task),), benchmark=None)
 
     def task(self, name: str) -> Task:
         for task in self.tasks:

@@ -4,7 +4,7 @@ from relsim_core.evaluation.summary import Evaluation, differences_table, system
 from relsim_core.evaluation.tables import Table
 from relsim_core.models.systems import SYSTEMS
 from relsim_core.ui import url_state
-from relsim_core.ui.frame import guarded
+from relsim_core.ui.guard import guarded
 from relsim_core.ui.view import View
 
 

@@ -1,17 +1,14 @@
-"""What every page has: the menu, the sidebar, and a message in place of a traceback."""
+"""What every page has: the menu, the sidebar, and the mark on scores that use corrections."""
 
-import logging
 import threading
-from collections.abc import Iterator
-from contextlib import contextmanager
 from importlib import import_module
 from typing import NamedTuple
 
 import streamlit as st
 
 from relsim_core.annotation.strikes import StruckSource
-from relsim_core.errors import RelSimError
 from relsim_core.ui import theme, url_state
+from relsim_core.ui.guard import guarded
 from relsim_core.ui.shared import reserve_progress_place
 from relsim_core.ui.sidebar import sidebar
 from relsim_core.ui.text import asset, notice
@@ -59,18 +56,6 @@ def show_page(name: str) -> None:
             page = import_module(f"relsim_core.ui.{PAGES[name].module}")
         page.draw(view)
     url_state.write_url()
-
-
-@contextmanager
-def guarded() -> Iterator[None]:
-    """Show what went wrong inside, and go on with the rest of the page."""
-    try:
-        yield
-    except (RelSimError, OSError) as error:
-        notice(str(error), "error")
-    except Exception as error:
-        logging.getLogger("relsim").exception("A page failed")
-        notice(f"RelSim hit a fault of its own ({error!r}). The terminal has the details.", "fault")
 
 
 def link_to(page: str, label: str | None = None) -> None:

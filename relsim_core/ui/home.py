@@ -11,7 +11,8 @@ from relsim_core.evaluation.tables import relation_table
 from relsim_core.ui import theme
 from relsim_core.ui.comparison import choose_rivals, compared
 from relsim_core.ui.fetch import fetch_button
-from relsim_core.ui.frame import guarded, link_to
+from relsim_core.ui.frame import link_to
+from relsim_core.ui.guard import guarded
 from relsim_core.ui.pickable import bars
 from relsim_core.ui.sidebar import select_data
 from relsim_core.ui.tables import show_table

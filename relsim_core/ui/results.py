@@ -7,7 +7,7 @@ from relsim_core.evaluation.tables import relation_table
 from relsim_core.ui import url_state
 from relsim_core.ui.comparison import choose_rivals, compared
 from relsim_core.ui.tables import show_table
-from relsim_core.ui.text import notice, title
+from relsim_core.ui.text import caption, notice, title
 from relsim_core.ui.view import View
 
 _QUICK = 2000
@@ -41,12 +41,14 @@ def _systems(view: View) -> None:
 
 
 def _paper(view: View, paper: str) -> None:
-    asked = f"tables-{paper}"
-    if len(view.dataset.examples) > _QUICK and not url_state.get(asked):
+    dataset, asked = view.dataset, f"tables-{paper}"
+    if paper == "b" and len(dataset.tasks) > 1:
+        dataset = dataset.only(view.task.name)
+        caption(f"Paper B treats one task at a time. This is {view.task.name}; the sidebar has the others.")
+    if len(dataset.examples) > _QUICK and not url_state.get(asked):
         notice(f"This {_WAITS[paper]}: a few minutes the first time, and seconds after that.")
         st.button("Compute the tables", type="primary", on_click=lambda: url_state.put(**{asked: "yes"}))
         return
-    view = view.using("neighbours")
-    tables = view.derived(("tables", paper), lambda progress: paper_tables(view.dataset, paper, view.recipe, progress))
-    for table in tables:
+    view, key = view.using("neighbours"), ("tables", paper, dataset.tasks[0].name)
+    for table in view.derived(key, lambda progress: paper_tables(dataset, paper, view.recipe, progress)):
         show_table(table)

@@ -1,5 +1,6 @@
 """An example's mined terms: their charts, the sentences behind one, and striking a wrong one."""
 
+from functools import partial
 from html import escape
 from itertools import islice
 from pathlib import Path
@@ -11,7 +12,7 @@ from relsim_core.data.dataset import Example, Pair
 from relsim_core.mining.combined import CombinedSource
 from relsim_core.mining.corpus import Citation, CorpusSource
 from relsim_core.mining.evidence import CHANNELS, Channel, Evidence, Source
-from relsim_core.ui import url_state
+from relsim_core.ui import correcting, url_state
 from relsim_core.ui.pickable import attributes, bars, pickable, scrolling
 from relsim_core.ui.shared import progress_bar
 from relsim_core.ui.text import caption, heading, heading_html, marked_html
@@ -27,10 +28,13 @@ _ABOUT = {
 }
 
 
-def mined_terms(view: View, example: Example) -> None:
-    pair = example.pair
+def mined_terms(view: View, example: Example, uses_fit: bool = True) -> None:
     with progress_bar() as progress:
-        evidence = view.source.evidence([pair], progress)
+        evidence = plain(view.source).evidence([example.pair], progress)
+    correcting.panel(view, lambda: _charts(view, example.pair, evidence), uses_fit)
+
+
+def _charts(view: View, pair: Pair, evidence: Evidence) -> None:
     struck = strikes()
     charts = "".join(_chart(channel, pair, evidence, struck) for channel in CHANNELS)
     note = f"Mined from {view.source.title}: {view.source.unit}. Click a term to strike it or to see its sentences."
@@ -53,20 +57,20 @@ def _chart(channel: Channel, pair: Pair, evidence: Evidence, struck: tuple[Strik
         f'<div class="relsim-bar"{attributes(pick(term), tooltip="Struck")}><s>{escape(term)}</s></div>'
         for term in gone
     ]
-    top = dict(islice(evidence.vector(channel, pair).items(), _SHOWN))
+    top = dict(islice((item for item in evidence.vector(channel, pair).items() if item[0] not in gone), _SHOWN))
     rows.append(bars(top, ROLE_COLOURS[channel.role], pick=pick, selected=url_state.get("term")))
     chart = scrolling(rows, 160, f"No evidence: nothing was found{of.replace(' of ', ' for ')}.")
     return f"<div>{heading_html(title + of, tooltip=about)}{chart}</div>"
 
 
 def _term_panel(view: View, channel: Channel, pair: Pair, term: str, struck: bool) -> None:
+    change = partial(restore if struck else strike, channel.kind, channel.key(pair), term)
     with st.container(border=True):
         with st.container(horizontal=True, vertical_alignment="center"):
             heading(f"“{term}” among the {channel.title} of {channel.key(pair).replace(chr(9), ', ')}")
             st.button(
                 "Restore this term" if struck else "Strike this term",
-                on_click=restore if struck else strike,
-                args=(channel.kind, channel.key(pair), term),
+                on_click=correcting.correction(change),
                 help="A struck term is left out wherever this noun or pair occurs, until you restore it.",
             )
             st.button("Close", on_click=lambda: url_state.put(term=None))

@@ -133,7 +133,8 @@ class View:
                 system.set_params(channel_weights=dict(channel_weights))
             return system.fit(task.train, progress=progress)
 
-        return _systems.get((task.fingerprint, self.recipe, channel_weights), fit, max(len(task.train), _LEAST_COST))
+        key = (task.train_fingerprint, self.recipe, channel_weights)
+        return _systems.get(key, fit, max(len(task.train), _LEAST_COST))
 
     @cached_property
     def _stamp(self) -> Hashable:

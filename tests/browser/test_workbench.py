@@ -2,6 +2,8 @@
 
 import json
 import re
+import sqlite3
+from contextlib import closing
 from dataclasses import replace
 
 import pandas as pd
@@ -9,6 +11,9 @@ import pytest
 from playwright.sync_api import expect
 
 from relsim_core import Neighbours, Weights, load_dataset
+from relsim_core.annotation import log
+from relsim_core.data.dataset import Dataset, Task
+from relsim_core.data.library import save_dataset
 from relsim_core.data.markup import tagged
 from relsim_core.evaluation.causes import explain_errors
 from relsim_core.evaluation.runs import Run
@@ -186,3 +191,40 @@ def test_users_text_stays_text(page, home, tmp_path):
             visit(page, f"{server.url}/{path}")
             expect(page.locator(".relsim-chip", has_text=markup).first).to_be_visible()
             assert page.locator(".injected, .katex, img[src*=missing]").count() == 0
+
+
+def test_a_large_task_is_refitted_on_request_and_not_at_each_fix(page, home, tmp_path):
+    train = load_dataset("sample-multiway").tasks[0].train
+    copies = tuple(
+        replace(x, id=f"{x.id}-{n}", text=f"{x.text} {n}") for n in range(1000 // len(train) + 1) for x in train
+    )
+    test = load_dataset("sample-multiway").tasks[0].test
+    save_dataset(Dataset("large", (Task("large", copies, test),)))
+    with Server(home, "large") as server:
+        visit(page, f"{server.url}/Errors")
+        count = page.get_by_text(re.compile(r"shown; \d+ errors"))
+        errors = int(count.inner_text().split()[0])
+        for _ in range(2):
+            page.locator(".relsim-row", has_not_text="you labelled it").locator(".relsim-action").first.click()
+            page.get_by_role("button", name="Take the prediction as its label").click()
+            settle(page)
+        expect(page.get_by_text("you labelled it")).to_have_count(2)
+        page.get_by_role("button", name="Undo the last decision").click()
+        expect(page.get_by_text("you labelled it")).to_have_count(1)
+        expect(count).to_contain_text(f"; {errors} errors")
+        page.get_by_role("button", name="Refit now").click()
+        expect(count).to_contain_text(f"; {errors - 1} errors")
+        expect(page.locator(".st-key-corrections")).to_contain_text("1 corrected or added label")
+        expect(page.get_by_role("button", name="Refit now")).to_be_hidden()
+
+
+def test_a_write_that_fails_shows_its_cause_and_no_traceback(page, home):
+    log.append(log.Event("", "note", ""))
+    with closing(sqlite3.connect(log.log_path())) as database:
+        database.execute("CREATE TRIGGER refuse BEFORE INSERT ON events BEGIN SELECT RAISE(ABORT, 'disk full'); END")
+    with Server(home) as server:
+        visit(page, f"{server.url}/Errors")
+        page.locator(".relsim-action").first.click()
+        page.get_by_role("button", name="Take the prediction as its label").click()
+        expect(page.get_by_role("alert")).to_contain_text("disk full")
+        settle(page)

@@ -20,7 +20,7 @@ from relsim_core.models.kernel.calibration import Calibration
 from relsim_core.models.kernel.problem import Problem
 from relsim_core.models.kernel.settings import MINED_CHANNELS, Settings, all_weights
 from relsim_core.models.kernel.space import KernelSpace, MinedSpace
-from relsim_core.models.kernel.tuning import MINED_UP_TO, choose_settings
+from relsim_core.models.kernel.tuning import MINED_UP_TO, SAMPLE, choose_settings
 from relsim_core.progress import Progress, silent
 
 
@@ -56,7 +56,7 @@ class Kernel(System):
         self.channel_weights_ = dict(self.settings_.weights)
         self._mined = MinedSpace(self._landmarks, self.settings_.mined_shares, self._source, progress)
         self._kernel_space: KernelSpace | None = None
-        name = self._cache_name(self._mined, self.settings_, len(self._landmarks))
+        name = self._cache_name(self._problem, self._mined, self.settings_, len(self._landmarks))
         self._solutions = stored.solutions.get(
             f"{name}.fit", lambda: kernel_fit.solve_problem(self._problem, self._space, progress)
         )
@@ -132,14 +132,14 @@ class Kernel(System):
         names = MINED_CHANNELS if len(self._problem) <= MINED_UP_TO else ()
         mined = MinedSpace(self._problem.examples, names, self._source, progress)
         chosen = stored.settings.get(
-            f"{self._cache_name(mined)}.json",
+            f"{self._cache_name(self._problem.first(SAMPLE), mined)}.json",
             lambda: asdict(choose_settings(self._problem, self.model, mined, progress)),
         )
         return Settings(**chosen)
 
-    def _cache_name(self, mined: MinedSpace, *more: object) -> str:
+    def _cache_name(self, problem: Problem, mined: MinedSpace, *more: object) -> str:
         versions = stored.VERSION, FEATURE_VERSION, model_id(self.model)
-        return digest(versions, self._problem.digest, mined.digest(), *more)
+        return digest(versions, problem.digest, mined.digest(), *more)
 
     def _scores(self, rows: Sequence[np.ndarray]) -> np.ndarray:
         return np.sum([row @ s.coefficients for row, s in zip(rows, self._solutions, strict=False)], axis=0)

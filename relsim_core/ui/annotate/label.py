@@ -21,7 +21,7 @@ from relsim_core.progress import Progress
 from relsim_core.ui import theme, url_state
 from relsim_core.ui.annotate.desk import CARDS_AHEAD, desk, example_card, sentence_card
 from relsim_core.ui.annotate.setup import labels_form
-from relsim_core.ui.frame import guarded
+from relsim_core.ui.guard import guarded
 from relsim_core.ui.shared import Shared
 from relsim_core.ui.tab_settings import annotator_name
 from relsim_core.ui.text import caption, figure, heading, notice

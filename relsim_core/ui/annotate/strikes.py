@@ -1,17 +1,18 @@
 """Strike wrong mined terms, and see what that does to the `neighbours` system."""
 
 from dataclasses import replace
+from functools import partial
 
 import streamlit as st
 
 from relsim_core.annotation.strikes import Strike, plain, restore, strikes
 from relsim_core.ui import url_state
+from relsim_core.ui.correcting import QUICK_TO_REFIT
+from relsim_core.ui.guard import callback
 from relsim_core.ui.stepper import forget_example, step_through
 from relsim_core.ui.terms import mined_terms
 from relsim_core.ui.text import caption, figure, heading, show_sentence
 from relsim_core.ui.view import View
-
-_SLOW = 2000
 
 
 def terms_tab(view: View) -> None:
@@ -26,14 +27,16 @@ def terms_tab(view: View) -> None:
         caption("No example has that text." if search else "There is no marked example yet.")
         return
     show_sentence(task.places[place])
-    mined_terms(view, task.places[place])
+    mined_terms(view, task.places[place], uses_fit=False)
     if not (current := strikes()):
         return
     effect, listing = st.columns([3, 2], gap="large")
     with listing:
         _listing(current)
     with effect:
-        if len(task.labels) > 1 and (len(task.train) <= _SLOW or st.toggle("Show the effect, which takes a refit")):
+        if len(task.labels) > 1 and (
+            len(task.train) <= QUICK_TO_REFIT or st.toggle("Show the effect, which takes a refit")
+        ):
             _effect(view, place)
 
 
@@ -42,7 +45,7 @@ def _listing(current: tuple[Strike, ...]) -> None:
     with st.container(height=130, border=False):
         for struck in current:
             with st.container(horizontal=True, vertical_alignment="center"):
-                st.button("Restore", key=f"restore-{struck}", on_click=restore, args=struck)
+                st.button("Restore", key=f"restore-{struck}", on_click=callback(partial(restore, *struck)))
                 nouns = struck.key.replace("\t", ", ")
                 caption(f"{struck.term}, from the {struck.kind} of {nouns}")
 

@@ -12,7 +12,7 @@ from relsim_core.mining.evidence import Source
 from relsim_core.mining.masked import MaskedSource
 from relsim_core.mining.sources import SOURCE_NAMES, choose_source
 from relsim_core.ui import url_state
-from relsim_core.ui.frame import guarded
+from relsim_core.ui.guard import callback, guarded
 from relsim_core.ui.shared import progress_bar
 from relsim_core.ui.tables import show_table
 from relsim_core.ui.text import caption, heading, notice
@@ -89,7 +89,7 @@ def _report(view: View, corpus: CorpusSource) -> None:
             if st.button("Mine it"):
                 _mine(view, corpus)
                 st.rerun()
-    st.button("Forget this corpus", on_click=_forget, help="Your files and the cache stay as they are.")
+    st.button("Forget this corpus", on_click=callback(_forget), help="Your files and the cache stay as they are.")
 
 
 def _forget() -> None:

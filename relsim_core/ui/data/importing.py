@@ -18,7 +18,7 @@ from relsim_core.data.parts import stratified_split
 from relsim_core.data.records import Layout, Problem
 from relsim_core.progress import Progress
 from relsim_core.ui.data.summary import Summary, show_rows, show_summary, sizes, summarise
-from relsim_core.ui.frame import guarded
+from relsim_core.ui.guard import guarded
 from relsim_core.ui.shared import Shared
 from relsim_core.ui.text import caption, heading, notice, show_lines
 from relsim_core.wording import counted, some

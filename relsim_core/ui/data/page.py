@@ -15,7 +15,8 @@ from relsim_core.ui.data.predict import predict_panel
 from relsim_core.ui.data.summary import show_summary, sizes, summarise
 from relsim_core.ui.download import choose_format, download_dataset
 from relsim_core.ui.fetch import fetch_button
-from relsim_core.ui.frame import guarded, link_to
+from relsim_core.ui.frame import link_to
+from relsim_core.ui.guard import guarded
 from relsim_core.ui.sidebar import select_data
 from relsim_core.ui.text import caption, heading, notice, show_lines, title
 from relsim_core.ui.view import View

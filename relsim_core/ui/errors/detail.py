@@ -5,15 +5,13 @@ from dataclasses import replace
 import numpy as np
 import streamlit as st
 
-from relsim_core.annotation.labels import settle
-from relsim_core.annotation.projects import republish
 from relsim_core.annotation.remarks import Remark, set_note, set_tags
 from relsim_core.evaluation.causes import Error
 from relsim_core.evaluation.runs import Outcome
 from relsim_core.models.neighbours.weights import Weights, grid
-from relsim_core.ui import tab_settings, url_state
+from relsim_core.ui import correcting, tab_settings, url_state
+from relsim_core.ui.guard import callback
 from relsim_core.ui.pickable import attributes, pickable
-from relsim_core.ui.tab_settings import annotator_name
 from relsim_core.ui.text import chip, show_sentence
 from relsim_core.ui.triangle import triangle
 from relsim_core.ui.view import View
@@ -24,10 +22,7 @@ def error_detail(view: View, outcome: Outcome, error: Error, noted: dict[str, Re
     remark = noted.get(example.key, Remark())
     tags, note = f"tags-{example.key}", f"note-{example.key}"
 
-    def relabel() -> None:
-        settle(task, example, str(outcome.predicted[error.row]), annotator_name())
-        republish(task)
-        url_state.put(error=None, labels=None)
+    relabel = correcting.decision(view.original_task, example, str(outcome.predicted[error.row]))
 
     with st.container(border=True):
         show_sentence(example)
@@ -42,10 +37,13 @@ def error_detail(view: View, outcome: Outcome, error: Error, noted: dict[str, Re
                 "Tags, separated by commas",
                 ", ".join(remark.tags),
                 key=tags,
-                on_change=lambda: set_tags(task, example, st.session_state[tags].split(",")),
+                on_change=callback(lambda: set_tags(task, example, st.session_state[tags].split(","))),
             )
             st.text_input(
-                "Note", remark.note, key=note, on_change=lambda: set_note(task, example, st.session_state[note])
+                "Note",
+                remark.note,
+                key=note,
+                on_change=callback(lambda: set_note(task, example, st.session_state[note])),
             )
             with st.container(horizontal=True):
                 st.button("Take the prediction as its label", on_click=relabel, help="Your file stays as it is.")
@@ -63,10 +61,9 @@ def _fixing_weights(view: View, fixing: np.ndarray, part: str) -> None:
         outline = ' class="current"' * ((mod, head) == here.tenths[:2])
         return outline + (attributes(str(fix_at[mod, head])) if (mod, head) in fix_at else "")
 
-    def apply(picked: str) -> None:
-        tab_settings.put_setting(view.task, replace(setting, weights=Weights.parse(picked)))
-        url_state.put(error=None)
-
     warning = " That is tuning on a test example." * (part == "test")
     about = f'<div class="relsim-caption">Coloured weights get it right: click to apply.{warning}</div>'
-    pickable(f'<div class="relsim-fixes">{triangle(cell)}</div>{about}', "fixing-weights", apply)
+    if picked := pickable(f'<div class="relsim-fixes">{triangle(cell)}</div>{about}', "fixing-weights"):
+        tab_settings.put_setting(view.task, replace(setting, weights=Weights.parse(picked)))
+        url_state.put(error=None)
+        st.rerun()

@@ -7,13 +7,14 @@ from html import escape
 import streamlit as st
 
 from relsim_core.annotation.error_report import error_report
+from relsim_core.annotation.labels import judgements
 from relsim_core.annotation.remarks import Remark, remarks
 from relsim_core.data.metric import relation_of
 from relsim_core.data.spreadsheet import table_to_csv
 from relsim_core.evaluation.causes import CAUSES, Error, explain_errors
 from relsim_core.evaluation.confusion import Confusion, confusion
-from relsim_core.evaluation.runs import Outcome
-from relsim_core.ui import theme, url_state
+from relsim_core.evaluation.runs import Outcome, Run
+from relsim_core.ui import correcting, theme, url_state
 from relsim_core.ui.changes import explore_link
 from relsim_core.ui.errors.detail import error_detail
 from relsim_core.ui.frame import go_to
@@ -27,12 +28,16 @@ _PAGE = 25
 def list_errors(view: View, part: str) -> None:
     run, outcome = view.run(), view.outcome(part)
     errors = view.derived(("errors", outcome), lambda progress: explain_errors(run.system, outcome, progress))
+    correcting.panel(view, lambda: _listing(view, run, outcome, errors))
+
+
+def _listing(view: View, run: Run, outcome: Outcome, errors: list[Error]) -> None:
     error_of = {error.row: error for error in errors}
     left, right = st.columns([9, 11] if len(outcome.counts.labels) > 4 else [1, 2], gap="medium")
     with left:
         rows = _filters(view, outcome, error_of)
     with right:
-        noted = remarks(view.task)
+        noted, final = remarks(view.task), judgements(view.original_task).final
         pages = max(1, math.ceil(len(rows) / _PAGE))
         with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
             heading(f"{len(rows):,} shown; {len(errors):,} errors in {len(outcome.gold):,}")
@@ -51,11 +56,13 @@ def list_errors(view: View, part: str) -> None:
                 on_click="ignore",
                 help="Every error with its causes, neighbour, tags and note, as CSV.",
             )
+            correcting.undo_button(view.original_task)
         opened = url_state.get("error")
         if opened.isdecimal() and int(opened) in error_of:
             error_detail(view, outcome, error_of[int(opened)], noted)
         entries = (
-            _entry(view, outcome, row, error_of.get(row), noted) for row in rows[(page - 1) * _PAGE : page * _PAGE]
+            _entry(view, outcome, row, error_of.get(row), noted, final)
+            for row in rows[(page - 1) * _PAGE : page * _PAGE]
         )
         with st.container(key="errors"):
             picked = pickable(scrolling(entries, 560, "No examples here."), "error-list", _open_detail)
@@ -121,9 +128,13 @@ def _matrix(matrix: Confusion) -> str:
     return f'<table class="relsim-matrix {size}">{html}</tr></table>'
 
 
-def _entry(view: View, outcome: Outcome, row: int, error: Error | None, noted: dict[str, Remark]) -> str:
+def _entry(
+    view: View, outcome: Outcome, row: int, error: Error | None, noted: dict[str, Remark], final: dict[str, str]
+) -> str:
     example, pick = outcome.examples[row], f"{outcome.part}-{row}"
     details = chip(outcome.gold[row], "right", "Its label")
+    if final.get(example.key, example.label) != example.label:
+        details += chip(f"you labelled it {final[example.key]}", "note")
     if error:
         details += chip(f"predicted {outcome.predicted[row]}", "wrong")
         details += "".join(chip(cause, "", CAUSES[cause]) for cause in error.causes)

@@ -7,7 +7,7 @@ from relsim_core.models.base import Explanation
 from relsim_core.models.neighbours.system import Neighbours
 from relsim_core.ui.explore.finder import find_example
 from relsim_core.ui.explore.reasons import deciding_features, nearest_neighbours, pushing_examples
-from relsim_core.ui.frame import guarded
+from relsim_core.ui.guard import guarded
 from relsim_core.ui.terms import mined_terms
 from relsim_core.ui.text import caption, chip, sentence_html
 from relsim_core.ui.view import View

@@ -9,7 +9,8 @@ from relsim_core.models.neighbours.saved import SavedSettings, load_settings, sa
 from relsim_core.models.neighbours.weights import BASELINE, MAX_K, Setting, Weights
 from relsim_core.ui import tab_settings, url_state
 from relsim_core.ui.changes import fixed_and_broken
-from relsim_core.ui.frame import guarded, link_to
+from relsim_core.ui.frame import link_to
+from relsim_core.ui.guard import guarded
 from relsim_core.ui.shared import progress_bar
 from relsim_core.ui.text import caption, notice, title
 from relsim_core.ui.tune.kernel import tune_kernel

@@ -1,0 +1,72 @@
+"""Panels in which labels and terms are corrected, without a wait for the refit that each correction calls for."""
+
+from collections.abc import Callable
+
+import streamlit as st
+
+from relsim_core.annotation.labels import settle, undo
+from relsim_core.annotation.projects import republish
+from relsim_core.data.dataset import Example, Task
+from relsim_core.ui import url_state
+from relsim_core.ui.guard import callback, guarded
+from relsim_core.ui.tab_settings import annotator_name
+from relsim_core.ui.text import caption
+from relsim_core.ui.view import View
+
+QUICK_TO_REFIT = 1000
+
+_DUE = "refit-due"
+
+
+def panel(view: View, draw: Callable[[], None], uses_fit: bool = True) -> None:
+    """A click inside redraws only this, from the same fit. A small task is refitted after each `correction`."""
+    st.session_state[_DUE] = False
+    _panel(draw, uses_fit and len(view.task.train) > QUICK_TO_REFIT)
+
+
+@st.fragment
+def _panel(draw: Callable[[], None], deferred: bool) -> None:
+    if st.session_state[_DUE] and not deferred:
+        st.rerun()
+    with st.container(key="refit", horizontal=True, vertical_alignment="center"):
+        if st.session_state[_DUE]:
+            caption("Saved. The scores and predictions shown are from before.")
+            if st.button("Refit now", type="primary"):
+                st.rerun()
+    with guarded():
+        draw()
+    url_state.write_url()
+
+
+def correction(write: Callable[[], object]) -> Callable[[], None]:
+    """The callback for a button in a `panel`."""
+
+    def correct() -> None:
+        write()
+        url_state.put(labels=None)
+        st.session_state[_DUE] = True
+
+    return callback(correct)
+
+
+def decision(task: Task, example: Example, label: str) -> Callable[[], None]:
+    def decide() -> None:
+        _decisions(task).append(settle(task, example, label, annotator_name()))
+        republish(task)
+        url_state.put(error=None)
+
+    return correction(decide)
+
+
+def undo_button(task: Task) -> None:
+    def take_back() -> None:
+        undo(task, _decisions(task)[-1], annotator_name())
+        _decisions(task).pop()
+        republish(task)
+
+    if _decisions(task):
+        st.button("Undo the last decision", on_click=correction(take_back))
+
+
+def _decisions(task: Task) -> list[str]:
+    return st.session_state.setdefault(f"decisions-{url_state.get('data')}-{task.name}", [])
