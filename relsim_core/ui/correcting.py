@@ -8,7 +8,7 @@ from relsim_core.annotation.labels import settle, undo
 from relsim_core.annotation.projects import republish
 from relsim_core.data.dataset import Example, Task
 from relsim_core.ui import url_state
-from relsim_core.ui.guard import callback, guarded
+from relsim_core.ui.guard import callback, fragment, guarded
 from relsim_core.ui.tab_settings import annotator_name
 from relsim_core.ui.text import caption
 from relsim_core.ui.view import View
@@ -18,14 +18,17 @@ QUICK_TO_REFIT = 1000
 _DUE = "refit-due"
 
 
-def panel(view: View, draw: Callable[[], None], uses_fit: bool = True) -> None:
-    """A click inside redraws only this, from the same fit. A small task is refitted after each `correction`."""
+def panel(view: View, draw: Callable[[], None], uses_fit: bool = True, decides: bool = False) -> None:
+    """A click inside redraws only this, from the same fit. A small task is refitted after each `correction`.
+
+    A panel that `decides` labels offers to undo them.
+    """
     st.session_state[_DUE] = False
-    _panel(draw, uses_fit and len(view.task.train) > QUICK_TO_REFIT)
+    _panel(draw, uses_fit and len(view.task.train) > QUICK_TO_REFIT, view.original_task if decides else None)
 
 
-@st.fragment
-def _panel(draw: Callable[[], None], deferred: bool) -> None:
+@fragment
+def _panel(draw: Callable[[], None], deferred: bool, decided: Task | None) -> None:
     if st.session_state[_DUE] and not deferred:
         st.rerun()
     with st.container(key="refit", horizontal=True, vertical_alignment="center"):
@@ -33,6 +36,8 @@ def _panel(draw: Callable[[], None], deferred: bool) -> None:
             caption("Saved. The scores and predictions shown are from before.")
             if st.button("Refit now", type="primary"):
                 st.rerun()
+        if decided and _decisions(decided):
+            st.button("Undo the last decision", on_click=correction(lambda: _take_back(decided)))
     with guarded():
         draw()
     url_state.write_url()
@@ -49,23 +54,21 @@ def correction(write: Callable[[], object]) -> Callable[[], None]:
     return callback(correct)
 
 
-def decision(task: Task, example: Example, label: str) -> Callable[[], None]:
-    def decide() -> None:
+def decide(task: Task, example: Example, label: str) -> None:
+    """The callback that settles a label."""
+
+    def write() -> None:
         _decisions(task).append(settle(task, example, label, annotator_name()))
         republish(task)
         url_state.put(error=None)
 
-    return correction(decide)
+    correction(write)()
 
 
-def undo_button(task: Task) -> None:
-    def take_back() -> None:
-        undo(task, _decisions(task)[-1], annotator_name())
-        _decisions(task).pop()
-        republish(task)
-
-    if _decisions(task):
-        st.button("Undo the last decision", on_click=correction(take_back))
+def _take_back(task: Task) -> None:
+    undo(task, _decisions(task)[-1], annotator_name())
+    _decisions(task).pop()
+    republish(task)
 
 
 def _decisions(task: Task) -> list[str]:

@@ -1,4 +1,4 @@
-"""A message in place of a traceback."""
+"""Keep a page working when something fails: a message in place of a traceback, and no dead clicks."""
 
 import logging
 from collections.abc import Callable, Iterator
@@ -10,6 +10,10 @@ from relsim_core.errors import RelSimError
 from relsim_core.ui.text import notice
 
 _FAILED = "failed-callback"
+
+fragment = st.fragment(run_every=60)
+"""A part of a page that redraws alone. The timer brings in other tabs' work, and makes Streamlit rerun the page when
+it reconnects: after a restart or a laptop's sleep, the server would otherwise drop every click in it."""
 
 
 @contextmanager

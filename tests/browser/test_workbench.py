@@ -12,6 +12,7 @@ from playwright.sync_api import expect
 
 from relsim_core import Neighbours, Weights, load_dataset
 from relsim_core.annotation import log
+from relsim_core.annotation.labels import judgements
 from relsim_core.data.dataset import Dataset, Task
 from relsim_core.data.library import save_dataset
 from relsim_core.data.markup import tagged
@@ -228,3 +229,27 @@ def test_a_write_that_fails_shows_its_cause_and_no_traceback(page, home):
         page.get_by_role("button", name="Take the prediction as its label").click()
         expect(page.get_by_role("alert")).to_contain_text("disk full")
         settle(page)
+
+
+def test_an_error_takes_any_other_label(page, server):
+    task = load_dataset("sample-multiway").tasks[0]
+    visit(page, f"{server.url}/Errors?data=sample-multiway")
+    page.locator(".relsim-action").first.click()
+    page.get_by_role("combobox", name="Another label").click()
+    label = page.get_by_role("option").first.inner_text()
+    page.get_by_role("option").first.click()
+    expect(page.locator(".st-key-corrections")).to_contain_text("1 corrected or added label")
+    assert list(judgements(task).final.values()) == [label]
+
+
+def test_a_panel_answers_clicks_after_the_server_restarts(page, server):
+    visit(page, f"{server.url}/Errors")
+    server.kill()
+    server.start()
+
+    def clicked():
+        page.locator(".relsim-action").first.click(force=True)
+        page.wait_for_timeout(1000)
+        return page.get_by_role("button", name="Take the prediction as its label").count()
+
+    assert any(clicked() for _ in range(30))

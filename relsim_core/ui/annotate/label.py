@@ -21,7 +21,7 @@ from relsim_core.progress import Progress
 from relsim_core.ui import theme, url_state
 from relsim_core.ui.annotate.desk import CARDS_AHEAD, desk, example_card, sentence_card
 from relsim_core.ui.annotate.setup import labels_form
-from relsim_core.ui.guard import guarded
+from relsim_core.ui.guard import fragment, guarded
 from relsim_core.ui.shared import Shared
 from relsim_core.ui.tab_settings import annotator_name
 from relsim_core.ui.text import caption, figure, heading, notice
@@ -31,9 +31,6 @@ from relsim_core.wording import counted
 _UNMARKED = "unmarked"
 _COLUMNS = (3.3, 1)
 _learners = Shared(3)
-# A key press reruns only the desk. The timer brings in other tabs' work, and makes Streamlit rerun the page when it
-# reconnects: a restarted server would otherwise drop everything that the desk sends.
-_live = st.fragment(run_every=60)
 
 
 @dataclass(frozen=True)
@@ -131,7 +128,7 @@ def _offer_language_model() -> None:
         st.rerun()
 
 
-@_live
+@fragment
 def _labelling(sitting: _Sitting) -> None:
     main, side = st.columns(_COLUMNS)
     with guarded():
@@ -152,7 +149,7 @@ def _labelling(sitting: _Sitting) -> None:
             _progress(sitting, said, learner, curve)
 
 
-@_live
+@fragment
 def _settling(sitting: _Sitting) -> None:
     with guarded():
         _deal(sitting, judgements(sitting.task))
@@ -211,7 +208,7 @@ def _progress(sitting: _Sitting, said: Judgements, learner: Learner, curve: dict
         caption("This queue picks hard examples, so the model does better on the rest than the curve shows.")
 
 
-@_live
+@fragment
 def _marking(sitting: _Sitting) -> None:
     main, side = st.columns(_COLUMNS)
     with guarded():

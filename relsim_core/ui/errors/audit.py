@@ -17,14 +17,12 @@ def audit_panel(view: View) -> None:
     advice = " The kernel system finds wrong labels best." * (system != "kernel")
     about = f"Training labels that {system} contradicts ({outcome.method}), the worst first.{advice}"
     found = view.derived(("suspects", outcome), lambda progress: suspects(outcome.examples, outcome.predictions))
-    correcting.panel(view, lambda: _listing(view.original_task, found, about))
+    correcting.panel(view, lambda: _listing(view.original_task, found, about), decides=True)
 
 
 def _listing(task: Task, found: list[Suspect], about: str) -> None:
     found = unsettled(task, found)
-    with st.container(horizontal=True, vertical_alignment="center"):
-        caption(f"{about} Open: {len(found):,}.")
-        correcting.undo_button(task)
+    caption(f"{about} Open: {len(found):,}.")
     for suspect in found[:_SHOWN]:
         _ask(task, suspect)
 
@@ -40,4 +38,4 @@ def _ask(task: Task, suspect: Suspect) -> None:
     with buttons.container(horizontal=True):
         for action, label in (("Accept", suspect.suggested), ("Keep", str(example.label))):
             key = f"{action}-{suspect.position}-{example.key}"
-            st.button(action, key=key, on_click=correcting.decision(task, example, label))
+            st.button(action, key=key, on_click=correcting.decide, args=(task, example, label))

@@ -22,7 +22,10 @@ def error_detail(view: View, outcome: Outcome, error: Error, noted: dict[str, Re
     remark = noted.get(example.key, Remark())
     tags, note = f"tags-{example.key}", f"note-{example.key}"
 
-    relabel = correcting.decision(view.original_task, example, str(outcome.predicted[error.row]))
+    predicted, other = str(outcome.predicted[error.row]), f"relabel-{example.key}"
+
+    def relabel(label: str) -> None:
+        correcting.decide(view.original_task, example, label)
 
     with st.container(border=True):
         show_sentence(example)
@@ -46,7 +49,19 @@ def error_detail(view: View, outcome: Outcome, error: Error, noted: dict[str, Re
                 on_change=callback(lambda: set_note(task, example, st.session_state[note])),
             )
             with st.container(horizontal=True):
-                st.button("Take the prediction as its label", on_click=relabel, help="Your file stays as it is.")
+                about = "Your file stays as it is."
+                st.button("Take the prediction as its label", on_click=relabel, args=(predicted,), help=about)
+                if others := [label for label in task.labels if label not in (example.label, predicted)]:
+                    st.selectbox(
+                        "Another label",
+                        others,
+                        index=None,
+                        key=other,
+                        on_change=lambda: relabel(st.session_state[other]),
+                        placeholder="Or another label",
+                        width=200,
+                        **url_state.UNLABELLED,
+                    )
                 st.button("Close", on_click=lambda: url_state.put(error=None))
 
 

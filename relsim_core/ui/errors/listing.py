@@ -28,7 +28,7 @@ _PAGE = 25
 def list_errors(view: View, part: str) -> None:
     run, outcome = view.run(), view.outcome(part)
     errors = view.derived(("errors", outcome), lambda progress: explain_errors(run.system, outcome, progress))
-    correcting.panel(view, lambda: _listing(view, run, outcome, errors))
+    correcting.panel(view, lambda: _listing(view, run, outcome, errors), decides=True)
 
 
 def _listing(view: View, run: Run, outcome: Outcome, errors: list[Error]) -> None:
@@ -56,7 +56,6 @@ def _listing(view: View, run: Run, outcome: Outcome, errors: list[Error]) -> Non
                 on_click="ignore",
                 help="Every error with its causes, neighbour, tags and note, as CSV.",
             )
-            correcting.undo_button(view.original_task)
         opened = url_state.get("error")
         if opened.isdecimal() and int(opened) in error_of:
             error_detail(view, outcome, error_of[int(opened)], noted)
