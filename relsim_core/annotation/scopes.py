@@ -32,6 +32,17 @@ class _Content:
         self.labels: dict[str, str | None] = dict.fromkeys(self.keys) | dict(labelled)
         self.is_labelled = bool(labelled)
         self.verdicts: dict[str, bool] = {}
+        used = sorted({label for _, label in labelled})
+        self._spellings = {label.casefold(): label for label in used} | {label: label for label in used}
+
+    def spelled(self, label: str) -> str:
+        """The label in the task's own letter case, which another version of its file need not share."""
+        return self._spellings.get(label) or self._spellings.get(label.casefold(), label)
+
+    def respelled(self, event: Event) -> Event:
+        if event.kind in ("label", "settle") and (label := self.spelled(event.value)) != event.value:
+            return event._replace(value=label)
+        return event
 
 
 @cached(LRUCache(32), key=lambda task: (task.name, task.fingerprint), lock=Lock())
@@ -48,7 +59,8 @@ def entries(task: Task) -> list[Event]:
     """Everything said about this task, oldest first, undone events included."""
     everything = log.events()
     scopes = {scope.scope for scope in _scopes(task, everything)}
-    return [event for event in everything if event.scope in scopes] if scopes else []
+    said = [event for event in everything if event.scope in scopes] if scopes else []
+    return list(map(_content(task).respelled, said)) if said else []
 
 
 def scope_for(task: Task) -> str:
@@ -96,9 +108,9 @@ def _from_project(task: Task, project: Event, said: Sequence[Event]) -> bool:
 
 
 def _same_question(content: _Content, scope: Event, said: Sequence[Event]) -> bool:
-    given = {(event.key, event.value) for event in said if event.kind in ("label", "settle")}
+    given = {(event.key, content.spelled(event.value)) for event in said if event.kind in ("label", "settle")}
     ours = {key: label for key, label in content.labels.items() if label}
-    theirs = {key: label for key, label in scope.value.items() if label}
+    theirs = {key: content.spelled(label) for key, label in scope.value.items() if label}
     if not ours:
         return _mostly_shared(content.labels, {key: None for key in scope.value if key not in theirs})
     if not theirs:

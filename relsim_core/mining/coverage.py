@@ -18,7 +18,6 @@ class Coverage:
     paraphrases: float
     nouns_without: tuple[str, ...]
     """Nouns with neither a hypernym nor a co-hyponym."""
-    pairs_without: tuple[Pair, ...]
 
 
 def coverage(evidence: Evidence, pairs: Sequence[Pair]) -> Coverage:
@@ -31,7 +30,6 @@ def coverage(evidence: Evidence, pairs: Sequence[Pair]) -> Coverage:
         _percent(cohyponyms),
         _percent(paraphrases),
         tuple(noun for noun, covered in zip(nouns, hypernyms | cohyponyms, strict=True) if not covered),
-        tuple(pair for pair, covered in zip(pairs, paraphrases, strict=True) if not covered),
     )
 
 

@@ -169,3 +169,11 @@ def test_every_semeval_label_has_a_definition(name):
     for task in load_dataset(name).tasks:
         assert all(relation.definition for relation in label_set(task))
         assert set(task.labels) <= {label for relation in label_set(task) for label in relation.labels}
+
+
+def test_labels_given_to_a_file_in_mixed_letter_case_hold_once_it_is_read_in_one():
+    train = tuple(replace(e, label=e.label.upper()) if i % 4 else e for i, e in enumerate(TASK.train))
+    mixed = replace(TASK, train=train)
+    example = next(e for e in TASK.train if e.label != "Other")
+    set_label(mixed, example, "OTHER")
+    assert judgements(TASK).final == {example.key: "Other"}

@@ -44,7 +44,7 @@ def test_the_posterior_mean(expected, observed, untouched, prior):
 def test_coverage_counts_distinct_nouns_and_pairs():
     found = coverage(Given({"drink": 2}, {}).evidence([PAIR]), [PAIR, PAIR])
     assert (found.hypernyms, found.cohyponyms, found.paraphrases) == (50, 0, 0)
-    assert (found.nouns_without, found.pairs_without) == (("guy",), (PAIR,))
+    assert found.nouns_without == ("guy",)
 
 
 def test_no_pairs(corpus):
