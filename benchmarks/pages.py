@@ -32,8 +32,13 @@ def _memory(server: Server, peak: bool = False) -> float:
     return psutil.Process(server.process.pid).memory_info().rss / 2**20
 
 
+def _wait_for(page: Page, selector: str) -> None:
+    """A locator's own wait looks only twice a second."""
+    page.wait_for_function("selector => document.querySelector(selector)", arg=selector, polling=20, timeout=900_000)
+
+
 def _open_tune(page: Page, server: Server, query: str = "") -> float:
-    return seconds(lambda: (page.goto(f"{server.url}/Tune{query}"), page.locator(_TUNED).wait_for(timeout=900_000)))
+    return seconds(lambda: (page.goto(f"{server.url}/Tune{query}"), _wait_for(page, _TUNED)))
 
 
 def _dragging(page: Page, name: str) -> None:
@@ -83,9 +88,9 @@ def _starting(browser: Browser, home: Path, name: str, data: str) -> None:
         page, start = new_tab(browser), time.perf_counter()
         with Server(home, data) as server:
             page.goto(server.url)
-            page.get_by_role("heading", name="RelSim").wait_for()
+            _wait_for(page, "h1")
             drawn = time.perf_counter() - start
-            page.locator(READY["Home"]).wait_for()
+            _wait_for(page, READY["Home"])
             times.append((drawn, time.perf_counter() - start))
         page.close()
     for what, (first, *later) in zip(("the first page drawn", "its scores"), zip(*times, strict=True), strict=True):

@@ -13,7 +13,7 @@ from relsim_core.ui.tab_settings import annotator_name
 from relsim_core.ui.text import caption
 from relsim_core.ui.view import View
 
-QUICK_TO_REFIT = 1000
+QUICK_TO_REFIT = 300
 
 _DUE = "refit-due"
 

@@ -19,6 +19,7 @@ from relsim_core.data.markup import tagged
 from relsim_core.evaluation.causes import explain_errors
 from relsim_core.evaluation.runs import Run
 from relsim_core.models.neighbours.weights import Setting
+from relsim_core.ui.correcting import QUICK_TO_REFIT
 from relsim_core.ui.frame import PAGES
 from tests.browser.harness import Server, drag, new_tab, settle, slider_weights, visit
 
@@ -197,7 +198,9 @@ def test_users_text_stays_text(page, home, tmp_path):
 def test_a_large_task_is_refitted_on_request_and_not_at_each_fix(page, home, tmp_path):
     train = load_dataset("sample-multiway").tasks[0].train
     copies = tuple(
-        replace(x, id=f"{x.id}-{n}", text=f"{x.text} {n}") for n in range(1000 // len(train) + 1) for x in train
+        replace(x, id=f"{x.id}-{n}", text=f"{x.text} {n}")
+        for n in range(QUICK_TO_REFIT // len(train) + 1)
+        for x in train
     )
     test = load_dataset("sample-multiway").tasks[0].test
     save_dataset(Dataset("large", (Task("large", copies, test),)))
