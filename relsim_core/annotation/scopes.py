@@ -59,8 +59,10 @@ def entries(task: Task) -> list[Event]:
     """Everything said about this task, oldest first, undone events included."""
     everything = log.events()
     scopes = {scope.scope for scope in _scopes(task, everything)}
-    said = [event for event in everything if event.scope in scopes] if scopes else []
-    return list(map(_content(task).respelled, said)) if said else []
+    if not scopes:
+        return []
+    content = _content(task)
+    return [content.respelled(event) for event in everything if event.scope in scopes]
 
 
 def scope_for(task: Task) -> str:

@@ -30,13 +30,13 @@ class LabelCount(NamedTuple):
 
 
 def label_counts(dataset: Dataset) -> list[LabelCount]:
-    """Within each task, the commonest label first."""
-    rows = []
-    for task in dataset.tasks:
-        train, test = (Counter(str(e.label) for e in part) for part in (task.train, task.test))
-        labels = sorted(train | test, key=lambda label: (-train[label], -test[label], label))
-        rows += [LabelCount(task.name, label, train[label], test[label]) for label in labels]
-    return rows
+    return [row for task in dataset.tasks for row in commonest_first(task)]
+
+
+def commonest_first(task: Task) -> list[LabelCount]:
+    train, test = (Counter(str(e.label) for e in part) for part in (task.train, task.test))
+    labels = sorted(train | test, key=lambda label: (-train[label], -test[label], label))
+    return [LabelCount(task.name, label, train[label], test[label]) for label in labels]
 
 
 def findings(dataset: Dataset) -> list[Finding]:

@@ -1,8 +1,8 @@
 """Labels that differ only in letter case, as when a spreadsheet saves `true` as `TRUE`."""
 
-from collections import Counter
 from dataclasses import replace
 
+from relsim_core.data.checks import commonest_first
 from relsim_core.data.dataset import Example, Task
 from relsim_core.wording import some
 
@@ -11,10 +11,9 @@ AS_WRITTEN = "label as written"
 
 def in_one_case(task: Task, remarks: list[str]) -> Task:
     """Each such label takes the spelling commonest in training, and keeps its own as a note."""
-    train, test = (Counter(str(example.label) for example in part) for part in (task.train, task.test))
     usual: dict[str, str] = {}
     changed = {}
-    for label in sorted(train | test, key=lambda label: (-train[label], -test[label], label)):
+    for label in (row.label for row in commonest_first(task)):
         if usual.setdefault(label.casefold(), label) != label:
             changed[label] = usual[label.casefold()]
     if not changed:

@@ -29,10 +29,6 @@ class Outcome(Scored):
         """The right or the wrong answers, as keys of `Task.places`."""
         return [f"{self.part}-{row}" for row in np.flatnonzero(self.correct == correct).tolist()]
 
-    def target(self, row: int) -> Example | int:
-        """What to pass to `System.explain` for this row."""
-        return int(row) if self.part == "train" else self.examples[row]
-
 
 @dataclass(frozen=True, eq=False)
 class Run:

@@ -121,7 +121,7 @@ def test_an_error_leads_to_its_neighbours(page, server):
     expect(page.locator(".relsim-sentence")).to_have_text(outcome.examples[error.row].text)
     expect(page.locator(".st-key-neighbours [aria-pressed]")).to_contain_text(neighbour.text[-30:])
     expect(page.locator(".relsim-terms .relsim-heading")).to_have_count(5)
-    second = run.task.train[run.system.neighbourhood(outcome.target(error.row)).order[1]]
+    second = run.task.train[run.system.neighbourhood(run.task.target(f"{outcome.part}-{error.row}")).order[1]]
     page.locator(".st-key-neighbours .relsim-row").nth(1).click()
     expect(page.locator(".st-key-shared")).to_contain_text(f"Shared with {second.modifier}, {second.head}")
 

@@ -30,7 +30,7 @@ def test_the_shared_interface(name):
 
     for part in ("train", "test"):
         outcome = Run(task, system).outcome(part)
-        explanation = system.explain(outcome.target(3))
+        explanation = system.explain(task.target(f"{part}-3"))
         assert explanation.label == outcome.predicted[3]
         assert explanation.bias + explanation.contributions.sum() == pytest.approx(explanation.score, abs=1e-5)
         errors = explain_errors(system, outcome)

@@ -3,7 +3,6 @@
 import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import partial
 
 import numpy as np
 from scipy import sparse
@@ -140,10 +139,8 @@ class MaxEnt(System):
     def _learn(self, rows: np.ndarray) -> Linear:
         present, widths = self.matrix_.present[rows], self._widths()
         columns = np.flatnonzero((present.sum(axis=0) >= self.min_count) & (widths > 0))
-        present, rest = present[:, columns], (widths[columns], self.targets_[rows], len(self.labels_))
-        solve = partial(_solve, present, *rest)
-        name = digest(VERSION, present.indptr, present.indices, *rest)
-        model = Linear(columns, **(solve() if len(rows) < _SLOW_TO_FIT else _fits.get(f"{name}.npz", solve)))
+        solve = _solve if len(rows) < _SLOW_TO_FIT else _solve_once
+        model = Linear(columns, **solve(present[:, columns], widths[columns], self.targets_[rows], len(self.labels_)))
         if self.metric_.name != "accuracy" and self.metric_.negative in self.labels_:
             model.bias[self.labels_.index(self.metric_.negative)] -= self.negative_penalty
         return model
@@ -167,3 +164,10 @@ def _solve(present: sparse.csr_array, widths: np.ndarray, targets: np.ndarray, l
     sides = np.array([[-0.5, 0.5]]) if len(seen) == 2 else np.eye(len(seen))
     weights[:, seen], bias[seen] = widths[:, None] * (model.coef_.T @ sides), model.intercept_ @ sides
     return {"weights": weights, "bias": bias}
+
+
+def _solve_once(
+    present: sparse.csr_array, widths: np.ndarray, targets: np.ndarray, labels: int
+) -> dict[str, np.ndarray]:
+    name = digest(VERSION, present.indptr, present.indices, widths, targets, labels)
+    return _fits.get(f"{name}.npz", lambda: _solve(present, widths, targets, labels))
