@@ -14,11 +14,11 @@ from pathlib import Path
 import numpy as np
 
 from relsim_core.data.dataset import Dataset, Example, Task
-from relsim_core.data.downloads import fetch
-from relsim_core.data.library import save_dataset
-from relsim_core.data.loading import load_dataset
 from relsim_core.mining.evidence import Vectors, pair_key
 from relsim_core.mining.masked import MaskedSource
+from relsim_core.workspace.downloads import fetch
+from relsim_core.workspace.library import save_dataset
+from relsim_core.workspace.loading import load_dataset
 
 
 def public_data() -> Path:

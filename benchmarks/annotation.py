@@ -18,13 +18,13 @@ from relsim_core.annotation.learner import Learner
 from relsim_core.annotation.queues import upcoming
 from relsim_core.commands._shared import progress_bar
 from relsim_core.data.dataset import Dataset, Example, Task
-from relsim_core.data.loading import load_dataset
 from relsim_core.data.writing import export
+from relsim_core.encoder.context import encode_missing
+from relsim_core.encoder.language_model import DEFAULT_MODEL
 from relsim_core.evaluation.audit import suspects
-from relsim_core.mining.context import encode_missing
-from relsim_core.mining.language_model import DEFAULT_MODEL
 from relsim_core.models.kernel.system import Kernel
-from relsim_core.workspace import cache_dir
+from relsim_core.paths import cache_dir
+from relsim_core.workspace.loading import load_dataset
 from tests.browser.harness import Server, chromium, new_tab
 
 BATCH = 10

@@ -11,7 +11,7 @@ import pandas as pd
 
 import relsim_core as relsim
 from benchmarks._shared import command, datasets, report, scratch_workspace, seconds
-from relsim_core.workspace import APP_ROOT
+from relsim_core.paths import APP_ROOT
 
 _UNLABELLED = APP_ROOT / "relsim_core/data/samples/sample-multiway/unlabelled.txt"
 _SLOW_ON_2010 = ("kernel", "audit", "tables")

@@ -18,9 +18,9 @@ import psutil
 
 from benchmarks._shared import public_data, report, seconds
 from relsim_core.data.dataset import Pair
-from relsim_core.data.loading import load_dataset
 from relsim_core.mining.corpus import CorpusSource
 from relsim_core.mining.evidence import CHANNELS
+from relsim_core.workspace.loading import load_dataset
 
 
 def mine(source: CorpusSource) -> None:

@@ -10,7 +10,6 @@ import numpy as np
 
 from benchmarks._shared import public_data
 from relsim_core.data.dataset import Dataset
-from relsim_core.data.loading import load_dataset
 from relsim_core.mining.combined import CombinedSource
 from relsim_core.mining.corpus import CorpusSource
 from relsim_core.mining.coverage import coverage
@@ -18,6 +17,7 @@ from relsim_core.mining.evidence import Source
 from relsim_core.mining.masked import MaskedSource
 from relsim_core.models.measures import DEFAULT_MEASURE, MEASURES
 from relsim_core.models.neighbours.system import Neighbours
+from relsim_core.workspace.loading import load_dataset
 
 
 def compare(dataset: Dataset, sources: dict[str, Source]) -> None:

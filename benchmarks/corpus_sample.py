@@ -7,9 +7,9 @@ import argparse
 import random
 
 from benchmarks._shared import public_data
-from relsim_core.data.loading import load_dataset
 from relsim_core.mining.corpus import Citation, CorpusSource
 from relsim_core.mining.evidence import CHANNELS
+from relsim_core.workspace.loading import load_dataset
 
 
 def marked(citation: Citation) -> str:

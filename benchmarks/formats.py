@@ -15,8 +15,8 @@ import pandas as pd
 
 from benchmarks._shared import seconds
 from relsim_core.data.dataset import Dataset, Example, Task
-from relsim_core.data.loading import load_dataset
 from relsim_core.data.writing import export
+from relsim_core.workspace.loading import load_dataset
 
 TARGET_SECONDS = 5
 

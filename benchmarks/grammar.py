@@ -14,8 +14,6 @@ from pathlib import Path
 import pandas as pd
 
 from benchmarks._shared import public_data
-from relsim_core.data.loading import load_dataset
-from relsim_core.evaluation.paper_b import paper_b_tables
 from relsim_core.evaluation.runs import Run
 from relsim_core.grammar.grammar import Grammar
 from relsim_core.grammar.parser import Parser
@@ -24,6 +22,8 @@ from relsim_core.grammar.scoring import score_trees
 from relsim_core.grammar.training import train
 from relsim_core.grammar.treebank import read_treebank
 from relsim_core.models.maxent.system import MaxEnt
+from relsim_core.papers.paper_b import paper_b_tables
+from relsim_core.workspace.loading import load_dataset
 
 
 def main(data: Path, full: bool) -> None:

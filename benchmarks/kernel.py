@@ -18,15 +18,15 @@ from sklearn.model_selection import cross_val_predict
 
 from benchmarks._shared import command, report, scratch_workspace, seconds
 from relsim_core.data.dataset import Example
-from relsim_core.data.loading import load_dataset
+from relsim_core.encoder import context
+from relsim_core.encoder.language_model import DEFAULT_MODEL, load_language_model
 from relsim_core.evaluation.runs import Run
 from relsim_core.evaluation.significance import interval, mean_score
-from relsim_core.mining import context
-from relsim_core.mining.language_model import DEFAULT_MODEL, load_language_model
 from relsim_core.models.kernel.ridge import solve
 from relsim_core.models.kernel.space import ContextSpace
 from relsim_core.models.kernel.system import Kernel
-from relsim_core.workspace import cache_dir
+from relsim_core.paths import cache_dir
+from relsim_core.workspace.loading import load_dataset
 
 _MANY = 80_000
 

@@ -4,9 +4,9 @@ import transformers
 
 from benchmarks._shared import public_data, report, seconds
 from relsim_core import load_dataset
+from relsim_core.encoder.language_model import DEFAULT_MODEL, load_language_model
 from relsim_core.mining import patterns
 from relsim_core.mining.fills import GAP, gap_states
-from relsim_core.mining.language_model import DEFAULT_MODEL, load_language_model
 
 _PAIRS = 48
 _TOP = 100

@@ -5,7 +5,7 @@ from typing import Any
 
 # Imported on first use, so that `relsim --help` does not wait for scikit-learn.
 _HOMES = {
-    "load_dataset": "data.loading",
+    "load_dataset": "workspace.loading",
     "Example": "data.dataset",
     "Metric": "data.metric",
     "parse_tagged": "data.markup",

@@ -14,8 +14,8 @@ from typing import Any, BinaryIO, Generic, TypeVar
 import numpy as np
 
 from relsim_core.errors import RelSimError
+from relsim_core.paths import cache_dir
 from relsim_core.storage import atomic_write
-from relsim_core.workspace import cache_dir
 
 T = TypeVar("T")
 

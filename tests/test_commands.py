@@ -8,7 +8,7 @@ import pytest
 from relsim_core import evaluate, load_dataset
 from relsim_core.data.answers import write_answers
 from relsim_core.evaluation.scorers import key_of
-from relsim_core.workspace import APP_ROOT
+from relsim_core.paths import APP_ROOT
 
 MULTIWAY = APP_ROOT / "relsim_core/data/samples/sample-multiway"
 

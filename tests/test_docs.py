@@ -5,7 +5,7 @@ import pytest
 import typer
 
 from relsim_core import cli
-from relsim_core.workspace import APP_ROOT
+from relsim_core.paths import APP_ROOT
 
 DOCS = [APP_ROOT / "README.md", APP_ROOT / "cache/README.md", *sorted((APP_ROOT / "docs").glob("*.md"))]
 

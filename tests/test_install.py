@@ -4,7 +4,7 @@ import sys
 
 import pytest
 
-from relsim_core.workspace import APP_ROOT
+from relsim_core.paths import APP_ROOT
 from tests.browser.harness import Server, chromium, new_tab, visit
 
 
@@ -21,7 +21,7 @@ def test_an_installed_copy_runs_outside_the_checkout(kind, tmp_path, home, monke
     monkeypatch.setenv("HF_HOME", os.devnull)
     monkeypatch.setenv("HF_HUB_OFFLINE", "1")
 
-    where = "from relsim_core.workspace import APP_ROOT; print(APP_ROOT)"
+    where = "from relsim_core.paths import APP_ROOT; print(APP_ROOT)"
     assert subprocess.check_output([sys.executable, "-c", where], text=True).startswith(str(target))
     assert "accuracy (test)" in subprocess.check_output([target / "bin/relsim", "evaluate", "sample"], text=True)
     with Server(home) as server, chromium() as browser:

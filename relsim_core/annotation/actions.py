@@ -7,11 +7,11 @@ arrives, whatever the page shows by then, and can safely be sent again.
 from collections.abc import Sequence
 from typing import NotRequired, TypedDict
 
-from relsim_core.annotation import log
-from relsim_core.annotation.log import Event
 from relsim_core.annotation.projects import mark_event, publish
 from relsim_core.data.dataset import Example
 from relsim_core.data.markup import words
+from relsim_core.workspace import log
+from relsim_core.workspace.log import Event
 
 
 class Action(TypedDict):

@@ -5,7 +5,6 @@ from collections import defaultdict
 from dataclasses import replace
 from typing import NamedTuple
 
-from relsim_core.annotation import log
 from relsim_core.annotation.fallback import with_best_system
 from relsim_core.annotation.labels import corrected, judgements, new_labels, relabelled
 from relsim_core.annotation.projects import project_of
@@ -13,10 +12,11 @@ from relsim_core.annotation.remarks import remarks
 from relsim_core.annotation.scopes import entries, keys_of
 from relsim_core.data.dataset import Dataset, Task
 from relsim_core.data.parts import PARTS
+from relsim_core.encoder.language_model import DEFAULT_MODEL
 from relsim_core.evaluation.prediction import NOTES, label_examples
-from relsim_core.mining.language_model import DEFAULT_MODEL
 from relsim_core.progress import Progress, silent
 from relsim_core.wording import counted
+from relsim_core.workspace import log
 
 Notes = dict[str, dict[str, str]]
 """By example key, the extra columns."""

@@ -4,8 +4,8 @@ from collections.abc import Callable, Sequence
 from typing import TypeVar
 
 from relsim_core.data.dataset import Example
+from relsim_core.encoder.language_model import DEFAULT_MODEL
 from relsim_core.errors import RelSimError
-from relsim_core.mining.language_model import DEFAULT_MODEL
 from relsim_core.models.base import System
 from relsim_core.models.systems import Recipe
 from relsim_core.progress import Progress, silent

@@ -9,7 +9,7 @@ from scipy.linalg import cholesky, solve_triangular
 
 from relsim_core.data.dataset import Example
 from relsim_core.data.markup import words
-from relsim_core.mining.context import encode_missing
+from relsim_core.encoder.context import encode_missing
 from relsim_core.models.kernel.space import ContextSpace
 from relsim_core.progress import Progress, silent
 

@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from relsim_core.annotation import log
 from relsim_core.annotation.definitions import SEMEVAL_2007, SEMEVAL_2010
-from relsim_core.annotation.log import Event
 from relsim_core.annotation.scopes import entries, scope_for
 from relsim_core.data.dataset import Task
 from relsim_core.data.metric import negative_label, relation_of
 from relsim_core.errors import RelSimError
+from relsim_core.workspace import log
+from relsim_core.workspace.log import Event
 
 
 class Relation(NamedTuple):

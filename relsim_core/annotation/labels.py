@@ -5,10 +5,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
-from relsim_core.annotation import log
-from relsim_core.annotation.log import Event
 from relsim_core.annotation.scopes import entries, keys_of, scope_for
 from relsim_core.data.dataset import Dataset, Example, Task
+from relsim_core.workspace import log
+from relsim_core.workspace.log import Event
 
 DEFAULT_ANNOTATOR = "me"
 

@@ -6,16 +6,16 @@ from dataclasses import dataclass
 
 from filelock import FileLock
 
-from relsim_core.annotation import log
 from relsim_core.annotation.label_set import Relation
 from relsim_core.annotation.labels import corrected
-from relsim_core.annotation.log import Event
 from relsim_core.annotation.scopes import project_scope
 from relsim_core.data.dataset import Dataset, Example, Span, Task
-from relsim_core.data.library import save_dataset
 from relsim_core.data.limits import MAX_SENTENCE_CHARS
 from relsim_core.data.markup import TAG, untag
 from relsim_core.errors import RelSimError
+from relsim_core.workspace import log
+from relsim_core.workspace.library import save_dataset
+from relsim_core.workspace.log import Event
 
 MAX_SENTENCES = 100_000
 

@@ -3,10 +3,10 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from relsim_core.annotation import log
-from relsim_core.annotation.log import Event
 from relsim_core.annotation.scopes import entries, scope_for
 from relsim_core.data.dataset import Example, Task
+from relsim_core.workspace import log
+from relsim_core.workspace.log import Event
 
 
 class Remark(NamedTuple):

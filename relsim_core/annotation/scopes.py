@@ -11,10 +11,10 @@ from threading import Lock
 
 from cachetools import LRUCache, cached
 
-from relsim_core.annotation import log
 from relsim_core.annotation.agreement import kappa
-from relsim_core.annotation.log import Event
 from relsim_core.data.dataset import Task
+from relsim_core.workspace import log
+from relsim_core.workspace.log import Event
 
 # Kappa between two versions' source labels. Two questions about the same sentences can be correlated, so
 # a task under another name has to agree more closely.

@@ -5,13 +5,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from relsim_core.annotation import log
-from relsim_core.annotation.log import Event
 from relsim_core.data.dataset import Pair
 from relsim_core.errors import RelSimError
 from relsim_core.mining.evidence import KINDS, Evidence, Source, Vectors
 from relsim_core.progress import Progress, silent
 from relsim_core.wording import counted
+from relsim_core.workspace import log
+from relsim_core.workspace.log import Event
 
 
 class Strike(NamedTuple):

@@ -28,7 +28,7 @@ def chosen_data(
     from dataclasses import replace
 
     from relsim_core.annotation.labels import corrected_dataset
-    from relsim_core.data.loading import load_dataset
+    from relsim_core.workspace.loading import load_dataset
 
     dataset = load_dataset(data, test, skip_bad)
     if task:

@@ -18,8 +18,8 @@ def open_app(
     browser: Annotated[bool, typer.Option(help="Open a browser tab.")] = True,
 ) -> None:
     """Open the workbench in the browser. It listens on this machine only."""
-    from relsim_core.data.loading import available_datasets, load_dataset
     from relsim_core.ui.server import serve
+    from relsim_core.workspace.loading import available_datasets, load_dataset
 
     if data not in available_datasets():
         load_dataset(data)

@@ -31,9 +31,9 @@ def convert(
 ) -> None:
     """Write a dataset in another format, and say what that format cannot hold."""
     from relsim_core.data.formats.columns import ColumnChoice
-    from relsim_core.data.loading import load_dataset
     from relsim_core.data.parts import only_part
     from relsim_core.data.writing import format_for
+    from relsim_core.workspace.loading import load_dataset
 
     format = to or format_for(out)
     check_output(out, source, test)

@@ -37,10 +37,10 @@ def export(
 ) -> None:
     """Write a dataset with your labels, corrections, tags and notes."""
     from relsim_core.annotation.export import annotated
-    from relsim_core.data.loading import load_dataset
     from relsim_core.data.parts import only_part
     from relsim_core.data.writing import format_for
-    from relsim_core.mining.language_model import DEFAULT_MODEL
+    from relsim_core.encoder.language_model import DEFAULT_MODEL
+    from relsim_core.workspace.loading import load_dataset
 
     format = to or format_for(out)
     check_output(out, data, test)

@@ -16,7 +16,7 @@ def fetch(
     ] = None,
 ) -> None:
     """Download a benchmark, check it, and keep it under its name."""
-    from relsim_core.data import downloads
+    from relsim_core.workspace import downloads
 
     if source is None:
         if downloads.is_fetched(name):

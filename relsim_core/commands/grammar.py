@@ -32,7 +32,7 @@ def train(
     from relsim_core.caching import trim_cache
     from relsim_core.grammar import training
     from relsim_core.grammar.treebank import read_treebank
-    from relsim_core.workspace import cache_dir
+    from relsim_core.paths import cache_dir
 
     if out.is_dir() or not out.parent.is_dir():
         raise RelSimError(f"--out must name a file in a folder that exists, and {out} does not.")
@@ -62,7 +62,7 @@ def parse(
     from relsim_core.data.decoding import decode
     from relsim_core.data.files import texts_at
     from relsim_core.grammar.parses import SHIPPED_GRAMMAR, parse_sentences
-    from relsim_core.grammar.tokens import tokenize
+    from relsim_core.text.tokens import tokenize
 
     texts = [("-", decode(sys.stdin.buffer.read(), "The input"))] if str(file) == "-" else texts_at(file)
     lines = [line for _, text in texts for line in io.StringIO(text, newline=None)]
@@ -102,8 +102,8 @@ def export_parses(
     out: Annotated[Path, typer.Option("--out", help="Where to write the parses.")],
 ) -> None:
     """Rebuild the parses that ship with RelSim."""
-    from relsim_core.data.loading import load_dataset
     from relsim_core.grammar import parses
+    from relsim_core.workspace.loading import load_dataset
 
     examples = [example for name in data for example in load_dataset(name).examples]
     with progress_bar() as progress:

@@ -21,9 +21,9 @@ def score(
 ) -> None:
     """Score id<TAB>label answers against a key, as SemEval-2010's scorer does."""
     from relsim_core.data.answers import read_answers
-    from relsim_core.data.loading import available_datasets, load_dataset
     from relsim_core.evaluation.scorers import key_of, score_answers
     from relsim_core.wording import some
+    from relsim_core.workspace.loading import available_datasets, load_dataset
 
     gold = key_of(load_dataset(key)) if key in available_datasets() else read_answers(key)
     scored = score_answers(read_answers(predictions), gold, metric, negative)

@@ -26,7 +26,7 @@ def tables(
     as_json: AsJson = False,
 ) -> None:
     """Compute a paper's tables, beside the published figures."""
-    from relsim_core.evaluation.papers import paper_tables
+    from relsim_core.papers.tables import paper_tables
 
     dataset = chosen_data(data, test, skip_bad)
     recipe = chosen_recipe(model=model, source=source, corpus=corpus, more_patterns=more_patterns)

@@ -2,16 +2,15 @@
 
 import hashlib
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import NamedTuple
 
+from relsim_core.data.documents import SOURCE, Document, Schema, SourceTable
 from relsim_core.data.metric import Metric, default_metric
-from relsim_core.data.nouns import head_noun
 from relsim_core.errors import RelSimError
-
-Span = tuple[int, int]
-"""Character offsets into a text, the end exclusive."""
+from relsim_core.text.lemmas import head_noun
+from relsim_core.text.tokens import Span
 
 
 class Pair(NamedTuple):
@@ -33,6 +32,22 @@ class Example:
     has_sentence: bool = True
     notes: tuple[tuple[str, str], ...] = ()
     """Senses, queries and comments from the source file: shown, never used as features."""
+    types: tuple[str, str] = ("", "")
+    """The mention types of the modifier and the head, where the data has them."""
+    document: str = field(default="", compare=False)
+    """The id of the document that it comes from."""
+    relation: str = field(default="", compare=False)
+    """The id of its relation in that document."""
+    offset: int = field(default=0, compare=False)
+    """Where `text` starts in the document's."""
+    part: str = field(default="train", compare=False)
+    """`train`, `dev` or `test`, whether or not it has a label."""
+    given_by: str = field(default=SOURCE, compare=False)
+
+    @property
+    def uid(self) -> str:
+        """Unique in its dataset, and the same after an edit. `id` is only what the file calls it."""
+        return f"{self.document}/{self.relation}"
 
     @classmethod
     def from_pair(cls, modifier: str, head: str, label: str | None = None, id: str = "") -> "Example":
@@ -78,6 +93,9 @@ class Task:
     train: tuple[Example, ...]
     test: tuple[Example, ...] = ()
     unlabelled: tuple[Example, ...] = ()
+    dev: tuple[Example, ...] = ()
+    symmetric: frozenset[str] = frozenset()
+    """The relations that hold in either order."""
 
     @property
     def examples(self) -> tuple[Example, ...]:
@@ -123,6 +141,12 @@ class Dataset:
     """Who wrote and labelled it, and its licence."""
     benchmark: str | None = None
     """`semeval2007` or `semeval2010` when the content is that benchmark, so published scores apply."""
+    id: str = ""
+    """Set once a workspace keeps it. Labels, tags and notes belong to this id."""
+    documents: tuple[Document, ...] = ()
+    """What the tasks' examples are derived from."""
+    schema: Schema = field(default_factory=Schema)
+    tables: tuple[SourceTable, ...] = ()
 
     @property
     def examples(self) -> tuple[Example, ...]:

@@ -11,11 +11,11 @@ from typing import TYPE_CHECKING
 
 from relsim_core.caching import cache_database
 from relsim_core.data.dataset import Example
-from relsim_core.grammar.tokens import Token, tokenize
 from relsim_core.grammar.tree import Phrase, Tree
+from relsim_core.paths import SHIPPED_CACHE, cache_dir
 from relsim_core.progress import Progress, silent
 from relsim_core.storage import write_whole
-from relsim_core.workspace import SHIPPED_CACHE, cache_dir
+from relsim_core.text.tokens import Token, tokenize
 
 if TYPE_CHECKING:
     from relsim_core.grammar.parser import Parser

@@ -9,9 +9,9 @@ import lemminflect
 import numpy as np
 from scipy import sparse
 
-from relsim_core.data.nouns import noun_lemma
-from relsim_core.mining.language_model import LanguageModel
-from relsim_core.mining.word_classes import CONJUNCTIONS, FUNCTION_WORDS, MODALS, PARTICLES, PREPOSITIONS
+from relsim_core.encoder.language_model import LanguageModel
+from relsim_core.text.lemmas import noun_lemma
+from relsim_core.text.word_classes import CONJUNCTIONS, FUNCTION_WORDS, MODALS, PARTICLES, PREPOSITIONS
 
 GAP = "\0"
 _BATCH_TOKENS = 512

@@ -6,12 +6,12 @@ from functools import lru_cache
 from pathlib import Path
 
 from relsim_core.data.dataset import Pair
+from relsim_core.encoder.language_model import DEFAULT_MODEL, load_language_model, model_id
 from relsim_core.mining import patterns
 from relsim_core.mining.evidence import KINDS, Evidence, Vectors, nouns_of, pair_key
-from relsim_core.mining.language_model import DEFAULT_MODEL, load_language_model, model_id
 from relsim_core.mining.vector_cache import VectorCache, write_vectors
+from relsim_core.paths import SHIPPED_CACHE, cache_dir
 from relsim_core.progress import Progress, silent
-from relsim_core.workspace import SHIPPED_CACHE, cache_dir
 
 _CHUNK = 48
 """Nouns or pairs mined between saves: what a kill can cost."""

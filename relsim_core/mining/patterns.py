@@ -7,10 +7,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from relsim_core.data.dataset import Pair
-from relsim_core.data.nouns import plural
+from relsim_core.encoder.language_model import LanguageModel
 from relsim_core.mining.fills import GAP, WordClass, gap_states, word_classes
-from relsim_core.mining.language_model import LanguageModel
-from relsim_core.mining.word_classes import CONJUNCTIONS
+from relsim_core.text.lemmas import plural
+from relsim_core.text.word_classes import CONJUNCTIONS
 
 VERSION = 1
 """Raise it with any change here or in fills.py: it names the cache."""

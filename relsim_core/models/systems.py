@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING
 
 from relsim_core.data.dataset import Task
 from relsim_core.data.metric import Metric
+from relsim_core.encoder.language_model import DEFAULT_MODEL
 from relsim_core.errors import RelSimError
 from relsim_core.mining.evidence import Source
-from relsim_core.mining.language_model import DEFAULT_MODEL
 from relsim_core.mining.masked import MaskedSource
 from relsim_core.mining.sources import choose_source
 from relsim_core.models.measures import DEFAULT_MEASURE, measure_named

@@ -1,6 +1,7 @@
 """Download a dataset in any format, and say what that format cannot hold."""
 
 from collections.abc import Callable
+from typing import Any
 
 import streamlit as st
 
@@ -9,6 +10,11 @@ from relsim_core.data.writing import FORMATS, export, losses
 from relsim_core.ui.shared import Shared
 
 _losses = Shared(4)
+
+
+def download_button(label: str, make: Callable[[], bytes | str], file_name: str, **arguments: Any) -> None:
+    """Every download goes through here. `make` runs at the click."""
+    st.download_button(label, make, file_name, on_click="ignore", **arguments)
 
 
 def choose_format() -> str:
@@ -21,12 +27,11 @@ def download_dataset(
     dataset: Dataset, format: str, name: str, label: str = "Download", latest: Callable[[], Dataset] | None = None
 ) -> list[str]:
     """Draw the button, and return the losses to show. `latest` gives the dataset as it is at the click."""
-    st.download_button(
+    download_button(
         label,
         lambda: export(latest() if latest else dataset, format).content,
         name + FORMATS[format].suffix,
-        FORMATS[format].mime,
-        on_click="ignore",
+        mime=FORMATS[format].mime,
         type="primary",
     )
     # Holding the dataset keeps its id from being used again.

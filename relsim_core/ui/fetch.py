@@ -2,10 +2,10 @@
 
 import streamlit as st
 
-from relsim_core.data import downloads
 from relsim_core.data.releases import RELEASES
 from relsim_core.errors import RelSimError
 from relsim_core.ui.text import notice
+from relsim_core.workspace import downloads
 
 
 def fetch_button(name: str) -> bool:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import streamlit as st
 
 from relsim_core.annotation.strikes import StruckSource
+from relsim_core.paths import APP_ROOT
 from relsim_core.ui import theme, url_state
 from relsim_core.ui.guard import guarded
 from relsim_core.ui.shared import reserve_progress_place
@@ -14,7 +15,6 @@ from relsim_core.ui.sidebar import sidebar
 from relsim_core.ui.text import asset, notice
 from relsim_core.ui.view import View
 from relsim_core.wording import counted
-from relsim_core.workspace import APP_ROOT
 
 
 class Page(NamedTuple):

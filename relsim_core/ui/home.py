@@ -5,7 +5,6 @@ from dataclasses import replace
 import pandas as pd
 import streamlit as st
 
-from relsim_core.data.downloads import is_fetched
 from relsim_core.data.releases import RELEASES
 from relsim_core.evaluation.tables import relation_table
 from relsim_core.ui import theme
@@ -18,6 +17,7 @@ from relsim_core.ui.sidebar import select_data
 from relsim_core.ui.tables import show_table
 from relsim_core.ui.text import caption, figure
 from relsim_core.ui.view import View
+from relsim_core.workspace.downloads import is_fetched
 
 _COLUMNS = ["task", "train", "test", "score", "precision", "recall", "F1"]
 _NEXT = {

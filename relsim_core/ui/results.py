@@ -2,8 +2,8 @@
 
 import streamlit as st
 
-from relsim_core.evaluation.papers import paper_tables
 from relsim_core.evaluation.tables import relation_table
+from relsim_core.papers.tables import paper_tables
 from relsim_core.ui import url_state
 from relsim_core.ui.comparison import choose_rivals, compared
 from relsim_core.ui.tables import show_table

@@ -4,7 +4,7 @@ import os
 
 from streamlit.web.cli import main as streamlit
 
-from relsim_core.workspace import APP_ROOT
+from relsim_core.paths import APP_ROOT
 
 DATA_VARIABLE, MODEL_VARIABLE = "RELSIM_APP_DATA", "RELSIM_APP_MODEL"
 

@@ -6,16 +6,16 @@ from dataclasses import replace
 import streamlit as st
 
 from relsim_core.annotation.strikes import with_strikes
-from relsim_core.data.loading import available_datasets
 from relsim_core.data.metric import METRIC_NAMES, Metric
+from relsim_core.encoder.language_model import DEFAULT_MODEL
 from relsim_core.mining.corpus import saved_corpus
-from relsim_core.mining.language_model import DEFAULT_MODEL
 from relsim_core.mining.sources import SOURCE_NAMES
 from relsim_core.models.measures import DEFAULT_MEASURE, MEASURES
 from relsim_core.models.systems import SYSTEMS, Recipe
 from relsim_core.ui import url_state
 from relsim_core.ui.server import DATA_VARIABLE, MODEL_VARIABLE
 from relsim_core.ui.view import View
+from relsim_core.workspace.loading import available_datasets
 
 _NO_NEGATIVE = "(no label)"
 

@@ -3,6 +3,7 @@
 import streamlit as st
 
 from relsim_core.evaluation.tables import Table
+from relsim_core.ui.download import download_button
 from relsim_core.ui.text import caption, heading
 
 _ROW_HEIGHT = 30
@@ -14,7 +15,7 @@ def show_table(table: Table, downloads: bool = True, max_rows: int = 14) -> None
         if downloads:
             for label, suffix, make in (("CSV", "csv", table.to_csv), ("LaTeX", "tex", table.to_latex)):
                 name = f"{table.name}.{suffix}"
-                st.download_button(label, make, name, key=f"download-{name}", on_click="ignore")
+                download_button(label, make, name, key=f"download-{name}")
     formats = {
         name: st.column_config.NumberColumn(format=f"%.{table.decimals_of(name)}f")
         for name in table.frame.select_dtypes("float")

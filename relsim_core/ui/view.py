@@ -5,10 +5,8 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TypeVar, cast
 
-from relsim_core.annotation import log
 from relsim_core.annotation.labels import changes, corrected_dataset
 from relsim_core.data.dataset import Dataset, Task
-from relsim_core.data.loading import dataset_stamp, load_dataset
 from relsim_core.errors import RelSimError
 from relsim_core.evaluation.runs import Outcome, Run
 from relsim_core.evaluation.summary import Evaluation
@@ -20,6 +18,9 @@ from relsim_core.models.systems import Recipe
 from relsim_core.progress import Progress
 from relsim_core.ui import tab_settings, url_state
 from relsim_core.ui.shared import Shared, progress_bar
+from relsim_core.workspace import log
+from relsim_core.workspace.loading import dataset_stamp, load_dataset
+from relsim_core.workspace.store import Workspace
 
 T = TypeVar("T")
 _datasets = Shared(6)
@@ -37,6 +38,10 @@ class View:
     recipe: Recipe
     recipes: Mapping[str, Recipe] = field(default_factory=dict)
     """What the sidebar would give for each system."""
+
+    @cached_property
+    def workspace(self) -> Workspace:
+        return Workspace.default()
 
     @cached_property
     def original_dataset(self) -> Dataset:

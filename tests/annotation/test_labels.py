@@ -7,9 +7,9 @@ from relsim_core.annotation.label_set import Relation, define, label_set, parse_
 from relsim_core.annotation.labels import Changes, changes, corrected, judgements, settle, undo
 from relsim_core.annotation.remarks import Remark, remarks, set_note, set_tags
 from relsim_core.data.dataset import Task
-from relsim_core.data.loading import load_dataset
 from relsim_core.errors import RelSimError
 from relsim_core.mining.evidence import Evidence, Vectors
+from relsim_core.workspace.loading import load_dataset
 from tests.annotation.tasks import make_task, sentence, set_label
 
 TASK = make_task()

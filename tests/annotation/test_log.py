@@ -6,9 +6,9 @@ from contextlib import closing
 
 import pytest
 
-from relsim_core.annotation import log
-from relsim_core.annotation.log import Event
 from relsim_core.errors import RelSimError
+from relsim_core.workspace import log
+from relsim_core.workspace.log import Event
 
 
 def test_reading_creates_nothing_and_each_write_changes_the_revision():
@@ -58,7 +58,7 @@ def test_a_restored_backup_is_read_afresh(tmp_path):
 
 def test_processes_writing_at_once_lose_nothing():
     script = (
-        "import sys; from relsim_core.annotation import log\n"
+        "import sys; from relsim_core.workspace import log\n"
         "for i in range(40): log.append(log.Event('s', 'label', str(i), 'x', sys.argv[1]))"
     )
     writers = [subprocess.Popen([sys.executable, "-c", script, name]) for name in "abc"]

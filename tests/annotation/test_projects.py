@@ -10,10 +10,10 @@ from relsim_core.annotation.labels import corrected, settle, undo
 from relsim_core.annotation.projects import add_sentences, load_project, project_of, start_project
 from relsim_core.annotation.remarks import set_note
 from relsim_core.data.dataset import Dataset
-from relsim_core.data.library import imported_names, remove_dataset
-from relsim_core.data.loading import load_dataset
 from relsim_core.data.writing import FORMATS, export
 from relsim_core.errors import RelSimError
+from relsim_core.workspace.library import imported_names, remove_dataset
+from relsim_core.workspace.loading import load_dataset
 from tests.annotation.tasks import make_task, set_label
 
 RELATIONS = parse_relations("Cause: X causes Y\nOther", directed=True)

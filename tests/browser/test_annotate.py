@@ -3,13 +3,13 @@ from dataclasses import replace
 
 from playwright.sync_api import expect
 
-from relsim_core.annotation import log
 from relsim_core.annotation.labels import changes, judgements
 from relsim_core.annotation.strikes import strikes
 from relsim_core.data.dataset import Dataset
-from relsim_core.data.library import save_dataset
-from relsim_core.data.loading import load_dataset
 from relsim_core.data.markup import parse_tagged
+from relsim_core.workspace import log
+from relsim_core.workspace.library import save_dataset
+from relsim_core.workspace.loading import load_dataset
 from tests.annotation.tasks import CUES, make_task, sentence
 from tests.browser.harness import Server, new_tab, settle, visit
 

@@ -2,8 +2,8 @@ import re
 
 from playwright.sync_api import expect
 
-from relsim_core.data import library
-from relsim_core.data.loading import load_dataset
+from relsim_core.workspace import library
+from relsim_core.workspace.loading import load_dataset
 from tests.browser.harness import Server, settle, visit
 from tests.data.test_downloads import serving
 from tests.data.uploads import read_uploads

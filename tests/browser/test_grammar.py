@@ -1,8 +1,8 @@
 from playwright.sync_api import expect
 
-from relsim_core.data.loading import load_dataset
 from relsim_core.evaluation.runs import Run
 from relsim_core.models.maxent.system import MaxEnt
+from relsim_core.workspace.loading import load_dataset
 from tests.browser.harness import Server, settle, visit
 
 

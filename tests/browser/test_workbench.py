@@ -11,16 +11,16 @@ import pytest
 from playwright.sync_api import expect
 
 from relsim_core import Neighbours, Weights, load_dataset
-from relsim_core.annotation import log
 from relsim_core.annotation.labels import judgements
 from relsim_core.data.dataset import Dataset, Task
-from relsim_core.data.library import save_dataset
 from relsim_core.data.markup import tagged
 from relsim_core.evaluation.causes import explain_errors
 from relsim_core.evaluation.runs import Run
 from relsim_core.models.neighbours.weights import Setting
 from relsim_core.ui.correcting import QUICK_TO_REFIT
 from relsim_core.ui.frame import PAGES
+from relsim_core.workspace import log
+from relsim_core.workspace.library import save_dataset
 from tests.browser.harness import Server, drag, new_tab, settle, slider_weights, visit
 
 HELD_OUT = '[data-show="held-out"]'

@@ -2,8 +2,8 @@ from itertools import product
 
 import numpy as np
 
-from relsim_core.mining.corpus.tagger import Tagger, best_path, shipped_tagger
 from relsim_core.mining.corpus.tagger_training import read_tagged, tagging_accuracy
+from relsim_core.text.tags import Tagger, best_path, shipped_tagger
 
 
 def test_the_shipped_tagger_on_held_out_documents(shared_data):

@@ -4,9 +4,9 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 
-from relsim_core.data.downloads import fetch
-from relsim_core.data.loading import available_datasets, load_dataset
 from relsim_core.errors import RelSimError
+from relsim_core.workspace.downloads import fetch
+from relsim_core.workspace.loading import available_datasets, load_dataset
 
 
 @contextmanager

@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from relsim_core.data.loading import load_dataset
 from relsim_core.errors import RelSimError
+from relsim_core.workspace.loading import load_dataset
 from tests.data.uploads import read_uploads
 
 SEMEVAL_2007 = """001 "The <e1>smoke</e1> from the <e2>camp fires</e2>."

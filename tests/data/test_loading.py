@@ -8,12 +8,13 @@ from dataclasses import replace
 
 import pytest
 
-from relsim_core.data import library, limits
+from relsim_core.data import limits
 from relsim_core.data.checks import findings, label_counts
 from relsim_core.data.dataset import Dataset, Example, Task
-from relsim_core.data.loading import available_datasets, dataset_stamp, load_dataset
 from relsim_core.data.parts import stratified_split
 from relsim_core.errors import RelSimError
+from relsim_core.workspace import library
+from relsim_core.workspace.loading import available_datasets, dataset_stamp, load_dataset
 from tests.data.uploads import read_uploads
 
 

@@ -6,8 +6,8 @@ import pytest
 
 from relsim_core.data.answers import read_answers, write_answers
 from relsim_core.data.checks import findings
-from relsim_core.data.loading import load_dataset
 from relsim_core.data.metric import relation_of
+from relsim_core.workspace.loading import load_dataset
 
 # Table 3 of Nakov and Kozareva: positive share and size, in training and in test.
 TABLE_3 = {

@@ -9,9 +9,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from relsim_core.data.dataset import Dataset, Example, Task
-from relsim_core.data.loading import load_dataset
 from relsim_core.data.markup import parse_tagged
 from relsim_core.data.writing import FORMATS, export, losses
+from relsim_core.workspace.loading import load_dataset
 from tests.data.uploads import read_uploads
 
 PIECES = [

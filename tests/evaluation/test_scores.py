@@ -11,10 +11,10 @@ from sklearn import metrics
 from relsim_core import RelSimError, load_dataset
 from relsim_core.data.answers import parse_answers, read_answers
 from relsim_core.data.metric import Metric, default_metric
-from relsim_core.evaluation.paper_a import paper_a_tables
 from relsim_core.evaluation.scorers import Scored, score_answers
 from relsim_core.evaluation.significance import chi_squared, compare, interval, mcnemar, wilson
 from relsim_core.evaluation.tables import Table
+from relsim_core.papers.paper_a import paper_a_tables
 
 
 @pytest.mark.parametrize("case", [1, 2, 3, 5])

@@ -3,12 +3,12 @@ import json
 import pytest
 from nltk import Tree as NltkTree
 
-from relsim_core.data.loading import load_dataset
 from relsim_core.grammar import parses
 from relsim_core.grammar.parser import LONGEST, Parser
 from relsim_core.grammar.parses import example_tokens, load_parser, parse_sentences
 from relsim_core.grammar.scoring import score_trees
 from relsim_core.grammar.treebank import read_treebank
+from relsim_core.workspace.loading import load_dataset
 
 
 def test_parsing_undoes_binarisation_and_unary_chains(toy_trees, toy_grammar):

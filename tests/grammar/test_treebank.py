@@ -7,8 +7,8 @@ from nltk import Tree as NltkTree
 
 from relsim_core.errors import RelSimError
 from relsim_core.grammar.scoring import score_trees
-from relsim_core.grammar.tokens import tokenize
 from relsim_core.grammar.treebank import read_treebank, read_trees
+from relsim_core.text.tokens import tokenize
 
 RAW = """( (S (NP-SBJ-1 (PRP It))
   (VP (VBD began) (S (NP-SBJ (-NONE- *-1)) (VP=2 (VBG raining)))) (-LRB- -LRB-) (. .)) )"""

@@ -9,12 +9,12 @@ import torch
 import transformers
 
 from relsim_core.data.dataset import Example
+from relsim_core.encoder import context_encoder
+from relsim_core.encoder.context import context_features, context_vectors, count_unencoded
+from relsim_core.encoder.context_encoder import PARTS
+from relsim_core.encoder.context_prompt import Prompter
+from relsim_core.encoder.language_model import load_language_model
 from relsim_core.errors import RelSimError
-from relsim_core.mining import context_encoder
-from relsim_core.mining.context import context_features, context_vectors, count_unencoded
-from relsim_core.mining.context_encoder import PARTS
-from relsim_core.mining.context_prompt import Prompter
-from relsim_core.mining.language_model import load_language_model
 
 WORDS = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", "the", "mask", *".[]", *string.ascii_lowercase]
 SHAPE = {"vocab_size": len(WORDS), "hidden_size": 16, "num_hidden_layers": 6, "num_attention_heads": 2}

@@ -6,13 +6,13 @@ import pytest
 
 from relsim_core import MaskedSource, RelSimError, inspect, load_dataset
 from relsim_core.data.dataset import Pair
-from relsim_core.data.nouns import head_noun
+from relsim_core.encoder.language_model import load_language_model
 from relsim_core.mining import masked, patterns, vector_cache
 from relsim_core.mining.evidence import Vectors
 from relsim_core.mining.fills import GAP, gap_states, word_classes
-from relsim_core.mining.language_model import load_language_model
 from relsim_core.mining.vector_cache import VectorCache
-from relsim_core.mining.word_classes import FUNCTION_WORDS
+from relsim_core.text.lemmas import head_noun
+from relsim_core.text.word_classes import FUNCTION_WORDS
 
 # Mines made-up pairs with a stand-in for the model, and logs each one that it mines.
 MINER = """

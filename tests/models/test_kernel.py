@@ -9,8 +9,8 @@ from sklearn.model_selection import cross_val_score
 
 from relsim_core.data.dataset import Example
 from relsim_core.data.metric import Metric, flipped
+from relsim_core.encoder import context
 from relsim_core.errors import RelSimError
-from relsim_core.mining import context
 from relsim_core.mining.evidence import Evidence, Vectors, pair_key
 from relsim_core.models.kernel import fit as kernel_fit
 from relsim_core.models.kernel import system as kernel

@@ -6,17 +6,17 @@ from sklearn.feature_extraction import DictVectorizer
 from sklearn.linear_model import LogisticRegression
 
 from relsim_core.data.dataset import Example
-from relsim_core.data.loading import load_dataset
 from relsim_core.data.markup import parse_tagged
 from relsim_core.data.metric import Metric
 from relsim_core.errors import RelSimError
-from relsim_core.evaluation import paper_b_trials
-from relsim_core.evaluation.paper_b import paper_b_tables
 from relsim_core.evaluation.runs import Run
 from relsim_core.grammar.tree import Tree
 from relsim_core.models.maxent import system as maxent
 from relsim_core.models.maxent.features import PAPER_GROUPS, features, parse_examples
 from relsim_core.models.maxent.system import PRIOR_WIDTH, MaxEnt
+from relsim_core.papers import paper_b_trials
+from relsim_core.papers.paper_b import paper_b_tables
+from relsim_core.workspace.loading import load_dataset
 
 CRAYOLA = parse_tagged("The Crayola <e1>box</e1> contained two <e2>pencils</e2>.")
 

@@ -7,7 +7,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from relsim_core.data.dataset import Example
-from relsim_core.data.loading import load_dataset
 from relsim_core.data.metric import Metric
 from relsim_core.errors import RelSimError
 from relsim_core.models.measures import MEASURES
@@ -17,6 +16,7 @@ from relsim_core.models.neighbours.system import Neighbours
 from relsim_core.models.neighbours.tuning import TUNED_KS, best_weights
 from relsim_core.models.neighbours.voting import Electorate
 from relsim_core.models.neighbours.weights import Setting, Weights, grid
+from relsim_core.workspace.loading import load_dataset
 from tests import plain
 
 

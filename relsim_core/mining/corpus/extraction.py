@@ -2,12 +2,12 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 
-from relsim_core.mining.corpus.chunking import Parse
 from relsim_core.mining.corpus.hearst import list_mates
 from relsim_core.mining.corpus.paraphrases import paraphrases
 from relsim_core.mining.corpus.queries import PARAPHRASE, Finding, Query
 from relsim_core.mining.corpus.sentences import words_of
-from relsim_core.mining.corpus.tagger import shipped_tagger
+from relsim_core.text.chunks import Parse
+from relsim_core.text.tags import shipped_tagger
 
 
 def extract(candidates: Mapping[str, Iterable[Query]]) -> Iterator[tuple[Query, str, list[Finding]]]:

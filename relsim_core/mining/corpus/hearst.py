@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
-from relsim_core.data.nouns import noun_lemma
-from relsim_core.mining.corpus.chunking import Parse
 from relsim_core.mining.corpus.queries import SUCH_AS, Finding, Query, inflections
-from relsim_core.mining.word_classes import FUNCTION_WORDS
+from relsim_core.text.chunks import Parse
+from relsim_core.text.lemmas import noun_lemma
+from relsim_core.text.word_classes import FUNCTION_WORDS
 
 _OPENERS = frozenset({"including", "especially", "particularly"})
 _KINDS = frozenset({"kind", "type", "form", "sort"})

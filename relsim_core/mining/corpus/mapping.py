@@ -11,7 +11,7 @@ from relsim_core.errors import RelSimError
 from relsim_core.mining.corpus.queries import SENTENCES_PER_QUERY, Finding, Query, has_wording
 from relsim_core.mining.corpus.sentences import sentence_bounds, sentence_text
 from relsim_core.mining.corpus.shards import Shard
-from relsim_core.workspace import SHIPPED_CACHE
+from relsim_core.paths import SHIPPED_CACHE
 
 if TYPE_CHECKING:
     from relsim_core.mining.corpus.scanning import Scanner

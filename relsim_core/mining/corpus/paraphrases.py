@@ -6,9 +6,9 @@ from itertools import product
 
 import lemminflect
 
-from relsim_core.mining.corpus.chunking import FINITE, Chunk, Parse
 from relsim_core.mining.corpus.queries import WORDS_BETWEEN, Finding, Query, inflections
-from relsim_core.mining.word_classes import CONJUNCTIONS, MODALS, PARTICLES, PREPOSITIONS
+from relsim_core.text.chunks import FINITE, Chunk, Parse
+from relsim_core.text.word_classes import CONJUNCTIONS, MODALS, PARTICLES, PREPOSITIONS
 
 _THAT = frozenset({"that", "which", "who"})
 _BE = frozenset({"be", "am", "is", "are", "was", "were", "been", "being", "'s", "'re", "'m"})

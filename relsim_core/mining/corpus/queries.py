@@ -7,7 +7,7 @@ from typing import NamedTuple
 import lemminflect
 
 from relsim_core.data.dataset import Pair, Span
-from relsim_core.data.nouns import noun_lemma, plural
+from relsim_core.text.lemmas import noun_lemma, plural
 
 SENTENCES_PER_QUERY = 1000
 WORDS_BETWEEN = 8

@@ -2,7 +2,7 @@
 
 import re
 
-from relsim_core.grammar.tokens import Token, tokenize
+from relsim_core.text.tokens import Token, tokenize
 
 LONGEST_SENTENCE = 700
 """In bytes. Longer ones are lists or markup rather than prose."""

@@ -7,8 +7,8 @@ from pathlib import Path
 
 from relsim_core.mining.corpus.shards import absolute
 from relsim_core.mining.corpus.source import CorpusSource
+from relsim_core.paths import data_dir
 from relsim_core.storage import read_versioned, write_versioned, write_whole
-from relsim_core.workspace import data_dir
 
 _VERSION = 1
 _FIELDS = ("paths", "more_patterns", "scheduler", "workers")

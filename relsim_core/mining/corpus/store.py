@@ -13,7 +13,7 @@ from relsim_core.caching import cache_database
 from relsim_core.mining.corpus.mapping import Answers, digest, method
 from relsim_core.mining.corpus.queries import SENTENCES_PER_QUERY, Finding, Query
 from relsim_core.mining.corpus.shards import Shard
-from relsim_core.workspace import cache_dir
+from relsim_core.paths import cache_dir
 
 Counts = dict[str, dict[str, int]]
 """By kind, then by term."""

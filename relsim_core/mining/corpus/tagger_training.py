@@ -7,8 +7,8 @@ import numba
 import numpy as np
 
 from relsim_core.grammar.treebank import read_treebank
-from relsim_core.mining.corpus.tagger import BUCKETS, WORD, Tagger, best_path, emissions, encode, features
 from relsim_core.progress import Progress, silent
+from relsim_core.text.tags import BUCKETS, WORD, Tagger, best_path, emissions, encode, features
 
 Tagged = Sequence[tuple[str, str]]
 

@@ -6,9 +6,9 @@ import numpy as np
 
 from relsim_core.caching import digest
 from relsim_core.data.dataset import Example
-from relsim_core.mining.context import standardiser
+from relsim_core.encoder.context import standardiser
+from relsim_core.encoder.language_model import DEFAULT_MODEL
 from relsim_core.mining.evidence import Source
-from relsim_core.mining.language_model import DEFAULT_MODEL
 from relsim_core.models.kernel.settings import MINED_CHANNELS, Settings
 from relsim_core.models.measures import MEASURES
 from relsim_core.progress import Progress, silent

@@ -9,9 +9,9 @@ import numpy as np
 from relsim_core.caching import digest
 from relsim_core.data.dataset import Example
 from relsim_core.data.metric import Metric
-from relsim_core.mining.context import FEATURE_VERSION, context_vectors, encode_missing
+from relsim_core.encoder.context import FEATURE_VERSION, context_vectors, encode_missing
+from relsim_core.encoder.language_model import DEFAULT_MODEL, model_id
 from relsim_core.mining.evidence import Source
-from relsim_core.mining.language_model import DEFAULT_MODEL, model_id
 from relsim_core.mining.masked import MaskedSource
 from relsim_core.models.base import Explanation, Predictions, System
 from relsim_core.models.kernel import fit as kernel_fit

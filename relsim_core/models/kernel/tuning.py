@@ -5,8 +5,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from relsim_core.mining.context import standardiser
-from relsim_core.mining.context_encoder import FLIPPED_PARTS
+from relsim_core.encoder.context import standardiser
+from relsim_core.encoder.context_encoder import FLIPPED_PARTS
 from relsim_core.models.kernel.calibration import Calibration
 from relsim_core.models.kernel.problem import Problem
 from relsim_core.models.kernel.ridge import solve

@@ -7,11 +7,11 @@ from functools import lru_cache
 import lemminflect
 
 from relsim_core.data.dataset import Example, Span
-from relsim_core.data.nouns import noun_lemma
 from relsim_core.grammar.parses import example_tokens, parse_sentences
-from relsim_core.grammar.tokens import Token
 from relsim_core.grammar.tree import Tree
 from relsim_core.progress import Progress, silent
+from relsim_core.text.lemmas import noun_lemma
+from relsim_core.text.tokens import Token
 
 GROUPS = {
     "surrounding": "Surrounding words: lemma and tag of the seven words on each side of each nominal.",

@@ -7,8 +7,8 @@ from pathlib import Path
 
 from relsim_core.errors import RelSimError
 from relsim_core.models.neighbours.weights import Setting, Weights
+from relsim_core.paths import data_dir
 from relsim_core.storage import read_versioned, write_versioned
-from relsim_core.workspace import data_dir
 
 FORMAT_VERSION = 1
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from relsim_core.caching import array_cache, digest
 from relsim_core.data.dataset import Example
-from relsim_core.mining.context import context_vectors
+from relsim_core.encoder.context import context_vectors
 from relsim_core.mining.evidence import CHANNELS, Source
 from relsim_core.models.measures import Measure
 from relsim_core.models.neighbours.pruning import Candidates, prune

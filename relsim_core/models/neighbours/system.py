@@ -11,8 +11,8 @@ from scipy import sparse
 
 from relsim_core.data.dataset import Example
 from relsim_core.data.metric import Metric
+from relsim_core.encoder.language_model import DEFAULT_MODEL
 from relsim_core.mining.evidence import Source
-from relsim_core.mining.language_model import DEFAULT_MODEL
 from relsim_core.mining.masked import MaskedSource
 from relsim_core.models.base import NEAREST, Explanation, Nearest, Predictions, System, lead
 from relsim_core.models.measures import DEFAULT_MEASURE, measure_named

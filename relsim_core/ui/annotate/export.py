@@ -3,7 +3,6 @@
 import pandas as pd
 import streamlit as st
 
-from relsim_core.annotation import log
 from relsim_core.annotation.export import annotated
 from relsim_core.data.dataset import Dataset
 from relsim_core.ui.download import choose_format, download_dataset
@@ -11,6 +10,7 @@ from relsim_core.ui.shared import Shared
 from relsim_core.ui.text import caption, notice, show_lines
 from relsim_core.ui.view import View
 from relsim_core.wording import counted
+from relsim_core.workspace import log
 
 _PREVIEW = 500
 _exports = Shared(2)

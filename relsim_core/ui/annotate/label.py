@@ -15,8 +15,8 @@ from relsim_core.annotation.queues import QUEUES, upcoming
 from relsim_core.annotation.scopes import scope_for
 from relsim_core.data.dataset import Task
 from relsim_core.data.metric import default_metric
+from relsim_core.encoder.context import count_unencoded
 from relsim_core.errors import RelSimError
-from relsim_core.mining.context import count_unencoded
 from relsim_core.progress import Progress
 from relsim_core.ui import theme, url_state
 from relsim_core.ui.annotate.desk import CARDS_AHEAD, desk, example_card, sentence_card

@@ -6,12 +6,12 @@ from relsim_core.annotation.label_set import define, label_set, parse_relations,
 from relsim_core.annotation.projects import Project, add_sentences, start_project
 from relsim_core.data.dataset import Task
 from relsim_core.data.decoding import decode
-from relsim_core.data.library import free_name
 from relsim_core.data.limits import check_file_size
 from relsim_core.ui import url_state
 from relsim_core.ui.sidebar import select_data
 from relsim_core.ui.text import notice
 from relsim_core.wording import counted
+from relsim_core.workspace.library import free_name
 
 _LABELS = "Labels, one a line, each with a definition after a colon if you like"
 _EXAMPLE = "Cause-Effect: X brings about Y\nPart-Whole: X is a part of Y\nOther: none of these"

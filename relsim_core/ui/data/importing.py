@@ -8,7 +8,6 @@ import pandas as pd
 import streamlit as st
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
-from relsim_core.data import library
 from relsim_core.data.dataset import Dataset
 from relsim_core.data.files import stem
 from relsim_core.data.formats.columns import ROLES, ColumnChoice
@@ -22,6 +21,7 @@ from relsim_core.ui.guard import guarded
 from relsim_core.ui.shared import Shared
 from relsim_core.ui.text import caption, heading, notice, show_lines
 from relsim_core.wording import counted, some
+from relsim_core.workspace import library
 
 Uploads = Sequence[UploadedFile]
 Choices = dict[str, ColumnChoice]

@@ -2,8 +2,7 @@
 
 import streamlit as st
 
-from relsim_core.data import library, limits
-from relsim_core.data.downloads import is_fetched
+from relsim_core.data import limits
 from relsim_core.data.formats.recognise import FORMAT_NAMES
 from relsim_core.data.parts import PARTS, only_part
 from relsim_core.data.releases import RELEASES
@@ -20,6 +19,8 @@ from relsim_core.ui.guard import guarded
 from relsim_core.ui.sidebar import select_data
 from relsim_core.ui.text import caption, heading, notice, show_lines, title
 from relsim_core.ui.view import View
+from relsim_core.workspace import library
+from relsim_core.workspace.downloads import is_fetched
 
 _TAB, _CHECK, _TO_MINE = "data-tab", "Check and export", "data-to-mine"
 _SHAPES = """sentence,label

@@ -12,6 +12,7 @@ from relsim_core.data.dataset import Dataset
 from relsim_core.data.markup import tagged
 from relsim_core.data.parts import PARTS
 from relsim_core.data.spreadsheet import table_to_csv
+from relsim_core.ui.download import download_button
 from relsim_core.ui.text import caption, chip, heading, sentence_html, show_lines
 from relsim_core.wording import counted
 
@@ -88,4 +89,4 @@ def _findings(dataset: Dataset, summary: Summary) -> None:
     if len(summary.cases):
         with st.expander("The examples concerned"):
             show_rows(summary.cases, 10)
-            st.download_button("CSV", lambda: table_to_csv(summary.cases), "findings.csv", on_click="ignore")
+            download_button("CSV", lambda: table_to_csv(summary.cases), "findings.csv")

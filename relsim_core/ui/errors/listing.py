@@ -16,6 +16,7 @@ from relsim_core.evaluation.confusion import Confusion, confusion
 from relsim_core.evaluation.runs import Outcome, Run
 from relsim_core.ui import correcting, theme, url_state
 from relsim_core.ui.changes import explore_link
+from relsim_core.ui.download import download_button
 from relsim_core.ui.errors.detail import error_detail
 from relsim_core.ui.frame import go_to
 from relsim_core.ui.pickable import attributes, bars, example_row, excerpt, pickable, scrolling
@@ -49,11 +50,10 @@ def _listing(view: View, run: Run, outcome: Outcome, errors: list[Error]) -> Non
                         "Page", numbers, "page", format_func="page {}".format, label_visibility="collapsed", width=115
                     )
                 )
-            st.download_button(
+            download_button(
                 "Error report",
                 lambda: table_to_csv(error_report(run, outcome, errors)),
                 "errors.csv",
-                on_click="ignore",
                 help="Every error with its causes, neighbour, tags and note, as CSV.",
             )
         opened = url_state.get("error")

@@ -6,8 +6,8 @@ from itertools import islice
 import streamlit as st
 
 from relsim_core.data.metric import relation_of
-from relsim_core.evaluation.paper_b import strongest_first
-from relsim_core.evaluation.paper_b_trials import Cluster, describe_clusters
+from relsim_core.papers.paper_b import strongest_first
+from relsim_core.papers.paper_b_trials import Cluster, describe_clusters
 from relsim_core.ui import url_state
 from relsim_core.ui.pickable import attributes, bars, pickable, scrolling
 from relsim_core.ui.text import caption, chip, heading, notice

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 import pandas as pd
 import streamlit as st
 
-from relsim_core.evaluation.paper_b import basis_of, by_class
-from relsim_core.evaluation.paper_b_trials import EXPERIMENT_1, EXPERIMENT_2, Trial, run_trial
 from relsim_core.evaluation.significance import compare
 from relsim_core.evaluation.tables import Table
 from relsim_core.models.maxent.features import GROUPS, PAPER_GROUPS
+from relsim_core.papers.paper_b import basis_of, by_class
+from relsim_core.papers.paper_b_trials import EXPERIMENT_1, EXPERIMENT_2, Trial, run_trial
 from relsim_core.ui import url_state
 from relsim_core.ui.pickable import bars, legend
 from relsim_core.ui.tables import show_table

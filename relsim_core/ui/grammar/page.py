@@ -6,8 +6,8 @@ from relsim_core.data.dataset import Example
 from relsim_core.data.markup import TAG
 from relsim_core.data.typed import parse_typed
 from relsim_core.grammar.parses import parse_sentences
-from relsim_core.grammar.tokens import tokenize
 from relsim_core.models.maxent.features import Parsed, features, parse_examples
+from relsim_core.text.tokens import tokenize
 from relsim_core.ui import url_state
 from relsim_core.ui.grammar.clusters import browse_clusters, show_cluster
 from relsim_core.ui.grammar.groups import compare_groups

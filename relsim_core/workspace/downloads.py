@@ -9,10 +9,10 @@ from pathlib import Path
 from relsim_core.data.dataset import Dataset
 from relsim_core.data.files import files_at, unpack
 from relsim_core.data.importing import assemble, read_files
-from relsim_core.data.library import write_stored
 from relsim_core.data.releases import RELEASES, Release
 from relsim_core.errors import RelSimError
-from relsim_core.workspace import data_dir
+from relsim_core.paths import data_dir
+from relsim_core.workspace.library import write_stored
 
 _PUBLISHED_AT = (
     "https://raw.githubusercontent.com/davidsbatista/Annotated-Semantic-Relationships-Datasets/"

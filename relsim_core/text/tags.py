@@ -13,8 +13,8 @@ import numba
 import numpy as np
 
 from relsim_core.errors import RelSimError
+from relsim_core.paths import SHIPPED_CACHE
 from relsim_core.storage import atomic_write
-from relsim_core.workspace import SHIPPED_CACHE
 
 FORMAT = 1
 BUCKETS = 1 << 18

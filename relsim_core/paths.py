@@ -1,4 +1,4 @@
-"""Where files live: what ships with RelSim, what can be recomputed, and what the user made."""
+"""Where files live: what ships with RelSim, and what can be recomputed."""
 
 import os
 from pathlib import Path
@@ -11,18 +11,21 @@ APP_ROOT = _PACKAGE / "bundled" if (_PACKAGE / "bundled").is_dir() else _PACKAGE
 SHIPPED_CACHE = APP_ROOT / "cache"
 
 
+def home_folder(kind: str) -> Path | None:
+    """`data/` or `cache/` in `RELSIM_HOME`, if that is set."""
+    home = os.environ.get("RELSIM_HOME")
+    return Path(home).expanduser() / kind if home else None
+
+
 def data_dir(*parts: str) -> Path:
     """A folder for what the user made and nothing can recompute."""
-    return _folder("data", platformdirs.user_data_path("relsim"), parts)
+    folder = (home_folder("data") or platformdirs.user_data_path("relsim")).joinpath(*parts)
+    folder.mkdir(parents=True, exist_ok=True)
+    return folder
 
 
 def cache_dir(*parts: str) -> Path:
     """A folder for what can be recomputed."""
-    return _folder("cache", platformdirs.user_cache_path("relsim"), parts)
-
-
-def _folder(kind: str, platform_default: Path, parts: tuple[str, ...]) -> Path:
-    home = os.environ.get("RELSIM_HOME")
-    folder = (Path(home).expanduser() / kind if home else platform_default).joinpath(*parts)
+    folder = (home_folder("cache") or platformdirs.user_cache_path("relsim")).joinpath(*parts)
     folder.mkdir(parents=True, exist_ok=True)
     return folder

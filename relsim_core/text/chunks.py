@@ -7,9 +7,8 @@ from typing import NamedTuple
 import lemminflect
 from nltk import RegexpParser, Tree
 
-from relsim_core.data.dataset import Span
-from relsim_core.grammar.tokens import Token
-from relsim_core.mining.word_classes import FUNCTION_WORDS, PREPOSITIONS
+from relsim_core.text.tokens import Span, Token
+from relsim_core.text.word_classes import FUNCTION_WORDS, PREPOSITIONS
 
 _CHUNKER = RegexpParser(
     r"""

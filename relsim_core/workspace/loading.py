@@ -8,15 +8,15 @@ from pathlib import Path
 
 from relsim_core.data.checks import label_findings
 from relsim_core.data.dataset import Dataset
-from relsim_core.data.downloads import fetched_path, is_fetched
 from relsim_core.data.files import files_at, paths_in, stem
 from relsim_core.data.formats.recognise import Choices
 from relsim_core.data.importing import Imported, assemble, read_files, with_test
-from relsim_core.data.library import SAMPLE_NAMES, imported_names, library_path, read_stored
 from relsim_core.data.records import BadRecords
 from relsim_core.data.releases import RELEASES
 from relsim_core.errors import RelSimError
 from relsim_core.wording import counted
+from relsim_core.workspace.downloads import fetched_path, is_fetched
+from relsim_core.workspace.library import SAMPLE_NAMES, imported_names, library_path, read_stored
 
 SAMPLE_CREDIT = "Model-written and model-labelled."
 _SAMPLES = Path(__file__).parent / "samples"

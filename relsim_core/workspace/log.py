@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from relsim_core.errors import RelSimError
-from relsim_core.workspace import data_dir
+from relsim_core.paths import data_dir
 
 SCHEMA_VERSION = 1
 PART = "+"

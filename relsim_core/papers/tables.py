@@ -17,12 +17,12 @@ def default_paper(dataset: Dataset) -> str:
 def paper_tables(dataset: Dataset, paper: str | None, recipe: Recipe, progress: Progress = silent) -> list[Table]:
     paper = (paper or default_paper(dataset)).lower()
     if paper == "a":
-        from relsim_core.evaluation.paper_a import paper_a_tables
+        from relsim_core.papers.paper_a import paper_a_tables
 
         return paper_a_tables(dataset, recipe.source, recipe.metric, progress)
     if paper != "b":
         raise RelSimError(f"Unknown paper {paper!r}. Choose a or b.")
-    from relsim_core.evaluation.paper_b import paper_b_tables
+    from relsim_core.papers.paper_b import paper_b_tables
 
     if len(dataset.tasks) == 1:
         return paper_b_tables(dataset.tasks[0], progress, dataset.benchmark == "semeval2010", recipe.metric)

@@ -7,8 +7,8 @@ from relsim_core.data.dataset import Dataset, Example, Task
 from relsim_core.data.parts import PARTS
 from relsim_core.data.releases import RELEASES, identified
 from relsim_core.errors import RelSimError
+from relsim_core.paths import data_dir
 from relsim_core.storage import read_versioned, write_versioned
-from relsim_core.workspace import data_dir
 
 VERSION = 1
 SAMPLE_NAMES = ("sample", "sample-multiway")

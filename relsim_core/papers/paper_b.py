@@ -6,8 +6,12 @@ import pandas as pd
 
 from relsim_core.data.dataset import Task
 from relsim_core.data.metric import Metric, relation_of
-from relsim_core.evaluation import paper_b_published as published
-from relsim_core.evaluation.paper_b_trials import (
+from relsim_core.evaluation.scorers import Scored
+from relsim_core.evaluation.significance import compare
+from relsim_core.evaluation.tables import Table
+from relsim_core.models.maxent.features import GROUPS, PAPER_GROUPS
+from relsim_core.papers import paper_b_published as published
+from relsim_core.papers.paper_b_trials import (
     EXPERIMENT_1,
     EXPERIMENT_2,
     FREQUENT_WORD,
@@ -17,10 +21,6 @@ from relsim_core.evaluation.paper_b_trials import (
     describe_clusters,
     run_trial,
 )
-from relsim_core.evaluation.scorers import Scored
-from relsim_core.evaluation.significance import compare
-from relsim_core.evaluation.tables import Table
-from relsim_core.models.maxent.features import GROUPS, PAPER_GROUPS
 from relsim_core.progress import Progress, silent
 
 AVERAGE = "Macro-average"

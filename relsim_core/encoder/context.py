@@ -8,11 +8,11 @@ from functools import lru_cache
 import numpy as np
 
 from relsim_core.data.dataset import Example
-from relsim_core.mining.context_encoder import FLIPPED_PARTS, PARTS, encode
-from relsim_core.mining.context_store import FeatureStore
-from relsim_core.mining.language_model import DEFAULT_MODEL, model_id
+from relsim_core.encoder.context_encoder import FLIPPED_PARTS, PARTS, encode
+from relsim_core.encoder.context_store import FeatureStore
+from relsim_core.encoder.language_model import DEFAULT_MODEL, model_id
+from relsim_core.paths import cache_dir
 from relsim_core.progress import Progress, silent
-from relsim_core.workspace import cache_dir
 
 FEATURE_VERSION = 1
 _STANDARD_SAMPLE = 2000

@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 
 from relsim_core.data.dataset import Example
-from relsim_core.mining.context_prompt import Prompt, Prompter
-from relsim_core.mining.language_model import LanguageModel, load_language_model
+from relsim_core.encoder.context_prompt import Prompt, Prompter
+from relsim_core.encoder.language_model import LanguageModel, load_language_model
 
 _CPU_BATCH_TOKENS = 1024
 _GPU_BATCH_TOKENS = 16_384

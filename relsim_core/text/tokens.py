@@ -24,6 +24,10 @@ _TOKEN = re.compile(
 _STRAIGHT_QUOTES = str.maketrans("‘’“”", "''\"\"")
 
 
+Span = tuple[int, int]
+"""Character offsets into a text, the end exclusive."""
+
+
 class Token(NamedTuple):
     word: str
     start: int

@@ -1,0 +1,1 @@
+"""The language model: loading, checking, batching, hidden states and their cache."""

@@ -1,0 +1,1 @@
+"""English text: sentences, tokens, tags, chunks and lemmas."""

@@ -1,0 +1,1 @@
+"""What users store: datasets, the log of annotations, settings and runs."""
