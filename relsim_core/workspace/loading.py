@@ -19,7 +19,7 @@ from relsim_core.workspace.downloads import fetched_path, is_fetched
 from relsim_core.workspace.library import SAMPLE_NAMES, imported_names, library_path, read_stored
 
 SAMPLE_CREDIT = "Model-written and model-labelled."
-_SAMPLES = Path(__file__).parent / "samples"
+_SAMPLES = Path(__file__).parents[1] / "data" / "samples"
 _log = logging.getLogger("relsim")
 
 
