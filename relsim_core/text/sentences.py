@@ -15,8 +15,8 @@ _LOWER_CASE_NEXT = re.compile(r"[ \t]*[a-z]")
 _PLAIN_WORD_NEXT = re.compile(r"[a-z]+\b")
 _TRIMMED = re.compile(r"\S(?:.*\S)?", re.DOTALL)
 # sentencex never splits inside quotes, so one stray inch mark would join all the sentences up to the next.
-_QUOTES_AS_SPACES = str.maketrans(dict.fromkeys('"“”', " "))
-_CLOSING_QUOTES = re.compile(r'["”]*')
+_QUOTES = re.compile('["“”]')
+_GAP = re.compile(r'["”]*(?=\s)')
 
 
 def split_sentences(text: str) -> list[Span]:
@@ -53,13 +53,13 @@ def _has_capitals(text: str, before: int) -> bool:
 
 def _sentence_starts(text: str, start: int, end: int) -> list[int]:
     starts = [start]
-    found = sentencex.get_sentence_boundaries("en", text[start:end].translate(_QUOTES_AS_SPACES))
+    found = sentencex.get_sentence_boundaries("en", _QUOTES.sub(" ", text[start:end]))
     for before, after in pairwise(found):
         next_word = start + after["start_index"]
         # "5 mg. of it" goes on, but "p53 binds" and "mRNA rose" may open a sentence.
         if _PLAIN_WORD_NEXT.match(text, next_word) and _has_capitals(text, next_word):
             continue
-        last_mark = start + before["start_index"] + len(before["text"].rstrip())
-        closing = _CLOSING_QUOTES.match(text, last_mark)
-        starts.append(closing.end() if closing else last_mark)
+        # With no space after it, a full stop is part of a name, as in "p.V600E".
+        if gap := _GAP.match(text, start + before["start_index"] + len(before["text"].rstrip())):
+            starts.append(gap.end())
     return starts

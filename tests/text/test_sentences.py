@@ -16,6 +16,7 @@ def sentences(text):
         ["Lee et al. found E. coli in the U.S. Army.", "p53 binds it.", "mRNA rose vs. controls."],
         ['He said "One is here.', 'Two is there."', '"Yes!" she said.', "“Go.”", "They left."],
         ['The 5" disk broke.', "It was old.", 'A 3" one did too.'],
+        ["The variant p.V600E is in ASP.NET files.", "It is rare."],
         ["bees make honey.", "mills make flour."],
     ],
 )
