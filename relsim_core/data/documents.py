@@ -1,5 +1,6 @@
 """Documents with their mentions and relations: what a dataset is made of. A bare noun pair is the smallest."""
 
+from collections.abc import Mapping
 from typing import NamedTuple
 
 from relsim_core.text.tokens import Span
@@ -10,15 +11,23 @@ Notes = tuple[tuple[str, str], ...]
 SOURCE, ANNOTATOR, SETTLEMENT, MODEL = "source", "annotator", "settlement", "model"
 """Who gave a label."""
 NO_RELATION = "no_relation"
+UNLINKED = ("negative", "unlabelled", "skip")
+
+
+def pair_id(modifier: str, head: str) -> str:
+    """The id of the relation between two mentions, the same whether or not the source links them."""
+    return f"{modifier}>{head}"
 
 
 class Mention(NamedTuple):
     id: str
-    """Unique in its document."""
+    """Unique in its document, and without `/`, `>` or `#`."""
     fragments: tuple[Span, ...]
     """In order. A discontinuous mention has several."""
     type: str = ""
     notes: Notes = ()
+    concept: str = ""
+    """What it refers to, such as a MeSH id. A mention of several concepts has `|` between them."""
 
     @property
     def span(self) -> Span:
@@ -28,18 +37,29 @@ class Mention(NamedTuple):
 
 class Relation(NamedTuple):
     id: str
-    """Unique in its document."""
+    """Unique in its document. Readers give `pair_id`, with `#2` after it for a pair's second label."""
     modifier: str
     """A mention's id, as is `head`."""
     head: str
     label: str | None = None
     task: str = ""
+    """Empty for the task that goes by the dataset's name."""
     notes: Notes = ()
     given_by: str = SOURCE
     votes: tuple[tuple[str, str], ...] = ()
-    """Each annotator and their label, where the file names annotators."""
+    """Each annotator and their label, where the files name several. `label` is the majority's, or None in a tie."""
     suggestion: str | None = None
     """A model's label from the file. It is offered to annotators, and never learned from."""
+    name: str = ""
+    """What the file calls it, such as `R1`."""
+
+
+class ConceptRelation(NamedTuple):
+    """What a document as a whole says of two concepts. It labels no pair of mentions."""
+
+    modifier: str
+    head: str
+    label: str
 
 
 class Document(NamedTuple):
@@ -60,6 +80,11 @@ class Document(NamedTuple):
     notes: Notes = ()
     row: tuple[int, int] | None = None
     """If it comes from a table: that table's position in `Dataset.tables`, and the row's in the table."""
+    name: str = ""
+    """What its examples are called after: the file's id for it, or its number there. If empty, `id`."""
+    single_pair: bool = False
+    """A record of one pair, as a table's row is: its example has the whole text, and it has no unlinked pairs."""
+    concept_relations: tuple[ConceptRelation, ...] = ()
 
 
 class SourceTable(NamedTuple):
@@ -67,6 +92,7 @@ class SourceTable(NamedTuple):
 
     file: str
     header: tuple[str, ...]
+    """Empty if it has none."""
     rows: tuple[tuple[str, ...], ...]
     roles: tuple[tuple[str, int], ...]
     """The column of the sentence, the label and so on."""
@@ -84,4 +110,23 @@ class Schema(NamedTuple):
     mention_types: tuple[str, ...] = ()
     relations: tuple[RelationType, ...] = ()
     unlinked: str = "negative"
-    """What an unlinked pair of an exhaustive document is: `negative`, `unlabelled` or `skip`."""
+    """What an unlinked pair of an exhaustive document is: one of `UNLINKED`."""
+    negative: str = NO_RELATION
+    """The label of such a pair."""
+    tasks: tuple[str, ...] = ()
+    """Tasks that exist, in this order, even with no example. They are named as in `Relation.task`."""
+
+    @property
+    def symmetric(self) -> frozenset[str]:
+        return frozenset(relation.name for relation in self.relations if relation.symmetric)
+
+
+class Change(NamedTuple):
+    """A new label for an example, and who gave it. None takes its label away."""
+
+    label: str | None
+    given_by: str = ANNOTATOR
+
+
+Changes = Mapping[str, Change]
+"""By `Example.uid`."""
