@@ -2,6 +2,7 @@
 
 import gc
 import importlib
+import io
 import pkgutil
 import sys
 
@@ -25,6 +26,10 @@ for _module in pkgutil.iter_modules(commands.__path__):
 def main() -> None:
     # At the default of 700, collections take a fifth of the time that importing and loading do.
     gc.set_threshold(50_000)
+    for stream in (sys.stdout, sys.stderr):
+        # Windows gives a pipe its legacy code page, which holds neither a table's Δ nor most users' text.
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding=None if stream.isatty() else "utf-8", errors="backslashreplace")
     try:
         app()
     except (RelSimError, OSError) as error:

@@ -1,9 +1,11 @@
 """Write files whole, and read back the versioned JSON in which users' work is kept."""
 
 import json
+import os
+import shutil
 import uuid
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -12,13 +14,30 @@ from relsim_core.errors import RelSimError
 
 @contextmanager
 def atomic_write(path: Path) -> Iterator[Path]:
-    """Yield a scratch path that replaces `path` on success, so no reader sees half a file."""
+    """Yield a scratch path that replaces `path` on success, so no reader sees half a file.
+
+    A file that is replaced keeps its permissions, and a link keeps pointing at it.
+    """
+    path = path.resolve()
     scratch = path.with_name(f".{uuid.uuid4().hex}.partial")
     try:
+        if replaces := path.is_file():
+            scratch.touch(mode=0o600)  # the old file may be private
         yield scratch
+        if replaces:
+            _copy_permissions(path, scratch)
         scratch.replace(path)
     finally:
         scratch.unlink(missing_ok=True)
+
+
+def _copy_permissions(old: Path, new: Path) -> None:
+    # Windows has no owners, and only root may give a file away. Another writer may have removed the old file.
+    with suppress(AttributeError, OSError):
+        os.chown(new, -1, old.stat().st_gid)
+        os.chown(new, old.stat().st_uid, -1)
+    with suppress(OSError):
+        shutil.copymode(old, new)
 
 
 def write_whole(path: Path, content: bytes) -> None:

@@ -1,7 +1,9 @@
 """Options and output that the commands share."""
 
+import glob
 import json
-from collections.abc import Iterator
+import os
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -68,13 +70,42 @@ def print_json(value: object) -> None:
     typer.echo(json.dumps(value, indent=2, ensure_ascii=False))
 
 
-def check_output(out: Path, *inputs: str | Path | None) -> None:
-    """Refuse, before any work is done, to write over an input or into a folder that is not there."""
-    sources = [Path(given).expanduser().resolve() for given in inputs if given]
-    if out.exists() and any(out.resolve().is_relative_to(source) for source in sources):
-        raise RelSimError(f"{out} is part of the input, and would be overwritten. Give the output another name.")
+def check_output(out: Path, *inputs: str | Path | Sequence[str | Path] | None) -> None:
+    """Refuse, before any work is done, an output that cannot be written or would replace something that is read.
+
+    Give every option that names a file, folder or glob to read. The workspace and its corpus always count.
+    """
+    if out.is_dir():
+        raise RelSimError(f"{out} is a folder. Name a file to write, such as {out / 'out.csv'}.")
     if not out.parent.is_dir():
         raise RelSimError(f"There is no folder {out.parent} to write {out.name} in.")
+    if not out.exists():
+        return
+    if not out.is_file():
+        raise RelSimError(f"{out} is a pipe or a device. Name a file to write.")
+    from relsim_core.mining.corpus import saved_corpus
+    from relsim_core.workspace.store import Workspace
+
+    workspace, corpus = Workspace.default(), saved_corpus()
+    read: list[str | Path] = [workspace.root, *(corpus.paths if corpus else ())]
+    for given in filter(None, inputs):
+        read += [given] if isinstance(given, str | Path) else given
+    if any(file.samefile(out) for pattern in read for file in _files_behind(pattern)):
+        raise RelSimError(f"{out} is part of the input, and would be overwritten. Give the output another name.")
+
+
+def _files_behind(pattern: str | Path) -> Iterator[Path]:
+    """A file with its brat partner, or all that a folder or a glob holds."""
+    from relsim_core.data.files import paths_in
+
+    spelled = os.path.expanduser(pattern)  # noqa: PTH111 - pathlib raises on an unknown user
+    matches = [spelled] if os.path.exists(spelled) else glob.glob(spelled, recursive=True)  # noqa: PTH110, PTH207
+    for match in map(Path, matches):
+        if match.is_dir():
+            found = [Path(folder, name) for folder, _, names in os.walk(match) for name in names]
+        else:
+            found = paths_in(match)
+        yield from filter(Path.is_file, found)
 
 
 def write_dataset(dataset: "Dataset", out: Path, format: str | None = None) -> None:

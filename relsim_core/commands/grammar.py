@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from relsim_core.commands._shared import AsJson, print_json, progress_bar
+from relsim_core.commands._shared import AsJson, check_output, print_json, progress_bar
 from relsim_core.errors import RelSimError
 
 app = typer.Typer()
@@ -34,8 +34,7 @@ def train(
     from relsim_core.grammar.treebank import read_treebank
     from relsim_core.paths import cache_dir
 
-    if out.is_dir() or not out.parent.is_dir():
-        raise RelSimError(f"--out must name a file in a folder that exists, and {out} does not.")
+    check_output(out, treebank)
     if out.exists() and not replace:
         raise RelSimError(f"{out} exists. Choose another --out, or add --replace.")
     trees = read_treebank(treebank)
@@ -105,6 +104,7 @@ def export_parses(
     from relsim_core.grammar import parses
     from relsim_core.workspace.loading import load_dataset
 
+    check_output(out, data)
     examples = [example for name in data for example in load_dataset(name).examples]
     with progress_bar() as progress:
         count = parses.export_parses(examples, out, progress)

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from relsim_core.commands._shared import progress_bar
+from relsim_core.commands._shared import check_output, progress_bar
 
 app = typer.Typer()
 
@@ -19,6 +19,7 @@ def tagger(
     """Train the part-of-speech tagger that corpus mining uses."""
     from relsim_core.mining.corpus.tagger_training import read_tagged, tagging_accuracy, train_tagger
 
+    check_output(out, treebank, dev)
     sentences, held_out = read_tagged(treebank), read_tagged(dev) if dev else []
     with progress_bar() as progress:
         trained = train_tagger(sentences, progress)
