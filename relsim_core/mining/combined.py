@@ -5,8 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from relsim_core.data.dataset import Pair
-from relsim_core.mining.evidence import Evidence, Source, Vectors, nouns_of, pair_key
+from relsim_core.mining.evidence import Evidence, Source, Subject, Vectors, nouns_of, pair_key, pairs_of
 from relsim_core.progress import Progress, silent
 
 PRIOR_SENTENCES = 100.0
@@ -35,9 +34,10 @@ class CombinedSource:
     def unit(self) -> str:
         return f"{self.first.unit}, updated by the corpus"
 
-    def evidence(self, pairs: Sequence[Pair], progress: Progress = silent) -> Evidence:
+    def evidence(self, subjects: Sequence[Subject], progress: Progress = silent) -> Evidence:
+        pairs = pairs_of(subjects)
         observed, expected = self.second.evidence(pairs, progress), self.first.evidence(pairs, progress)
-        nouns, keys = nouns_of(pairs), list(dict.fromkeys(map(pair_key, pairs)))
+        nouns, keys = nouns_of(pairs), [pair_key(pair) for pair in pairs]
         return Evidence(
             _posterior(expected.hypernyms, observed.hypernyms, nouns, self.prior),
             _posterior(expected.cohyponyms, observed.cohyponyms, nouns, self.prior),

@@ -3,10 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-import numpy as np
-
-from relsim_core.data.dataset import Pair
-from relsim_core.mining.evidence import Evidence, Source, nouns_of, pair_key
+from relsim_core.mining.evidence import CHANNELS, KINDS, Evidence, Source, Subject, general_key
 
 
 @dataclass(frozen=True)
@@ -20,31 +17,31 @@ class Coverage:
     """Nouns with neither a hypernym nor a co-hyponym."""
 
 
-def coverage(evidence: Evidence, pairs: Sequence[Pair]) -> Coverage:
-    nouns, pairs = sorted(nouns_of(pairs)), sorted(set(pairs))
-    hypernyms = evidence.hypernyms.matrix(nouns).sum(axis=1) > 0
-    cohyponyms = evidence.cohyponyms.matrix(nouns).sum(axis=1) > 0
-    paraphrases = evidence.paraphrases.matrix([pair_key(pair) for pair in pairs]).sum(axis=1) > 0
-    return Coverage(
-        _percent(hypernyms),
-        _percent(cohyponyms),
-        _percent(paraphrases),
-        tuple(noun for noun, covered in zip(nouns, hypernyms | cohyponyms, strict=True) if not covered),
-    )
+def coverage(evidence: Evidence, subjects: Sequence[Subject]) -> Coverage:
+    covered: dict[str, dict[str, bool]] = {kind: {} for kind in KINDS}
+    for channel in CHANNELS:
+        keys = [evidence.key(channel, subject) for subject in subjects]
+        totals = evidence.vectors(channel).matrix(keys).sum(axis=1)
+        found = covered[channel.kind]
+        for key, total in zip(map(general_key, keys), totals, strict=True):
+            found[key] = found.get(key, False) or total > 0
+    hypernyms, cohyponyms, paraphrases = covered.values()
+    without = tuple(noun for noun in sorted(hypernyms) if not hypernyms[noun] and not cohyponyms[noun])
+    return Coverage(_percent(hypernyms), _percent(cohyponyms), _percent(paraphrases), without)
 
 
-def _percent(flags: np.ndarray) -> float:
-    return 100 * float(flags.mean()) if len(flags) else float("nan")
+def _percent(flags: dict[str, bool]) -> float:
+    return 100 * float(sum(flags.values())) / len(flags) if flags else float("nan")
 
 
 class NotMined(Exception):
     """The evidence is not all in the cache."""
 
 
-def cached_evidence(source: Source, pairs: Sequence[Pair]) -> Evidence:
+def cached_evidence(source: Source, subjects: Sequence[Subject]) -> Evidence:
     """Raises `NotMined` rather than wait. Every source reports progress before it starts to mine."""
 
     def refuse(stage: str, done: int, total: int) -> None:
         raise NotMined
 
-    return source.evidence(pairs, refuse)
+    return source.evidence(subjects, refuse)

@@ -8,10 +8,13 @@ from typing import Protocol
 import numpy as np
 from scipy import sparse
 
-from relsim_core.data.dataset import Pair
+from relsim_core.data.dataset import Example, Pair
 from relsim_core.progress import Progress, silent
 
 KINDS = ("hypernyms", "cohyponyms", "paraphrases")
+
+Subject = Example | Pair
+"""What evidence is asked for. Only a source that reads the sentence tells an example from its pair."""
 
 
 @dataclass(frozen=True)
@@ -22,8 +25,9 @@ class Channel:
     """`modifier`, `head` or `relation`."""
     kind: str
 
-    def key(self, pair: Pair) -> str:
-        """The row of the vectors that describes this pair on this channel."""
+    def key(self, subject: Subject) -> str:
+        """The noun or the pair that this channel describes."""
+        pair = pair_of(subject)
         return pair_key(pair) if self.role == "relation" else getattr(pair, self.role)
 
 
@@ -40,8 +44,27 @@ def pair_key(pair: Pair) -> str:
     return f"{pair.modifier}\t{pair.head}"
 
 
-def nouns_of(pairs: Sequence[Pair]) -> list[str]:
-    return list(dict.fromkeys(noun for pair in pairs for noun in pair))
+def pair_of(subject: Subject) -> Pair:
+    return subject.pair if isinstance(subject, Example) else subject
+
+
+def pairs_of(subjects: Sequence[Subject]) -> list[Pair]:
+    """The distinct ones, in order."""
+    return list(dict.fromkeys(map(pair_of, subjects)))
+
+
+def nouns_of(subjects: Sequence[Subject]) -> list[str]:
+    return list(dict.fromkeys(noun for pair in pairs_of(subjects) for noun in pair))
+
+
+def sentence_key(channel: Channel, example: Example) -> str:
+    """Names a noun or pair as meant in one sentence."""
+    return f"{channel.key(example)}\n{channel.role} {example.key}"
+
+
+def general_key(key: str) -> str:
+    """The noun or pair of any row, whether or not the row belongs to a sentence."""
+    return key.partition("\n")[0]
 
 
 @dataclass(frozen=True, eq=False)
@@ -116,12 +139,20 @@ class Evidence:
     hypernyms: Vectors
     cohyponyms: Vectors
     paraphrases: Vectors
+    by_sentence: bool = False
+    """Whether an example with a sentence has rows of its own."""
+
+    def key(self, channel: Channel, subject: Subject) -> str:
+        """The row that describes this example or pair on this channel."""
+        if self.by_sentence and isinstance(subject, Example) and subject.has_sentence:
+            return sentence_key(channel, subject)
+        return channel.key(subject)
 
     def vectors(self, channel: Channel) -> Vectors:
         return getattr(self, channel.kind)
 
-    def vector(self, channel: Channel, pair: Pair) -> dict[str, float]:
-        return self.vectors(channel)[channel.key(pair)]
+    def vector(self, channel: Channel, subject: Subject) -> dict[str, float]:
+        return self.vectors(channel)[self.key(channel, subject)]
 
 
 class Source(Protocol):
@@ -136,5 +167,5 @@ class Source(Protocol):
     def unit(self) -> str:
         """What the counts count."""
 
-    def evidence(self, pairs: Sequence[Pair], progress: Progress = silent) -> Evidence:
-        """Vectors for these pairs and their nouns, from the cache or mined now."""
+    def evidence(self, subjects: Sequence[Subject], progress: Progress = silent) -> Evidence:
+        """Vectors for these examples or pairs and their nouns, from the cache or mined now."""

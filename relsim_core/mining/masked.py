@@ -5,10 +5,9 @@ from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
 
-from relsim_core.data.dataset import Pair
 from relsim_core.encoder.language_model import DEFAULT_MODEL, load_language_model, model_id
 from relsim_core.mining import patterns
-from relsim_core.mining.evidence import KINDS, Evidence, Vectors, nouns_of, pair_key
+from relsim_core.mining.evidence import KINDS, Evidence, Subject, Vectors, nouns_of, pair_key, pairs_of
 from relsim_core.mining.vector_cache import VectorCache, write_vectors
 from relsim_core.paths import SHIPPED_CACHE, cache_dir
 from relsim_core.progress import Progress, silent
@@ -30,7 +29,8 @@ class MaskedSource:
     def unit(self) -> str:
         return "expected count per 1,000 completions"
 
-    def evidence(self, pairs: Sequence[Pair], progress: Progress = silent) -> Evidence:
+    def evidence(self, subjects: Sequence[Subject], progress: Progress = silent) -> Evidence:
+        pairs = pairs_of(subjects)
         hypernyms, cohyponyms, paraphrases = self._caches()
         nouns = nouns_of(pairs)
         by_key = {pair_key(pair): pair for pair in pairs}
@@ -43,9 +43,9 @@ class MaskedSource:
             paraphrases.add(Vectors.from_dicts(dict(zip(chunk, rows, strict=True))))
         return Evidence(hypernyms.get(nouns), cohyponyms.get(nouns), paraphrases.get(list(by_key)))
 
-    def export(self, pairs: Sequence[Pair], folder: Path, progress: Progress = silent) -> None:
+    def export(self, subjects: Sequence[Subject], folder: Path, progress: Progress = silent) -> None:
         """Write these pairs' vectors as `cache/` holds them."""
-        evidence = self.evidence(pairs, progress)
+        evidence = self.evidence(subjects, progress)
         target = folder / "vectors" / self._name
         target.mkdir(parents=True, exist_ok=True)
         for kind in KINDS:

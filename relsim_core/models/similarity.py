@@ -1,16 +1,16 @@
-"""Similarities on one channel between any pairs and the training pairs, a block at a time."""
+"""Similarities on one channel between any examples and the training examples, a block at a time."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, fields
 from functools import cached_property
+from typing import Any, Self
 
 import numpy as np
 from numba import njit
 from scipy import sparse
 
 from relsim_core.caching import digest
-from relsim_core.data.dataset import Pair
-from relsim_core.mining.evidence import Channel, Evidence
+from relsim_core.mining.evidence import Channel, Evidence, Subject
 from relsim_core.models.measures import Measure, unit_rows
 
 SCALE = 1_000_000
@@ -27,12 +27,12 @@ class Encoded:
     sizes: np.ndarray
     """Each row's length (cosine) or sum (Dice), terms unseen in training included."""
     rows: np.ndarray
-    """The row of each pair."""
+    """The row of each example."""
     amounts: np.ndarray
-    """The raw counts of each pair, added up."""
+    """The raw counts of each example, added up."""
 
     def unit_rows(self) -> sparse.csr_array:
-        """A row of length 1, or an empty one, for each pair."""
+        """A row of length 1, or an empty one, for each example."""
         return unit_rows(self.matrix)[self.rows]
 
     @cached_property
@@ -41,24 +41,39 @@ class Encoded:
 
 
 class ChannelIndex:
-    """The training side of one channel. Term weights come from the training pairs alone."""
+    """The training side of one channel. Term weights come from the training examples alone."""
 
-    def __init__(self, channel: Channel, measure: Measure, evidence: Evidence, pairs: Sequence[Pair]) -> None:
+    def __init__(self, channel: Channel, measure: Measure, evidence: Evidence, examples: Sequence[Subject]) -> None:
         self.channel, self.measure = channel, measure
-        counts, terms, rows = self._counts(evidence, pairs)
+        counts, terms, rows = self._counts(evidence, examples)
         uses = np.repeat(np.bincount(rows), np.diff(counts.indptr))
         having = np.bincount(counts.indices, weights=uses, minlength=len(terms))
         self.terms = terms
-        self._columns = {term: column for column, term in enumerate(terms)}
         # The last weight is that of any term unseen in training.
-        self._weights = measure.weighting(np.append(having, 0), len(pairs))
+        self._weights = measure.weighting(np.append(having, 0), len(examples))
         self.train = self._weigh(counts, terms, rows)
 
-    def encode(self, evidence: Evidence, pairs: Sequence[Pair]) -> Encoded:
-        return self._weigh(*self._counts(evidence, pairs))
+    def state(self) -> dict[str, Any]:
+        """Plain values and arrays, from which `restored` needs no evidence for the training examples."""
+        train = {field.name: getattr(self.train, field.name) for field in fields(self.train)}
+        return {"terms": list(self.terms), "weights": self._weights, "train": train}
+
+    @classmethod
+    def restored(cls, channel: Channel, measure: Measure, state: Mapping[str, Any]) -> Self:
+        index = cls.__new__(cls)
+        index.channel, index.measure, index.terms = channel, measure, state["terms"]
+        index._weights, index.train = state["weights"], Encoded(**state["train"])
+        return index
+
+    @cached_property
+    def _columns(self) -> dict[str, int]:
+        return {term: column for column, term in enumerate(self.terms)}
+
+    def encode(self, evidence: Evidence, examples: Sequence[Subject]) -> Encoded:
+        return self._weigh(*self._counts(evidence, examples))
 
     def similarities(self, queries: Encoded, part: slice = slice(None)) -> np.ndarray:
-        """Shape (queries in `part`, training pairs), in millionths."""
+        """Shape (queries in `part`, training examples), in millionths."""
         query, train = queries.matrix, self.train.matrix
         distinct = _compare(
             (query.indptr, query.indices, query.data, queries.sizes),
@@ -70,7 +85,7 @@ class ChannelIndex:
         return distinct.take(self.train.rows, axis=1)
 
     def shared_terms(self, query: Encoded, position: int) -> dict[str, float]:
-        """What each term adds to the similarity of the first query and one training pair, largest first."""
+        """What each term adds to the similarity of the first query and one training example, largest first."""
         query_row, train_row = query.rows[0], self.train.rows[position]
         ours, theirs = query.matrix[[query_row]], self.train.matrix[[train_row]]
         columns, i, j = np.intersect1d(ours.indices, theirs.indices, return_indices=True)
@@ -79,9 +94,11 @@ class ChannelIndex:
         shares = 2 * np.minimum(a, b) / (size_a + size_b) if self.measure.dice else a * b / (size_a * size_b)
         return {self.terms[columns[n]]: float(shares[n]) for n in np.argsort(-shares, kind="stable")}
 
-    def _counts(self, evidence: Evidence, pairs: Sequence[Pair]) -> tuple[sparse.csr_array, Sequence[str], np.ndarray]:
+    def _counts(
+        self, evidence: Evidence, examples: Sequence[Subject]
+    ) -> tuple[sparse.csr_array, Sequence[str], np.ndarray]:
         row_of: dict[str, int] = {}
-        rows = [row_of.setdefault(self.channel.key(pair), len(row_of)) for pair in pairs]
+        rows = [row_of.setdefault(evidence.key(self.channel, example), len(row_of)) for example in examples]
         vectors = evidence.vectors(self.channel).select(list(row_of))
         return vectors.counts, vectors.terms, np.array(rows, dtype=np.int64)
 

@@ -11,7 +11,7 @@ from relsim_core.mining.corpus.queries import Query, noun_query, pair_queries
 from relsim_core.mining.corpus.scheduling import plan_jobs, run_jobs
 from relsim_core.mining.corpus.shards import Shard, find_shards
 from relsim_core.mining.corpus.store import Counts, Store, open_store
-from relsim_core.mining.evidence import Channel, Evidence, Vectors, pair_key
+from relsim_core.mining.evidence import Channel, Evidence, Subject, Vectors, pair_key, pairs_of
 from relsim_core.progress import Progress, silent
 from relsim_core.wording import some
 
@@ -70,8 +70,9 @@ class CorpusSource:
         except RelSimError:
             return replace(self, stamp=0)  # `evidence` names the fault, if this source is ever used.
 
-    def evidence(self, pairs: Sequence[Pair], progress: Progress = silent) -> Evidence:
+    def evidence(self, subjects: Sequence[Subject], progress: Progress = silent) -> Evidence:
         """Vectors for these pairs and their nouns. Text is read once, for whatever is not cached."""
+        pairs = pairs_of(subjects)
         with open_store(self.shards()) as store:
             counts = self._counts(store, self._queries(pairs), progress)
         nouns = {noun: counts[noun_query(noun, self.more_patterns)] for pair in pairs for noun in pair}
