@@ -14,19 +14,22 @@ app = typer.Typer()
 @app.command()
 def score(
     predictions: Path,
-    key: Annotated[str, typer.Argument(help="An id<TAB>label file, or a dataset's name.")],
+    key: Annotated[str, typer.Argument(help="An id<TAB>label file, or any dataset by name or path.")],
     metric: MetricName = None,
     negative: Negative = None,
+    symmetric: Annotated[
+        list[str] | None, typer.Option(metavar="RELATION", help="It is right in either direction. Repeatable.")
+    ] = None,
     as_json: AsJson = False,
 ) -> None:
     """Score id<TAB>label answers against a key, as SemEval-2010's scorer does."""
     from relsim_core.data.answers import read_answers
-    from relsim_core.evaluation.scorers import key_of, score_answers
+    from relsim_core.evaluation.keys import load_key
+    from relsim_core.evaluation.scorers import score_answers
     from relsim_core.wording import some
-    from relsim_core.workspace.loading import available_datasets, load_dataset
 
-    gold = key_of(load_dataset(key)) if key in available_datasets() else read_answers(key)
-    scored = score_answers(read_answers(predictions), gold, metric, negative)
+    gold, declared = load_key(key)
+    scored = score_answers(read_answers(predictions), gold, metric, negative, {*declared, *(symmetric or ())})
     if unknown := sorted(set(scored.counts.labels) - set(scored.gold)):
         typer.echo(f"Counted as wrong, since no example in the key has them: {some(map(repr, unknown))}.", err=True)
     skipped = scored.predicted.count(None)

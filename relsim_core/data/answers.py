@@ -4,13 +4,16 @@ import re
 from collections.abc import Mapping
 from pathlib import Path
 
-from relsim_core.data.decoding import decode
+from relsim_core.data.decoding import best_reading, decode
+from relsim_core.data.metric import relation_of
 from relsim_core.errors import RelSimError
 from relsim_core.storage import write_whole
 
 _BREAK = re.compile(r"[\t\r\n]")
 _SEPARATOR = re.compile(r" *[;,] *| +(?=\S+$)")
 _QUOTED = re.compile(r'^"(.*)"$')
+_NOT_ID_OR_LABEL = re.compile(r"^\s*[{\[#]|</\w+>|\[/\w+\]|\0")
+_SAMPLE_LINES = 3
 _HEADERS = (["id", "label"], ["id", "relation"], ["id", "prediction"], ["id", "predicted"])
 
 
@@ -20,15 +23,32 @@ def read_answers(path: Path | str) -> dict[str, str]:
     return parse_answers(decode(path.read_bytes(), path.name), path.name)
 
 
+def holds_answers(content: bytes) -> bool:
+    """Whether a file opens with an id and a label a line, and not with sentences, records or further columns."""
+    lines = [line for line in str(best_reading(content) or "").splitlines() if line.strip()]
+    return bool(lines) and all(map(_is_answer, lines[:_SAMPLE_LINES]))
+
+
+def _is_answer(line: str) -> bool:
+    fields = _fields(line)
+    if len(fields) != 2 or _NOT_ID_OR_LABEL.search(line):
+        return False
+    return "\t" in line or line.rstrip().endswith(f'"{fields[1]}"') or not re.search("[,;]", relation_of(fields[1]))
+
+
+def _fields(line: str) -> list[str]:
+    # Labels hold commas, so only the first one can part the two.
+    parts = line.rstrip().split("\t") if "\t" in line else _SEPARATOR.split(line.strip(), maxsplit=1)
+    return [_QUOTED.sub(r"\1", part.strip()) for part in parts]
+
+
 def parse_answers(text: str, name: str) -> dict[str, str]:
     answers: dict[str, str] = {}
     lines: dict[str, int] = {}
     for number, line in enumerate(re.split(r"\r\n?|\n", text), 1):
         if not line.strip():
             continue
-        # Labels hold commas, so only the first one can part the two.
-        parts = line.rstrip().split("\t") if "\t" in line else _SEPARATOR.split(line.strip(), maxsplit=1)
-        fields = [_QUOTED.sub(r"\1", part.strip()) for part in parts]
+        fields = _fields(line)
         if not answers and [field.casefold() for field in fields] in _HEADERS:
             continue
         if len(fields) != 2 or not all(fields):

@@ -8,21 +8,22 @@ import numpy as np
 
 from relsim_core.errors import RelSimError
 
-METRIC_NAMES = ("accuracy", "macro-f1", "micro-f1")
-_DIRECTED = re.compile(r"(.*)\((e1,e2|e2,e1)\)", re.DOTALL)
-_NEGATIVE_NAMES = ("other", "no_relation", "no relation", "no-relation", "na", "n/a", "none", "false")
+METRIC_NAMES = ("accuracy", "macro-f1", "micro-f1", "weighted-f1")
+_DIRECTION = re.compile(r"\( ?e(?:1 ?, ?e2|2 ?, ?e1) ?\)\Z", re.IGNORECASE)
+_SWAP = str.maketrans("12", "21")
+_UNLINKED_NAMES = ("no_relation", "no relation", "no-relation")
+_NEGATIVE_NAMES = ("other", *_UNLINKED_NAMES, "na", "n/a", "none", "false")
 
 
 def relation_of(label: str) -> str:
-    """The label without its direction."""
-    match = _DIRECTED.fullmatch(label)
-    return match[1] if match else label
+    """The label without its direction: `Part-Whole(e1,e2)` and `Part-Whole (e2, e1)` give `Part-Whole`."""
+    direction = _DIRECTION.search(label)
+    return label[: direction.start()].rstrip() if direction else label
 
 
 def flipped(label: str) -> str:
     """The label with its direction reversed; one with no direction stays as it is."""
-    match = _DIRECTED.fullmatch(label)
-    return f"{match[1]}({'e2,e1' if match[2] == 'e1,e2' else 'e1,e2'})" if match else label
+    return _DIRECTION.sub(lambda direction: direction[0].translate(_SWAP), label)
 
 
 def negative_label(labels: Sequence[str]) -> str | None:
@@ -112,6 +113,9 @@ class Metric:
         if self.name == "macro-f1":
             return self.macro_average(relations, relations.f1)
         positive = self._positive(relations)
+        if self.name == "weighted-f1":
+            sizes = relations.actual * positive
+            return (relations.f1 * sizes).sum(-1) / np.maximum(sizes.sum(-1), 1)
         if set(relations.labels) != set(counts.labels):
             # SemEval-2010's scorer overlooks answers whose relation is nowhere in the key; TACRED's does not.
             positive = positive * (relations.actual > 0)
@@ -129,11 +133,17 @@ class Metric:
         return np.array([label != negative for label in relations.labels], dtype=np.float64)
 
 
-def default_metric(labels: Sequence[str]) -> Metric:
-    """What the field uses for such labels: SemEval-2010's score, TACRED's, or accuracy."""
-    negative = negative_label(labels)
+def default_metric(labels: Sequence[str], negative: str | None = None) -> Metric:
+    """What the field uses for such labels: SemEval-2010's score, TACRED's, or accuracy.
+
+    `negative` names a label for "no relation" that its name does not give away.
+    """
+    by_name = negative_label(labels)
+    negative = negative or by_name
     if any(relation_of(label) != label for label in labels):
         return Metric("macro-f1", negative)
-    if negative is not None and len(labels) > 2:
-        return Metric("micro-f1", negative)
-    return Metric("accuracy", negative)
+    if negative is None:
+        return Metric("accuracy")
+    # Accuracy suits a yes-or-no question. Among unlinked pairs it would reward never finding a relation.
+    yes_or_no = len(labels) <= 2 and negative == by_name and negative.casefold() not in _UNLINKED_NAMES
+    return Metric("accuracy" if yes_or_no else "micro-f1", negative)

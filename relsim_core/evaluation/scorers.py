@@ -1,7 +1,7 @@
 """Answers against a key: the task's score, and precision, recall and F1 by relation."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import KW_ONLY, dataclass
 from functools import cached_property
 
 import numpy as np
@@ -17,14 +17,31 @@ class Scored:
     predicted: Sequence[str | None]
     """None where the example was skipped."""
     metric: Metric
+    _: KW_ONLY
+    groups: np.ndarray | None = None
+    """A number for each example, shared by those that are not independent: copies, or pairs of one sentence."""
+    cross_validated: bool = False
+    """Whether each answer was learned from the other examples' labels, which ties the answers together."""
+    symmetric: Collection[str] = frozenset()
+    """The relations that hold in either order."""
+
+    @cached_property
+    def judged(self) -> Sequence[str | None]:
+        """The answers as they are scored: a symmetric relation takes the key's direction."""
+        if not self.symmetric:
+            return self.predicted
+        return [
+            truth if answer and relation_of(answer) == relation_of(truth) in self.symmetric else answer
+            for truth, answer in zip(self.gold, self.predicted, strict=True)
+        ]
 
     @cached_property
     def counts(self) -> Counts:
-        return Counts.of(self.gold, self.predicted)
+        return Counts.of(self.gold, self.judged)
 
     @cached_property
     def correct(self) -> np.ndarray:
-        return np.array([truth == answer for truth, answer in zip(self.gold, self.predicted, strict=True)], bool)
+        return np.array([truth == answer for truth, answer in zip(self.gold, self.judged, strict=True)], bool)
 
     @cached_property
     def score(self) -> float:
@@ -39,6 +56,7 @@ class Scored:
             "recall": float(self.metric.macro_average(relations, relations.recall)),
             "f1": float(self.metric.macro_average(relations, relations.f1)),
             "micro_f1": float(Metric("micro-f1", self.metric.negative).from_counts(self.counts)),
+            "weighted_f1": float(Metric("weighted-f1", self.metric.negative).from_counts(self.counts)),
         }
 
     def by_relation(self) -> dict[str, dict[str, float]]:
@@ -54,9 +72,9 @@ class Scored:
 
 def choose_metric(labels: Sequence[str], name: str | None = None, negative: str | None = None) -> Metric:
     """The default for these labels, with the user's changes. An empty `negative` leaves no label out."""
-    default = default_metric(labels)
     if negative and negative not in labels:
         raise RelSimError(f"The negative label {negative!r} is none of: {', '.join(labels)}.")
+    default = default_metric(labels, negative)
     return Metric((name or default.name).lower(), default.negative if negative is None else negative or None)
 
 
@@ -68,7 +86,11 @@ def dataset_metric(dataset: Dataset, name: str | None, negative: str | None) -> 
 
 
 def score_answers(
-    answers: Mapping[str, str], key: Mapping[str, str], metric: str | None = None, negative: str | None = None
+    answers: Mapping[str, str],
+    key: Mapping[str, str],
+    metric: str | None = None,
+    negative: str | None = None,
+    symmetric: Collection[str] = (),
 ) -> Scored:
     """Score as SemEval-2010's scorer does: an id with no answer is skipped, and lowers recall."""
     strays = [id for id in answers if id not in key]
@@ -76,19 +98,29 @@ def score_answers(
         raise RelSimError(f"{len(strays)} answers have an id that is not in the key, the first being {strays[0]!r}.")
     gold = list(key.values())
     labels = sorted(set(gold))
-    if any(relation_of(label) in labels and label not in labels for label in set(answers.values())) and all(
-        relation_of(label) == label for label in labels
-    ):
-        raise RelSimError(
-            "The answers have directions and the key has none, like SemEval-2010's TEST_FILE_KEY.TXT. "
-            "For the official score, give semeval2010 as the key."
-        )
-    spelled = {_bare(label): label for label in labels}
-    respelled = {
-        label: label if label in labels else spelled.get(_bare(label), label) for label in set(answers.values())
-    }
-    predicted = [respelled[answers[id]] if id in answers else None for id in key]
-    return Scored(gold, predicted, choose_metric(labels, metric, negative))
+    relations = sorted(set(map(relation_of, labels)))
+    if unknown := sorted(set(symmetric) - set(relations)):
+        raise RelSimError(f"The symmetric relation {unknown[0]!r} is none of: {', '.join(relations)}.")
+    spelled = spellings(answers.values(), labels, symmetric)
+    predicted = [spelled[answers[id]] if id in answers else None for id in key]
+    return Scored(gold, predicted, choose_metric(labels, metric, negative), symmetric=frozenset(symmetric))
+
+
+def spellings(answers: Iterable[str], labels: Collection[str], symmetric: Collection[str] = ()) -> dict[str, str]:
+    """Each answer as the key spells it, whatever its letter case and spaces. An unknown one stays as it is."""
+    by_bare = {_bare(label): label for label in labels}
+    either_order = {_bare(relation_of(label)): label for label in labels if relation_of(label) in symmetric}
+    has_directions = any(relation_of(label) != label for label in labels)
+    spelled = {}
+    for answer in set(answers):
+        known = by_bare.get(_bare(answer)) or either_order.get(_bare(relation_of(answer)))
+        if not known and not has_directions and _bare(relation_of(answer)) in by_bare:
+            raise RelSimError(
+                "The answers have directions and the key has none, like SemEval-2010's TEST_FILE_KEY.TXT. "
+                "For the official score, give semeval2010 as the key."
+            )
+        spelled[answer] = answer if answer in labels else known or answer
+    return spelled
 
 
 def answer_id(dataset: Dataset, task: Task, example: Example) -> str:

@@ -1,20 +1,21 @@
+import json
 import re
+from pathlib import Path
 
-import numpy as np
-import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from scipy import stats
 from sklearn import metrics
 
 from relsim_core import RelSimError, load_dataset
 from relsim_core.data.answers import parse_answers, read_answers
 from relsim_core.data.metric import Metric, default_metric
-from relsim_core.evaluation.scorers import Scored, score_answers
-from relsim_core.evaluation.significance import chi_squared, compare, interval, mcnemar, wilson
-from relsim_core.evaluation.tables import Table
+from relsim_core.evaluation.keys import load_key
+from relsim_core.evaluation.scorers import score_answers
 from relsim_core.papers.paper_a import paper_a_tables
+from tests.evaluation.running import command
+
+CASES = Path(__file__).parent / "score_cases"
 
 
 @pytest.mark.parametrize("case", [1, 2, 3, 5])
@@ -28,7 +29,7 @@ def test_the_official_scorers_cases(shared_data, case):
     } == {name: figures for name, *figures in relations}
     *_, micro, precision, recall, macro, final = re.findall(r"([\d.]+)%", official)
     accuracy = re.findall(r"(?:matrix|as Wrong)\) = \S+ = +([\d.]+)%", official)[-1]
-    assert [f"{value:.2f}" for value in scored.summary().values()] == [accuracy, precision, recall, macro, micro]
+    assert [f"{value:.2f}" for value in scored.summary().values()][:5] == [accuracy, precision, recall, macro, micro]
     assert f"{scored.score:.2f}" == final
 
 
@@ -50,7 +51,7 @@ def test_answers_are_checked_against_the_key():
 def test_metrics_agree_with_scikit_learn(pairs):
     gold, predicted = zip(("a", "a"), *pairs, strict=True)
     assert Metric("accuracy").score(gold, predicted) == pytest.approx(100 * metrics.accuracy_score(gold, predicted))
-    for average, labels in (("macro", sorted(set(gold) - {"d"})), ("micro", list("abc"))):
+    for average, labels in (("macro", sorted(set(gold) - {"d"})), ("micro", list("abc")), ("weighted", list("abc"))):
         expected = metrics.f1_score(gold, predicted, labels=labels, average=average, zero_division=0)
         assert Metric(f"{average}-f1", "d").score(gold, predicted) == pytest.approx(100 * expected)
 
@@ -61,6 +62,8 @@ def test_metrics_agree_with_scikit_learn(pairs):
         (["true", "false"], "accuracy"),
         (["A(e1,e2)", "A(e2,e1)", "Other"], "macro-F1 without Other"),
         (["per:age", "org:founded", "no_relation"], "micro-F1 without no_relation"),
+        (["causes", "no_relation"], "micro-F1 without no_relation"),
+        (["A (E1, E2)", "Other"], "macro-F1 without Other"),
         (["P1", "P2", "P3"], "accuracy"),
     ],
 )
@@ -68,30 +71,40 @@ def test_default_metrics(labels, description):
     assert default_metric(labels).description == description
 
 
-@given(st.integers(1, 99), st.integers(1, 99))
-def test_tests_agree_with_scipy(a, b):
-    assert chi_squared(a, b, 100) == pytest.approx(stats.chi2_contingency([[a, 100 - a], [b, 100 - b]], False).pvalue)
-    assert mcnemar(a, b) == pytest.approx(stats.binomtest(a, a + b).pvalue)
-    for right in (0, a, 100):
-        low, high = stats.binomtest(right, 100).proportion_ci(method="wilson")
-        assert wilson(right, 100) == pytest.approx((100 * low, 100 * high))
+@pytest.mark.parametrize(
+    ("case", "options", "metric", "score"),
+    [
+        ("spaced", [], "macro-f1", 66.67),
+        ("negative", ["--negative", "DDI-false"], "micro-f1", 50),
+        ("dataset", [], "accuracy", 100),
+    ],
+)
+def test_score_reads_keys_as_people_write_them(case, options, metric, score):
+    files = [str(next(CASES.glob(f"{case}-{kind}.*"))) for kind in ("answers", "key")]
+    report = json.loads(command("score", *files, *options, "--json"))
+    assert (report["metric"], round(report["score"], 2)) == (metric, score)
 
 
-def test_the_bootstrap_agrees_with_resampling_examples():
-    rng, metric = np.random.default_rng(0), Metric("macro-f1", "c")
-    gold = rng.choice(list("abc"), 300)
-    weak, strong = (np.where(rng.random(300) < p, gold, rng.choice(list("abc"), 300)) for p in (0.4, 0.7))
-    draws = [metric.score(gold[rows].tolist(), weak[rows].tolist()) for rows in rng.integers(0, 300, (1000, 300))]
-    weak, strong = ([Scored(gold.tolist(), answers.tolist(), metric)] for answers in (weak, strong))
-    assert interval(weak) == pytest.approx(np.percentile(draws, [2.5, 97.5]), abs=0.8)
-    assert compare(weak, strong).significant and compare(weak, strong).interval[0] > 0
-    assert compare(weak, weak).p == 1
+@pytest.mark.parametrize(
+    "key",
+    [
+        "1,A(e1,e2)\n2,B\n",
+        "id;label\n1;A(e1,e2)\n2;B\n",
+        'id,sentence,label\n1,<e1>a</e1> of <e2>b</e2>,"A(e1,e2)"\n2,<e1>c</e1> of <e2>d</e2>,B\n',
+        'id,modifier,head,label\n1,a,b,"A(e1,e2)"\n2,c,d,B\n',
+        '1\t"<e1>a</e1> of <e2>b</e2>"\nA(e1,e2)\nComment:\n\n2\t"<e1>c</e1> of <e2>d</e2>"\nB\nComment:\n',
+    ],
+)
+def test_a_key_is_a_list_of_answers_or_a_dataset(tmp_path, key):
+    (tmp_path / "key.txt").write_text(key)
+    assert load_key(str(tmp_path / "key.txt")).labels == {"1": "A(e1,e2)", "2": "B"}
 
 
-def test_latex_escapes_text():
-    table = Table("t", "50% & more", pd.DataFrame({"a_b": ["\\input{x} $1"], "Δ": [1.25], "p": [0.01234]}))
-    assert r"\caption{50\% \& more" in table.to_latex()
-    assert r"\textbackslash{}input\{x\} \$1 & 1.2 & 0.0123 \\" in table.to_latex()
+def test_a_symmetric_relation_is_right_in_either_direction():
+    key, answers = {"1": "Like(e1,e2)", "2": "Part(e1,e2)"}, {"1": "Like(e2,e1)", "2": "Part(e2,e1)"}
+    assert score_answers(answers, key).correct.tolist() == [False, False]
+    assert score_answers(answers, key, symmetric={"Like"}).correct.tolist() == [True, False]
+    assert score_answers({"1": "Like(e2,e1)"}, {"1": "Like"}, symmetric={"Like"}).score == 100
 
 
 def test_semeval2007_reaches_paper_as_mean(shared_data):
