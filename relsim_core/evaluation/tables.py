@@ -1,27 +1,24 @@
-"""A titled table of results, to show or to put in a paper."""
+"""A titled table of results, to show or to put in a paper. Every figure is rounded here, once."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import pandas as pd
 
 from relsim_core.data.spreadsheet import table_to_csv
+from relsim_core.evaluation.latex import Column, latex_table
 from relsim_core.evaluation.scorers import Scored
 
-_LATEX = str.maketrans(
-    {
-        **{character: f"\\{character}" for character in "&%$#_{}"},
-        **{"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"},
-        **{
-            "<": r"\textless{}",
-            ">": r"\textgreater{}",
-            "|": r"\textbar{}",
-            "[": "{[}",
-            "]": "{]}",
-            "*": "{*}",
-        },
-        **{"Δ": r"$\Delta$", "†": r"$\dagger$", "χ": r"$\chi$", "²": "$^2$", "λ": r"$\lambda$"},
-    }
-)
+_SMALLEST_P = 0.0001
+
+
+def number(value: float, decimals: int = 1) -> str:
+    """Never `-0.0`."""
+    return f"{value:z.{decimals}f}"
+
+
+def p_text(p: float) -> str:
+    return f"p < {_SMALLEST_P}" if p < _SMALLEST_P else f"p = {p:.4f}"
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,40 +27,52 @@ class Table:
     """Short, and fit for a file name."""
     title: str
     frame: pd.DataFrame
+    """Unrounded. A column named `p`, or ending in it, holds p-values."""
     note: str = ""
     decimals: int = 1
+    signature: str = ""
+    """What the scores follow from, a line for each run."""
+    command: str = ""
+    """The command that gives them again, a line for each run."""
 
-    def decimals_of(self, column: str) -> int:
-        """A column named `p`, or ending in it, holds p-values."""
-        return 4 if column.split()[-1:] == ["p"] else self.decimals
+    def is_numeric(self, column: str) -> bool:
+        return pd.api.types.is_numeric_dtype(self.frame[column])
 
     def formatted(self) -> pd.DataFrame:
-        def text(value: object, decimals: int) -> str:
-            return "" if pd.isna(value) else f"{value:.{decimals}f}" if isinstance(value, float) else str(value)
-
+        """The text of each cell, the same on the page, in the terminal and in every file."""
         return pd.DataFrame(
-            {name: [text(value, self.decimals_of(name)) for value in values] for name, values in self.frame.items()}
+            {name: [self._text(name, value) for value in values] for name, values in self.frame.items()}
         )
+
+    def records(self) -> list[dict[str, Any]]:
+        """For JSON, unrounded."""
+        return self.frame.astype(object).where(self.frame.notna(), None).to_dict("records")
 
     def to_text(self) -> str:
         return "\n".join(part for part in (self.title, self.formatted().to_string(index=False), self.note) if part)
 
     def to_csv(self) -> bytes:
-        return table_to_csv(self.frame.round({name: self.decimals_of(name) for name in self.frame}))
+        """The signature and command are columns, so that the file stays a plain table."""
+        provenance = {"signature": self.signature, "command": self.command}
+        filled = {name: " ; ".join(text.splitlines()) for name, text in provenance.items() if text}
+        return table_to_csv(self.formatted().assign(**filled))
 
     def to_latex(self) -> str:
-        """For the booktabs package."""
-        cells = self.formatted().map(_escape).rename(columns=_escape)
-        alignment = "".join("r" if pd.api.types.is_numeric_dtype(kind) else "l" for kind in self.frame.dtypes)
-        return cells.style.hide(axis="index").to_latex(
-            column_format=alignment, hrules=True, caption=_escape(f"{self.title}. {self.note}".strip())
-        )
+        columns = [Column(name, list(cells), self.is_numeric(name)) for name, cells in self.formatted().items()]
+        comments = [f"Signature: {line}" for line in self.signature.splitlines()]
+        comments += [f"Reproduce: {line}" for line in self.command.splitlines()]
+        return latex_table(columns, f"{self.title}. {self.note}".strip(), comments)
+
+    def _text(self, column: str, value: Any) -> str:
+        if pd.isna(value):
+            return ""
+        if not isinstance(value, float):
+            return str(value)
+        if column.split()[-1:] == ["p"]:
+            return f"<{_SMALLEST_P}" if value < _SMALLEST_P else number(value, 4)
+        return number(value, self.decimals)
 
 
 def relation_table(scored: Scored) -> Table:
     frame = pd.DataFrame([{"relation": name, **row} for name, row in scored.by_relation().items()])
     return Table("relations", "By relation", frame.rename(columns={"f1": "F1"}), decimals=2)
-
-
-def _escape(text: str) -> str:
-    return text.translate(_LATEX)
