@@ -70,7 +70,7 @@ class WordClass:
 @lru_cache(maxsize=2)
 def word_classes(model: LanguageModel) -> dict[str, WordClass]:
     with model.lock:
-        tokenizer, decoder = model.tokenizer, model.network.get_output_embeddings()
+        tokenizer, decoder = model.tokenizer, model.output_layer()
         spelled = {token.lstrip("Ġ▁") for token in tokenizer.get_vocab()}
         words = sorted(word for word in spelled if word.isascii() and word.isalpha() and word.islower())
         # A fragment such as "ing" is in the vocabulary, but takes other tokens when it follows a space.
@@ -107,12 +107,12 @@ def gap_states(model: LanguageModel, prompts: Sequence[str]) -> list[np.ndarray]
             inputs = model.tokenizer.pad({"input_ids": [encoded[index] for index in batch]}, return_tensors="pt")
             inputs = inputs.to(model.network.device)
             gaps = inputs["input_ids"] == model.tokenizer.mask_token_id
-            rows = _decoder_input(model.network, inputs, gaps)
+            rows = _decoder_input(model, inputs, gaps)
         states.update(zip(batch, np.split(rows, np.cumsum(gaps.sum(1).tolist())[:-1]), strict=True))
     return [states[index] for index in range(len(prompts))]
 
 
-def _decoder_input(network: Any, batch: Any, gaps: Any) -> np.ndarray:
+def _decoder_input(model: LanguageModel, batch: Any, gaps: Any) -> np.ndarray:
     """Hooks keep this the same for every architecture, whatever its prediction head is called."""
     captured = []
 
@@ -124,10 +124,10 @@ def _decoder_input(network: Any, batch: Any, gaps: Any) -> np.ndarray:
         return (inputs[0][:, :0],)
 
     with (
-        network.base_model.register_forward_hook(keep_gaps),
-        network.get_output_embeddings().register_forward_pre_hook(capture),
+        model.network.base_model.register_forward_hook(keep_gaps),
+        model.output_layer().register_forward_pre_hook(capture),
     ):
-        network(**batch)
+        model.network(**batch)
     return _to_numpy(captured[0])
 
 

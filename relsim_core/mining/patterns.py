@@ -12,7 +12,7 @@ from relsim_core.mining.fills import GAP, WordClass, gap_states, word_classes
 from relsim_core.text.lemmas import plural
 from relsim_core.text.word_classes import CONJUNCTIONS
 
-VERSION = 1
+VERSION = 2
 """Raise it with any change here or in fills.py: it names the cache."""
 
 NOUN_FRAMES = (

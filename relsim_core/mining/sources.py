@@ -25,6 +25,10 @@ DEFAULT_SOURCE = "sentence"
 def choose_source(name: str | None, model: str, corpus: "CorpusSource | None") -> Source:
     """By default the corpus if there is one, else the model in the sentence."""
     name = name or ("corpus" if corpus else DEFAULT_SOURCE)
+    if name == "web":
+        raise RelSimError(
+            "The web takes a request a snippet, so only `inspect` offers it. For a dataset, use --corpus."
+        )
     if name not in SOURCE_NAMES:
         raise RelSimError(f"Unknown source {name!r}. Choose from: {', '.join(SOURCE_NAMES)}.")
     if name == "sentence":

@@ -1,6 +1,7 @@
 """Evidence mined from real text, with the sentences behind it."""
 
+from relsim_core.mining.corpus.queries import Citation
 from relsim_core.mining.corpus.settings import save_corpus, saved_corpus
-from relsim_core.mining.corpus.source import Citation, CorpusSource
+from relsim_core.mining.corpus.source import CorpusSource
 
 __all__ = ["Citation", "CorpusSource", "save_corpus", "saved_corpus"]

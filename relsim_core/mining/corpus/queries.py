@@ -1,6 +1,7 @@
 """What is asked of a corpus, and what comes back."""
 
 import re
+from dataclasses import dataclass
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -39,6 +40,17 @@ class Finding(NamedTuple):
     nouns: tuple[Span, ...]
     words: Span
     """Where the term stands in the sentence."""
+
+
+@dataclass(frozen=True)
+class Citation:
+    """A sentence that counted for a term."""
+
+    text: str
+    file: str
+    nouns: tuple[tuple[str, Span], ...]
+    """The role, `modifier` or `head`, and the place of each noun that was asked about."""
+    term: Span
 
 
 def noun_query(noun: str, more_patterns: bool) -> Query:

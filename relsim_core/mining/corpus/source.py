@@ -5,9 +5,9 @@ from contextlib import closing
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from relsim_core.data.dataset import Pair, Span
+from relsim_core.data.dataset import Pair
 from relsim_core.errors import RelSimError
-from relsim_core.mining.corpus.queries import Query, noun_query, pair_queries
+from relsim_core.mining.corpus.queries import Citation, Query, noun_query, pair_queries
 from relsim_core.mining.corpus.scheduling import plan_jobs, run_jobs
 from relsim_core.mining.corpus.shards import Shard, find_shards
 from relsim_core.mining.corpus.store import Counts, Store, open_store
@@ -16,17 +16,6 @@ from relsim_core.progress import Progress, silent
 from relsim_core.wording import some
 
 _FAULTS_LISTED = 10
-
-
-@dataclass(frozen=True)
-class Citation:
-    """A sentence that counted for a term."""
-
-    text: str
-    file: str
-    nouns: tuple[tuple[str, Span], ...]
-    """The role, `modifier` or `head`, and the place of each noun that was asked about."""
-    term: Span
 
 
 @dataclass(frozen=True)
