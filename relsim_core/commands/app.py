@@ -14,14 +14,17 @@ app = typer.Typer()
 def open_app(
     data: Data = "sample",
     port: Annotated[int | None, typer.Option(min=1, max=65535, help="By default the first free from 8501.")] = None,
+    host: Annotated[
+        str | None, typer.Option(help="The address to listen on, for a team, a container or a proxy, such as 0.0.0.0.")
+    ] = None,
     model: Model = None,
     browser: Annotated[bool, typer.Option(help="Open a browser tab.")] = True,
 ) -> None:
-    """Open the workbench in the browser. It listens on this machine only."""
+    """Open the workbench in the browser. It needs the link that this prints, and listens on this machine only."""
     from relsim_core.ui.server import serve
     from relsim_core.workspace.loading import available_datasets, load_dataset
 
     if data not in available_datasets():
         load_dataset(data)
         data = str(Path(data).resolve()) if Path(data).exists() else data
-    serve(data, model, port, browser)
+    serve(data, model, host, port, browser)

@@ -7,14 +7,30 @@ import streamlit as st
 
 from relsim_core.data.dataset import Dataset
 from relsim_core.data.writing import FORMATS, export, losses
+from relsim_core.ui.delivery import deliver
+from relsim_core.ui.guard import guarded
 from relsim_core.ui.shared import Shared
 
+_WANTED = "wanted-download"
 _losses = Shared(4)
 
 
 def download_button(label: str, make: Callable[[], bytes | str], file_name: str, **arguments: Any) -> None:
-    """Every download goes through here. `make` runs at the click."""
-    st.download_button(label, make, file_name, on_click="ignore", **arguments)
+    """Every download goes through here. It takes the arguments of `st.button`.
+
+    A click reruns the page, or the fragment that holds the button, and `make` runs there. So it sees what was typed
+    just before, can show progress, and its errors are shown. `st.download_button` gives none of that.
+    If the label or the file's name follows what is typed, give a `key`.
+    """
+    arguments.pop("mime", None)  # The file's suffix is enough.
+    key = arguments.pop("key", None) or f"download-{label}-{file_name}"
+    with st.container(width=arguments.get("width", "content"), gap=None):
+        # Not the button's own value, which is lost if another action cuts this run short.
+        st.button(label, key=key, on_click=lambda: st.session_state.update({_WANTED: key}), **arguments)
+        if st.session_state.get(_WANTED) == key:
+            with guarded():
+                deliver(make(), file_name)
+            del st.session_state[_WANTED]
 
 
 def choose_format() -> str:
@@ -31,7 +47,6 @@ def download_dataset(
         label,
         lambda: export(latest() if latest else dataset, format).content,
         name + FORMATS[format].suffix,
-        mime=FORMATS[format].mime,
         type="primary",
     )
     # Holding the dataset keeps its id from being used again.

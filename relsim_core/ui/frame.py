@@ -9,7 +9,7 @@ import streamlit as st
 from relsim_core.annotation.strikes import StruckSource
 from relsim_core.paths import APP_ROOT
 from relsim_core.ui import theme, url_state
-from relsim_core.ui.guard import guarded
+from relsim_core.ui.guard import guarded, rerun_on_reconnection
 from relsim_core.ui.shared import reserve_progress_place
 from relsim_core.ui.sidebar import sidebar
 from relsim_core.ui.text import asset, notice
@@ -38,18 +38,22 @@ PAGES = {
 _importing = threading.Lock()
 _COLOURS = {**theme.ROLE_COLOURS, "right": theme.RIGHT, "wrong": theme.WRONG}
 _STYLE = ":root {" + "".join(f"--{name}: {colour};" for name, colour in _COLOURS.items()) + "}" + asset("page.css")
+_SCRIPT = f'<span class="relsim-unseen"></span><script>{asset("history.js")}</script>'
 
 
 def show_page(name: str) -> None:
     st.set_page_config(f"{name} · RelSim", "🔗", layout="wide")
-    st.html(f"<style>{_STYLE}</style>")
     url_state.read_url()
+    st.html(f"<style>{_STYLE}</style>")
     with st.container(key="progress"):
         reserve_progress_place()
+        st.html(_SCRIPT, unsafe_allow_javascript=True)
+        rerun_on_reconnection()
     with guarded():
         with st.sidebar:
             _menu()
             view = sidebar()
+        url_state.write_url()  # Already now, as the page may take long.
         with st.container(key="corrections", horizontal=True, vertical_alignment="center"):
             _mark_corrections(view)
         with _importing:

@@ -12,8 +12,15 @@ from relsim_core.ui.text import notice
 _FAILED = "failed-callback"
 
 fragment = st.fragment(run_every=60)
-"""A part of a page that redraws alone. The timer brings in other tabs' work, and makes Streamlit rerun the page when
-it reconnects: after a restart or a laptop's sleep, the server would otherwise drop every click in it."""
+"""A part of a page that redraws alone. The timer brings in other tabs' work."""
+
+
+@st.fragment(run_every="1d")
+def rerun_on_reconnection() -> None:
+    """The browser reruns a page when it reconnects only if the page has a timer.
+
+    After a restart or a laptop's sleep, the server would otherwise know none of the widgets on screen.
+    """
 
 
 @contextmanager

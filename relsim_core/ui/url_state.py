@@ -1,15 +1,13 @@
 """What this tab is looking at. It holds across pages, and stands in the URL so that a reload or link restores it."""
 
-import math
-import time
 from collections.abc import Callable, Sequence
 from typing import Any
 
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
+from streamlit.runtime.scriptrunner import get_script_run_ctx
 
-_STATE, _WRITTEN = "url-state", "url-written"
-_BURST_SECONDS = 1.5
+_STATE = "url-state"
 UNLABELLED: dict[str, Any] = {"label_visibility": "collapsed"}
 
 
@@ -18,19 +16,15 @@ def _state() -> dict[str, str]:
 
 
 def read_url() -> None:
-    """Take in a URL that we did not write: a link, a reload or the back button. A page switch leaves it empty."""
-    url, (written, when) = st.query_params.to_dict(), st.session_state.get(_WRITTEN, ({}, -math.inf))
-    # In a burst of clicks the browser still sends the URL from before our last change.
-    in_burst = _state() != written or time.monotonic() - when < _BURST_SECONDS
-    if url and url != written and not in_burst:
-        st.session_state[_STATE], st.session_state[_WRITTEN] = url, (dict(url), when)
+    """Take in the URL after a link, a reload, a reconnection or Back. At other times it may lag behind the state."""
+    run = get_script_run_ctx()
+    if _STATE not in st.session_state or (run and run.is_history_navigation):
+        st.session_state[_STATE] = st.query_params.to_dict()
 
 
 def write_url() -> None:
     if st.query_params.to_dict() != _state():
         st.query_params.from_dict(_state())
-    if st.session_state.get(_WRITTEN, ({},))[0] != _state():
-        st.session_state[_WRITTEN] = dict(_state()), time.monotonic()
 
 
 def get(name: str, default: str = "") -> str:

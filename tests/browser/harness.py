@@ -5,18 +5,23 @@ import shutil
 import socket
 import subprocess
 import sys
-import time
 from contextlib import contextmanager
+from pathlib import Path
 
 from playwright.sync_api import expect, sync_playwright
 
 from relsim_core.models.neighbours.weights import Weights
+from relsim_core.ui.access import SECRET_FILE, cookie_name
+from relsim_core.workspace.store import Workspace
 
+SECRET = "the-secret-of-every-test-workspace"
 PATIENCE_MS = 60_000
 expect.set_options(timeout=PATIENCE_MS)
 
 
 class Server:
+    """`relsim app` on a workspace whose secret is `SECRET`, so that any `new_tab` gets in."""
+
     def __init__(self, home, *arguments, env=None):
         with socket.socket() as probe:
             probe.bind(("127.0.0.1", 0))
@@ -25,21 +30,26 @@ class Server:
         self.command = [sys.executable, "-m", "relsim_core.cli", "app", *map(str, arguments)]
         self.command += ["--port", str(self.port), "--no-browser"]
         self.env = {**os.environ, "RELSIM_HOME": str(home), **(env or {})}
+        secret = Workspace(Path(home) / "data").folder() / SECRET_FILE
+        secret.touch(0o600)
+        secret.write_text(SECRET)
 
     def start(self):
-        self.process = subprocess.Popen(self.command, env=self.env, stdout=subprocess.DEVNULL)
-        deadline = time.monotonic() + PATIENCE_MS / 1000
-        while time.monotonic() < deadline and self.process.poll() is None:
-            with socket.socket() as probe:
-                if probe.connect_ex(("127.0.0.1", self.port)) == 0:
-                    return self
-            time.sleep(0.05)
+        self.process = subprocess.Popen(self.command, env=self.env, stdout=subprocess.PIPE, text=True)
+        self.link = self.process.stdout.readline().strip()
+        if not self.link:
+            self.kill()
+            raise RuntimeError("the app did not start")
+        return self
+
+    def restart(self):
         self.kill()
-        raise RuntimeError("the app did not start")
+        self.start()
 
     def kill(self):
         self.process.kill()
         self.process.wait()
+        self.process.stdout.close()
 
     __enter__ = start
 
@@ -57,7 +67,9 @@ def chromium():
 
 
 def new_tab(browser, theme="light"):
+    """A tab that has opened the app's link before."""
     page = browser.new_page(viewport={"width": 1366, "height": 768}, color_scheme=theme)
+    page.context.add_cookies([{"name": cookie_name(SECRET), "value": SECRET, "url": "http://127.0.0.1"}])
     page.set_default_timeout(PATIENCE_MS)
     return page
 
