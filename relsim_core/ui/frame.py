@@ -38,6 +38,7 @@ PAGES = {
 _importing = threading.Lock()
 _COLOURS = {**theme.ROLE_COLOURS, "right": theme.RIGHT, "wrong": theme.WRONG}
 _STYLE = ":root {" + "".join(f"--{name}: {colour};" for name, colour in _COLOURS.items()) + "}" + asset("page.css")
+_STYLE += asset("analysis.css")
 _SCRIPT = f'<span class="relsim-unseen"></span><script>{asset("history.js")}</script>'
 
 
