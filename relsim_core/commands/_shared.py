@@ -25,6 +25,17 @@ Data = Annotated[
 ]
 TestFile = Annotated[Path | None, typer.Option("--test", help="A file to use as the test part.")]
 SkipBad = Annotated[bool, typer.Option("--skip-bad", help="List bad records and go on without them.")]
+Unlinked = Annotated[
+    str | None,
+    typer.Option(
+        "--unlinked",
+        help="What two unlinked mentions of an annotated sentence are: negative (the default), unlabelled or skip.",
+    ),
+]
+Symmetric = Annotated[
+    list[str] | None,
+    typer.Option("--symmetric", metavar="LABEL", help="A relation that holds in either order. Repeatable."),
+]
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 SystemName = Annotated[str, typer.Option("--system", help="neighbours, kernel or maxent.")]
 Model = Annotated[str | None, typer.Option("--model", help="A masked language model, by name or folder.")]
@@ -36,9 +47,12 @@ OutFile = Annotated[
     ),
 ]
 OutFormat = Annotated[
-    str | None, typer.Option(help="csv, tsv, xlsx, opennre, tacred or semeval, whatever OUT ends in.")
+    str | None,
+    typer.Option(
+        help="csv, tsv, xlsx, opennre, tacred, semeval, brat, spert, doccano or labelstudio, whatever OUT ends in."
+    ),
 ]
-OutPart = Annotated[str | None, typer.Option(help="Write only train, test or unlabelled.")]
+OutPart = Annotated[str | None, typer.Option(help="Write only train, dev, test or unlabelled.")]
 
 
 @contextmanager
@@ -83,10 +97,11 @@ def check_output(out: Path, *inputs: str | Path | Sequence[str | Path] | None) -
         return
     if not out.is_file():
         raise RelSimError(f"{out} is a pipe or a device. Name a file to write.")
-    from relsim_core.mining.corpus import saved_corpus
+    from relsim_core.mining.corpus.saved import saved_corpus
     from relsim_core.workspace.store import Workspace
 
-    workspace, corpus = Workspace.default(), saved_corpus()
+    workspace = Workspace.default()
+    corpus = saved_corpus(workspace)
     read: list[str | Path] = [workspace.root, *(corpus.paths if corpus else ())]
     for given in filter(None, inputs):
         read += [given] if isinstance(given, str | Path) else given
