@@ -11,8 +11,8 @@ from relsim_core.errors import RelSimError
 METRIC_NAMES = ("accuracy", "macro-f1", "micro-f1", "weighted-f1")
 _DIRECTION = re.compile(r"\( ?e(?:1 ?, ?e2|2 ?, ?e1) ?\)\Z", re.IGNORECASE)
 _SWAP = str.maketrans("12", "21")
-_UNLINKED_NAMES = ("no_relation", "no relation", "no-relation")
-_NEGATIVE_NAMES = ("other", *_UNLINKED_NAMES, "na", "n/a", "none", "false")
+_UNLINKED_NAMES = ("no_relation", "no relation", "no-relation", "no_rel", "no-rel", "norel")
+_NEGATIVE_NAMES = (*_UNLINKED_NAMES, "other", "na", "n/a", "none", "false")
 
 
 def relation_of(label: str) -> str:
