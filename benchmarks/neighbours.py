@@ -5,6 +5,7 @@ from sklearn.neighbors import KNeighborsClassifier
 
 from benchmarks._shared import report, scratch_workspace, seconds
 from relsim_core import Neighbours, Weights, load_dataset
+from relsim_core.models.base import HELD_OUT
 from relsim_core.models.neighbours.weights import Setting, grid
 
 _SAMPLED_POINTS = 5
@@ -18,7 +19,9 @@ def main() -> None:
             system = Neighbours(measure=measure, weights=Weights()).fit(task.train)
             report(f"{measure}: similarities and pruning, train against train", seconds(system.rescore))
             report(f"{measure}: the same, test against train", seconds(lambda: system.rescore(task.test)))  # noqa: B023
-        report("candidates kept an example, k = 1", len(system.space_.candidates(None, 1, False).positions) / 8000, "")
+        report(
+            "candidates kept an example, k = 1", len(system.space_.candidates(HELD_OUT, 1, False).positions) / 8000, ""
+        )
         _against_scikit_learn(system, task.test)
         nine = system.at(Setting(k=9))
         report("k = 9: similarities and pruning", seconds(nine.rescore))
@@ -28,8 +31,8 @@ def main() -> None:
 def _against_scikit_learn(system: Neighbours, test: tuple) -> None:
     space, size = system.space_, len(system.train_)
     theirs = KNeighborsClassifier(1, metric="precomputed")
-    dense = space.similarities(space.queries(None, False), slice(0, size), held_out=True).astype(np.float32)
-    dense_test = space.similarities(space.queries(test, False), slice(0, len(test))).astype(np.float32)
+    dense = space.similarities(space.encode(HELD_OUT, False), slice(0, size)).astype(np.float32)
+    dense_test = space.similarities(space.encode(test, False), slice(0, len(test))).astype(np.float32)
 
     def distances(similarities: np.ndarray, weights: Weights) -> np.ndarray:
         shares = (weights.coefficients() / weights.coefficients().sum()).astype(np.float32)

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 
 from relsim_core.data.dataset import Example
-from relsim_core.mining.evidence import Evidence, Vectors
+from relsim_core.mining.evidence import Evidence, Vectors, pairs_of
 
 
 @dataclass(frozen=True, eq=False)
@@ -18,7 +18,8 @@ class DictSource:
     title = "dictionaries"
     unit = "count"
 
-    def evidence(self, pairs, progress=None):
+    def evidence(self, subjects, progress=None):
+        pairs = pairs_of(subjects)
         nouns = {noun for pair in pairs for noun in pair}
         return Evidence(
             Vectors.from_dicts({noun: self.hypernyms.get(noun, {}) for noun in nouns}),
@@ -100,14 +101,19 @@ def channel_similarities(source, measure, train, example):
     ]
 
 
-def classify(similarities, labels, weights, k=1, weighted=False, leave_out=None):
+def copies(train, example):
+    """The positions of the examples with the same two nouns, in either order."""
+    return [i for i, other in enumerate(train) if sorted(other.pair) == sorted(example.pair)]
+
+
+def classify(similarities, labels, weights, k=1, weighted=False, leave_out=()):
     mod, head, rel, hyp, coh = (Fraction(str(round(weight, 2))) for weight in vars(weights).values())
     scored = [
         (mod * (hyp * s[0] + coh * s[1]) + head * (hyp * s[2] + coh * s[3]) + rel * s[4], label)
         for i, (s, label) in enumerate(zip(similarities, labels, strict=True))
-        if i != leave_out
+        if i not in leave_out
     ]
-    last = sorted((score for score, _ in scored), reverse=True)[:k][-1]
+    last = min(sorted((score for score, _ in scored), reverse=True)[:k], default=0)
     votes, frequency = Counter(), Counter(label for _, label in scored)
     for score, label in scored:
         if score >= last and score > 0:

@@ -70,7 +70,7 @@ def evaluate(
     from relsim_core.models.neighbours.weights import Weights
 
     if predictions:
-        check_output(predictions, data, test)
+        check_output(predictions, data, test, corpus, model)
     dataset = chosen_data(data, test, skip_bad, task, corrected)
     recipe = chosen_recipe(system, measure, model, source, corpus, more_patterns, scheduler, corrected)
     recipe = replace(recipe, metric=dataset_metric(dataset, metric, negative))
@@ -112,7 +112,7 @@ def predict(
     from relsim_core.evaluation.prediction import label_dataset
 
     format_for(out)
-    check_output(out, data, unlabelled)
+    check_output(out, data, unlabelled, corpus, model)
     training, new = chosen_data(data, None, skip_bad, task, corrected), chosen_data(str(unlabelled), None, skip_bad)
     recipe = chosen_recipe(system, measure, model, source, corpus, more_patterns, None, corrected)
     with progress_bar() as progress:

@@ -1,21 +1,28 @@
 """Scores of a whole dataset: by task, averaged, and system against system."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import combinations
 from typing import Any
 
 import pandas as pd
+from sklearn.base import BaseEstimator
 
 from relsim_core.data.dataset import Dataset, Example, Task
 from relsim_core.evaluation import published
+from relsim_core.evaluation.protocol import prepare
 from relsim_core.evaluation.runs import Outcome, Run
 from relsim_core.evaluation.scorers import Scored, answer_id
 from relsim_core.evaluation.significance import compare, interval, mean_score
 from relsim_core.evaluation.tables import Table
 from relsim_core.models.base import System
-from relsim_core.models.systems import Recipe
+from relsim_core.models.config import Config
+from relsim_core.models.outside import OutsideClassifier
 from relsim_core.progress import Progress, silent
+from relsim_core.wording import counted
+
+SystemLike = System | Config | BaseEstimator
+_TITLES = {"f1": "F1", "micro_f1": "micro-F1", "weighted_f1": "weighted F1"}
 
 
 def describe(tasks: Sequence[Scored]) -> dict[str, float]:
@@ -50,10 +57,35 @@ class Evaluation:
         return " and ".join(dict.fromkeys(outcome.metric.description for outcome in self.outcomes))
 
     @property
+    def name(self) -> str:
+        """Of the system or the file that made the predictions."""
+        return self.outcomes[0].predictions.origin
+
+    @property
+    def left_out(self) -> int:
+        """How many training examples were copies of scored ones."""
+        return sum(run.protocol.left_out for run in self.runs)
+
+    @property
+    def majority(self) -> float:
+        """The score of always answering the commonest training label."""
+        return mean_score([run.majority() for run in self.runs])
+
+    def unseen_nouns(self, progress: Progress = silent) -> list[Outcome]:
+        """For bare pairs, each task's outcome on nouns that training never saw. Empty unless every task has one."""
+        found = [outcome for run in self.runs if (outcome := run.unseen_nouns(progress))]
+        return found if len(found) == len(self.runs) else []
+
+    @property
     def caveat(self) -> str:
-        if self.method == "test":
-            return ""
-        return f"With no test part, the score is by {self.method}. Settings tuned on it make it optimistic."
+        remarks = []
+        if self.left_out:
+            remarks.append(f"Left out of training, as copies of scored examples: {counted(self.left_out, 'example')}.")
+        if in_folds := [run for run in self.runs if run.main_part == "folds"]:
+            remarks.append(f"With no test part, the score is by {in_folds[0].outcome().method}.")
+            if any(run.given_options for run in in_folds):
+                remarks.append("Its weights were given: if they were picked on these examples, it is too high.")
+        return " ".join(remarks)
 
     def published(self) -> Sequence[tuple[str, float]]:
         """Others' scores on this benchmark, if ours is by the same metric."""
@@ -62,7 +94,7 @@ class Evaluation:
         return published.HEADLINES[benchmark] if comparable else ()
 
     def answers(self, progress: Progress = silent) -> dict[str, str]:
-        """Labels by id: of the test part, else the unlabelled examples, else the training part held out."""
+        """Labels by id: of the test part, else the unlabelled examples, else whatever part was scored."""
         answers: dict[str, str] = {}
         for run in self.runs:
             examples: Sequence[Example] = run.task.test or run.task.unlabelled
@@ -70,46 +102,82 @@ class Evaluation:
                 examples, labels = run.outcome().examples, run.outcome().predictions.labels
             else:
                 labels = run.system.classify(examples, progress).labels
-            answers |= {answer_id(self.dataset, run.task, x): label for x, label in zip(examples, labels, strict=True)}
+            for example, label in zip(examples, labels, strict=True):
+                if label is not None:
+                    answers[answer_id(self.dataset, run.task, example)] = label
         return answers
 
     def to_dict(self) -> dict[str, Any]:
+        unseen = self.unseen_nouns()
         return {
             "data": self.dataset.name,
-            "system": self.runs[0].system.name,
+            "system": self.name,
             "metric": self.outcomes[0].metric.name,
             "negative": self.outcomes[0].metric.negative,
             "method": self.method,
             **describe(self.outcomes),
+            "majority": self.majority,
+            "left_out": self.left_out,
+            "unseen_nouns": {"method": unseen[0].method, **describe(unseen)} if unseen else None,
+            "caveat": self.caveat,
             "tasks": {run.task.name: _task_report(run) for run in self.runs},
         }
 
     def table(self) -> Table:
         rows = []
         for run in self.runs:
-            row = {"task": run.task.name, "train": len(run.task.train), "test": len(run.task.test)}
-            row |= describe([run.outcome()])
+            row = {"task": run.task.name, **_sizes([run]), **describe([run.outcome()])}
             if run.system.settings_summary:
                 row["setting"] = run.system.settings_summary
             rows.append(row)
         if len(rows) > 1:
-            totals = {part: sum(len(getattr(run.task, part)) for run in self.runs) for part in ("train", "test")}
-            rows.append({"task": "mean", **totals, **describe(self.outcomes)})
-        frame = pd.DataFrame(rows).rename(columns={"f1": "F1", "micro_f1": "micro-F1"})
-        title = f"{self.runs[0].system.name} on {self.dataset.name}: {self.method} {self.metric}"
+            rows.append({"task": "mean", **_sizes(self.runs), **describe(self.outcomes)})
+        frame = pd.DataFrame(rows).rename(columns=_TITLES)
+        title = f"{self.name} on {self.dataset.name}: {self.method} {self.metric}"
         return Table("scores", title, frame, f"Low and high bound a 95% interval. {self.caveat}".strip())
+
+    def channel_table(self, progress: Progress = silent) -> Table:
+        """The score without each channel in use, against the score with them all."""
+        by_task = [run.without_each_channel(progress) for run in self.runs]
+        rows: list[dict[str, Any]] = [{"left out": "nothing", "score": self.score}]
+        for channel in dict.fromkeys(channel for outcomes in by_task for channel in outcomes):
+            # A task that gave the channel no weight loses nothing.
+            without = [outcomes.get(channel, whole) for outcomes, whole in zip(by_task, self.outcomes, strict=True)]
+            change = compare(self.outcomes, without)
+            low, high = change.interval
+            rows.append(
+                {"left out": channel, "score": mean_score(without), "Δ": change.difference}
+                | {"low": low, "high": high, "p": change.p}
+            )
+        title = f"{self.name} on {self.dataset.name} without each channel: {self.method} {self.metric}"
+        note = "What the system tunes is tuned again each time. Low and high bound a 95% interval of the difference."
+        return Table("channels", title, pd.DataFrame(rows), note)
 
 
 def evaluate(
-    dataset: Dataset, system: System | Callable[[Task], System] | None = None, progress: Progress = silent
+    dataset: Dataset,
+    system: SystemLike | Callable[[Task], SystemLike] | None = None,
+    progress: Progress = silent,
+    split: str = "random",
+    with_dev: bool = False,
 ) -> Evaluation:
-    """Fit a copy of `system` (by default `Neighbours()`) to each task, or the system that a function gives for it."""
+    """Fit a copy of `system` (by default `Neighbours()`) to each task, or the system that a function gives for it.
+
+    Any scikit-learn classifier whose `X` is a list of examples will do. `split` makes the folds where there is no
+    test part, and `with_dev` adds the dev part to training.
+    """
     runs = []
     for task in dataset.tasks:
-        fresh = system(task) if callable(system) else replace(system or Recipe().build())
-        runs.append(Run(task, fresh.fit(task.train, progress=progress)))
+        chosen = system(task) if callable(system) else system
+        runs.append(Run.fit(prepare(task, split, with_dev), as_system(chosen), progress))
         runs[-1].outcome(progress=progress)
     return Evaluation(dataset, runs)
+
+
+def as_system(given: SystemLike | None) -> System:
+    if given is None or isinstance(given, Config):
+        return (given or Config()).build()
+    return given if isinstance(given, System) else OutsideClassifier(given)
 
 
 def systems_table(evaluations: Mapping[str, Evaluation]) -> Table:
@@ -142,7 +210,20 @@ def differences_table(evaluations: Mapping[str, Evaluation]) -> Table:
     return Table("differences", "Differences between systems", pd.DataFrame(rows), note)
 
 
+def _sizes(runs: Sequence[Run]) -> dict[str, int]:
+    parts = ["train", "dev", "test"] if any(run.main_part == "dev" for run in runs) else ["train", "test"]
+    return {part: sum(len(getattr(run.task, part)) for run in runs) for part in parts}
+
+
 def _task_report(run: Run) -> dict[str, Any]:
     outcome = run.outcome()
-    report = {**describe([outcome]), "n_train": len(run.task.train), "n_test": len(run.task.test)}
-    return {**report, "method": outcome.method, **run.system.chosen_settings(), "relations": outcome.by_relation()}
+    return {
+        **describe([outcome]),
+        "n_train": len(run.task.train),
+        "n_dev": len(run.task.dev),
+        "n_test": len(run.task.test),
+        "left_out": run.protocol.left_out,
+        "method": outcome.method,
+        **run.system.chosen_settings(),
+        "relations": outcome.by_relation(),
+    }

@@ -1,1 +1,1 @@
-"""The three systems, and the similarities and tuning behind them."""
+"""The systems, what they share, and how they are configured and saved."""

@@ -1,41 +1,64 @@
-"""The interface that the three systems share."""
+"""What every system does, and what one may declare that it does besides."""
 
 import re
 from abc import ABC, abstractmethod
 from collections import Counter
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from typing import Any, ClassVar, Self
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass, replace
+from enum import Enum
+from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 import numpy as np
 from scipy import sparse
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.utils.validation import check_is_fitted
 
 from relsim_core.data.dataset import Example
 from relsim_core.data.metric import Metric, default_metric
+from relsim_core.encoder.language_model import DEFAULT_MODEL
 from relsim_core.errors import RelSimError
-from relsim_core.models.estimator import Classifier
-from relsim_core.models.threads import in_blocks
+from relsim_core.mining.evidence import Source
+from relsim_core.mining.sources import choose_source
+from relsim_core.models.config import Config
+from relsim_core.models.folds import Fold, example_groups
+from relsim_core.models.nearest import NEAREST, Nearest, nearest_rows
+from relsim_core.models.predictions import Predictions
 from relsim_core.progress import Progress, silent
 
-NEAREST = 5
+if TYPE_CHECKING:
+    from relsim_core.mining.corpus import CorpusSource
+
+__all__ = ["HELD_OUT", "NEAREST", "Ability", "Explanation", "Nearest", "Predictions", "Queries", "State", "System"]
+
+State = dict[str, Any]
+"""JSON values, arrays and sparse arrays, in dicts and lists: what a saved model is made of."""
 _LEVEL = 0.02
+_SAVED_FIELDS = ("id", "text", "modifier_span", "head_span", "label", "has_sentence", "types", "document", "relation")
 
 
-@dataclass(frozen=True, eq=False)
-class Predictions:
-    classes: tuple[str, ...]
-    chosen: np.ndarray
-    """Shape (examples,): indices into `classes`."""
-    probabilities: np.ndarray
-    """Shape (examples, classes); rows sum to 1."""
+class Ability(Enum):
+    EXPLAIN = "explain a prediction"
+    """`explain`"""
+    EMBED = "find similar examples"
+    """`embed` and `nearest`"""
+    HOLD_OUT = "predict its own training examples, held out"
+    """`held_out`, and `explain` for a position"""
+    TUNE_LIVE = "try all weights at once"
+    """`setting_`, `at`, `tuned`, `grid_scores`, `grid_choices` and `neighbourhood`"""
+    WEIGH_CHANNELS = "weigh its channels"
+    """The option `channel_weights`"""
+    GROUP_FEATURES = "switch groups of features off"
+    """The option `groups`"""
+    MINE = "use mined evidence"
 
-    @property
-    def labels(self) -> list[str]:
-        return [self.classes[i] for i in self.chosen.tolist()]
 
-    @property
-    def confidence(self) -> np.ndarray:
-        return self.probabilities[np.arange(len(self.chosen)), self.chosen]
+class HeldOut(Enum):
+    HELD_OUT = "held out"
+
+
+HELD_OUT = HeldOut.HELD_OUT
+"""In place of examples: the training examples, each kept from seeing itself and the rest of its group."""
+Queries = Sequence[Example] | HeldOut
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,47 +78,80 @@ class Explanation:
     features: Sequence[str] | None = None
 
 
-@dataclass(frozen=True, eq=False)
-class Nearest:
-    """Shape (examples, NEAREST), the nearest training example first. A place with none has similarity 0."""
+@dataclass(eq=False, repr=False)
+class System(ClassifierMixin, BaseEstimator, ABC):
+    """A scikit-learn classifier whose `X` is a sequence of examples. The fields of a subclass are its parameters.
 
-    positions: np.ndarray
-    similarities: np.ndarray
-
-
-class System(Classifier, ABC):
-    """A scikit-learn classifier whose `X` is a sequence of examples."""
+    A subclass has a `metric` field, and gives `_fit` and `_classify`; to be saved, `_state` and `_restore`.
+    """
 
     name: ClassVar[str]
-    metric: Metric | None
-    """What the system's own settings are chosen for; None means the default for the labels."""
+    abilities: ClassVar[frozenset[Ability]] = frozenset()
+    tuned_options: ClassVar[tuple[str, ...]] = ()
+    """The parameters that it chooses for itself where they are None."""
+    if TYPE_CHECKING:
+        metric: ClassVar[Metric | None]
+        """What the system's own settings are chosen for; None means the default for the labels."""
+
+    @classmethod
+    def choose_source(cls, name: str | None, model: str, corpus: "CorpusSource | None") -> Source:
+        """What `--source`, `--model` and `--corpus` mean for this system."""
+        return choose_source(name, DEFAULT_MODEL, corpus)
+
+    @property
+    def config(self) -> Config:
+        return Config.of_system(self)
+
+    def can(self, ability: Ability) -> bool:
+        return ability in self.abilities
 
     def fit(self, X: Sequence[Example], y: Sequence[str] | None = None, progress: Progress = silent) -> Self:
         """Learn from the examples' own labels, or from `y`."""
-        examples = tuple(X) if y is None else tuple(replace(x, label=str(label)) for x, label in zip(X, y, strict=True))
-        if any(example.label is None for example in examples):
+        given = [example.label for example in X] if y is None else list(y)
+        if None in given:
             raise RelSimError("Every training example needs a label.")
-        classes, self.targets_ = np.unique([str(example.label) for example in examples], return_inverse=True)
+        classes = np.unique(given)
         if len(classes) < 2:
             found = f"only {str(classes[0])!r}" if len(classes) else "none"
             raise RelSimError(f"Training needs examples of at least two labels, and there is {found}.")
-        self.train_ = examples
-        self.labels_: tuple[str, ...] = tuple(classes.tolist())
-        # scikit-learn's scorers compare predictions with `y` itself, so its type is kept.
-        self.classes_ = classes if y is None else np.asarray(y)[np.unique(self.targets_, return_index=True)[1]]
-        self.metric_ = self.metric or default_metric(self.labels_)
+        if y is not None:
+            labels = np.asarray(given).tolist()
+            X = [replace(example, label=str(label)) for example, label in zip(X, labels, strict=True)]
+        self._take(tuple(X), classes, self.metric, example_groups(X))
         self._fit(progress)
         return self
 
     def predict(self, X: Sequence[Example]) -> np.ndarray:
-        return self.classes_[self.classify(X).chosen]
+        chosen = self.classify(X).chosen
+        return self.classes_[chosen]
 
-    def predict_proba(self, X: Sequence[Example]) -> np.ndarray:
+    def predict_proba(self, X: Sequence[Example]) -> np.ndarray | None:
         return self.classify(X).probabilities
 
-    def score(self, X: Sequence[Example], y: Sequence[str], sample_weight: Sequence[float] | None = None) -> float:
-        """Accuracy from 0 to 1, as scikit-learn expects."""
-        return float(np.average(self.predict(X) == np.asarray(y), weights=sample_weight))
+    def classify(self, examples: Sequence[Example], progress: Progress = silent) -> Predictions:
+        """Predictions over `labels_`. The examples' own labels are never read."""
+        check_is_fitted(self)
+        examples = tuple(examples)
+        return self._signed(self._classify(examples, progress), examples)
+
+    def held_out(self, progress: Progress = silent) -> Predictions:
+        """Predictions for `train_`, each made without the labels of its group. The settings have seen them all."""
+        check_is_fitted(self)
+        return self._signed(self._held_out(progress), self.train_)
+
+    @property
+    def held_out_method(self) -> str:
+        return "leave-one-out"
+
+    def cross_validate(self, folds: Sequence[Fold], progress: Progress = silent) -> Predictions:
+        """Predictions for `train_`, each by a system fitted, and tuned, on its fold's training examples alone."""
+        check_is_fitted(self)
+        parts = self._cross_validate(folds, progress)
+        rows = np.argsort(np.concatenate([fold.test for fold in folds]))
+        chosen = np.concatenate([part.chosen for part in parts])[rows]
+        known = [part.probabilities for part in parts if part.probabilities is not None]
+        probabilities = np.concatenate(known)[rows] if len(known) == len(parts) else None
+        return self._signed(Predictions(self.labels_, chosen, probabilities), self.train_)
 
     def chosen_settings(self) -> dict[str, Any]:
         """What the fit settled on, for JSON. It always has `weights`."""
@@ -106,65 +162,113 @@ class System(Classifier, ABC):
         """The same for a cell of a table, if it fits one."""
         return ""
 
-    @property
-    def held_out_method(self) -> str:
-        """How `held_out` keeps each example from seeing its own label."""
-        return "leave-one-out"
+    def channel_removals(self) -> dict[str, dict[str, Any]]:
+        """For each channel in use, the parameters that would leave it out."""
+        return {}
 
-    def nearest(self, examples: Sequence[Example] | None, progress: Progress = silent) -> Nearest:
-        """For None, of each training example among the others."""
-        train = self.embed(self.train_, progress)
-        queries = train if examples is None else self.embed(examples, progress)
-        columns = sparse.csr_array(train.T) if sparse.issparse(train) else train.T
+    def explain(self, target: Example | int) -> Explanation:
+        """Explain `classify` for an example, or `held_out` for a position in `train_`."""
+        raise self._cannot(Ability.EXPLAIN)
 
-        def search(part: slice) -> tuple[np.ndarray, np.ndarray]:
-            block = queries[part] @ columns
-            block = block.toarray() if sparse.issparse(block) else block.clip(0)
-            if examples is None:
-                np.fill_diagonal(block[:, part], 0)
-            block = np.pad(block, ((0, 0), (0, NEAREST))) if block.shape[1] < NEAREST else block
-            top = np.argpartition(block, -NEAREST, axis=1)[:, -NEAREST:]
-            top = np.take_along_axis(top, np.argsort(-np.take_along_axis(block, top, 1), axis=1), 1)
-            return top % len(self.train_), np.take_along_axis(block, top, 1)
+    def embed(self, examples: Sequence[Example], progress: Progress = silent) -> np.ndarray | sparse.csr_array:
+        """Rows of unit length whose dot product is this system's idea of nearness."""
+        raise self._cannot(Ability.EMBED)
 
-        blocks = in_blocks(search, queries.shape[0], 256, progress, "Finding nearest neighbours")
-        return Nearest(*map(np.concatenate, zip(*blocks, strict=True)))
+    def nearest(self, examples: Queries, progress: Progress = silent) -> Nearest:
+        check_is_fitted(self)
+        train = self._train_embedding(progress)
+        if examples is HELD_OUT:
+            return nearest_rows(train, train, self.example_groups_, progress)
+        return nearest_rows(self.embed(examples, progress), train, None, progress)
 
-    def evidence(self, examples: Sequence[Example] | None) -> np.ndarray:
+    def evidence(self, examples: Queries) -> np.ndarray:
         """How much there is to go on, comparable within one system: here, the words known from training."""
         texts = list(map(_words, self.train_))
         known = Counter(word for words in texts for word in words)
-        if examples is None:
+        if examples is HELD_OUT:
             return np.array([sum(known[word] > 1 for word in words) for words in texts])
         return np.array([len(known.keys() & _words(example)) for example in examples])
 
-    def tied(self, examples: Sequence[Example] | None, predictions: Predictions) -> np.ndarray:
+    def tied(self, examples: Queries, predictions: Predictions) -> np.ndarray:
         """Whether the top two labels came out level in each of these `predictions`."""
+        if predictions.probabilities is None:
+            return np.zeros(len(predictions.chosen), bool)
         return lead(predictions.probabilities) < _LEVEL
 
-    def grid_choices(self, examples: Sequence[Example] | None = None, progress: Progress = silent) -> np.ndarray | None:
+    def grid_choices(self, examples: Queries = HELD_OUT, progress: Progress = silent) -> np.ndarray | None:
         """Shape (examples, settings): the label under every setting, for a system that can try them all."""
         return None
+
+    def state(self) -> State:
+        """All that `restored` needs. The training examples are part of it, less their notes."""
+        check_is_fitted(self)
+        return {
+            "learned": self._state(),
+            "config": self.config.to_dict(),
+            "train": {name: [getattr(example, name) for example in self.train_] for name in _SAVED_FIELDS},
+            "groups": self.example_groups_,
+            "classes": self.classes_.tolist(),
+            "metric": asdict(self.metric_),
+        }
+
+    @staticmethod
+    def restored(state: Mapping[str, Any]) -> "System":
+        system = Config.from_dict(state["config"]).build()
+        columns = [[tuple(v) if isinstance(v, list) else v for v in state["train"][name]] for name in _SAVED_FIELDS]
+        train = tuple(Example(**dict(zip(_SAVED_FIELDS, row, strict=True))) for row in zip(*columns, strict=True))
+        system._take(train, np.array(state["classes"]), Metric(**state["metric"]), state["groups"])
+        system._restore(state["learned"])
+        return system
 
     @abstractmethod
     def _fit(self, progress: Progress) -> None:
         """Learn from `train_`, whose labels are `labels_[targets_]`."""
 
     @abstractmethod
-    def classify(self, examples: Sequence[Example], progress: Progress = silent) -> Predictions:
-        """Predictions over `labels_`. The examples' own labels are never read."""
+    def _classify(self, examples: Sequence[Example], progress: Progress) -> Predictions: ...
 
-    @abstractmethod
-    def held_out(self, progress: Progress = silent) -> Predictions:
-        """Predictions for `train_`, each made without that example's label."""
+    def _held_out(self, progress: Progress) -> Predictions:
+        raise self._cannot(Ability.HOLD_OUT)
 
-    @abstractmethod
-    def explain(self, target: Example | int) -> Explanation:
-        """Explain `classify` for an example, or `held_out` for a position in `train_`."""
+    def _cross_validate(self, folds: Sequence[Fold], progress: Progress) -> list[Predictions]:
+        """For each fold's test examples, over `labels_`. A system may have a quicker way to the same labels."""
+        parts = []
+        for done, fold in enumerate(folds):
+            progress("Cross-validating", done, len(folds))
+            train, test = ([self.train_[row] for row in rows.tolist()] for rows in (fold.train, fold.test))
+            if len(set(self.targets_[fold.train])) < 2:
+                only = Predictions((str(train[0].label),), np.zeros(len(test), np.int64), np.ones((len(test), 1)))
+                parts.append(only.over(self.labels_))
+                continue
+            fresh = replace(self, metric=self.metric_).fit(train, progress=progress)  # type: ignore[call-arg]
+            parts.append(fresh.classify(test, progress).over(self.labels_))
+        return parts
 
-    @abstractmethod
-    def embed(self, examples: Sequence[Example], progress: Progress = silent) -> np.ndarray | sparse.csr_array:
-        """Rows of unit length whose dot product is this system's idea of nearness."""
+    def _train_embedding(self, progress: Progress) -> np.ndarray | sparse.csr_array:
+        return self.embed(self.train_, progress)
+
+    def _state(self) -> State:
+        raise RelSimError(f"{self.name} cannot be saved as a RelSim model.")
+
+    def _restore(self, state: State) -> None:
+        """In place of `_fit`, from what `_state` gave."""
+        raise NotImplementedError
+
+    def _take(self, train: tuple[Example, ...], classes: np.ndarray, metric: Metric | None, groups: np.ndarray) -> None:
+        self.train_ = train
+        # Of the type of `y` and in its order, as scikit-learn assumes: 2 comes before 10.
+        self.classes_ = classes
+        self.labels_: tuple[str, ...] = tuple(map(str, classes.tolist()))
+        target_of = {label: target for target, label in enumerate(self.labels_)}
+        self.targets_ = np.array([target_of[str(example.label)] for example in train])
+        self.metric_ = metric or default_metric(self.labels_)
+        self.example_groups_ = groups
+
+    def _signed(self, predictions: Predictions, examples: Sequence[Example]) -> Predictions:
+        return replace(predictions, ids=tuple(example.uid for example in examples), origin=self.name)
+
+    def _cannot(self, ability: Ability) -> RelSimError:
+        return RelSimError(f"{self.name} cannot {ability.value}.")
 
 
 def lead(support: np.ndarray) -> np.ndarray:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 from scipy import sparse
+from sklearn.preprocessing import normalize
 
 from relsim_core.errors import RelSimError
 
@@ -57,6 +58,4 @@ def measure_named(name: str) -> Measure:
 
 
 def unit_rows(matrix: sparse.csr_array) -> sparse.csr_array:
-    from sklearn.preprocessing import normalize  # slow to import, and few pages need it
-
     return normalize(matrix)

@@ -10,7 +10,7 @@ from relsim_core.encoder.language_model import DEFAULT_MODEL
 from relsim_core.errors import RelSimError
 from relsim_core.mining.evidence import Source
 from relsim_core.mining.masked import MaskedSource
-from relsim_core.mining.sources import choose_source
+from relsim_core.models.config import Config
 from relsim_core.models.measures import DEFAULT_MEASURE, measure_named
 from relsim_core.models.neighbours.saved import load_settings
 
@@ -47,10 +47,12 @@ class Recipe:
     ) -> "Recipe":
         """From the choices that the commands and the sidebar offer."""
         system, model = system.lower(), model or DEFAULT_MODEL
-        # For `kernel`, `model` reads the sentences. Mining with it too would take hours for little.
-        miner = model if system == "neighbours" else DEFAULT_MODEL
         return cls(
-            system, measure_named(measure or DEFAULT_MEASURE).name, model, choose_source(source, miner, corpus), metric
+            system,
+            measure_named(measure or DEFAULT_MEASURE).name,
+            model,
+            Config.of(system, model, source, corpus).source or MaskedSource(),
+            metric,
         )
 
     def build_for(self, task: Task, saved: str | None, options: Mapping[str, object]) -> "System":

@@ -4,6 +4,8 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar
 
+from joblib import cpu_count
+
 from relsim_core.progress import Progress, silent
 
 T = TypeVar("T")
@@ -17,8 +19,7 @@ def in_blocks(
     parts = [slice(start, min(start + size, total)) for start in range(0, max(total, 1), size)]
     if len(parts) == 1:
         return [work(parts[0])]
-    from joblib import cpu_count  # unlike the standard one, it heeds a container's or a job scheduler's limits
-
+    # Unlike the standard library's, this count heeds a container's or a job scheduler's limits.
     pool = ThreadPoolExecutor(min(cpu_count(), _MAX_THREADS))
     try:
         results = []

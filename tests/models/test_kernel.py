@@ -11,12 +11,12 @@ from relsim_core.data.dataset import Example
 from relsim_core.data.metric import Metric, flipped
 from relsim_core.encoder import context
 from relsim_core.errors import RelSimError
-from relsim_core.mining.evidence import Evidence, Vectors, pair_key
+from relsim_core.mining.evidence import Evidence, Vectors, pair_key, pairs_of
 from relsim_core.models.kernel import fit as kernel_fit
 from relsim_core.models.kernel import system as kernel
 from relsim_core.models.kernel.space import ContextSpace
 from relsim_core.models.kernel.system import Kernel
-from relsim_core.models.kernel.tuning import Trial
+from relsim_core.models.kernel.tuning import SettingsScorer
 
 WIDTH = 24
 KINDS = {"Cause(e1,e2)": "ab", "Cause(e2,e1)": "ba", "Part(e1,e2)": "cd", "Part(e2,e1)": "dc", "Other": "ee"}
@@ -44,7 +44,8 @@ class Initials:
 
     blind: bool = False
 
-    def evidence(self, pairs, progress=None):
+    def evidence(self, subjects, progress=None):
+        pairs = pairs_of(subjects)
         nouns = Vectors.from_dicts({noun: {noun[0]: 1} for pair in pairs for noun in pair})
         terms = {pair_key(p): {} if self.blind else {p.modifier[0] + p.head[0]: 1} for p in pairs}
         return Evidence(nouns, nouns, Vectors.from_dicts(terms))
@@ -146,7 +147,7 @@ def test_leave_one_out_equals_refitting_with_flipped_copies_written_out():
 
 def test_tuning_judges_the_very_model_that_is_fitted():
     system = fit(examples(60), blind=False)
-    tried = Trial(system._problem, system.model, system._mined).held_out(system.settings_)
+    tried = SettingsScorer(system._training, system.model, system._mined).held_out(system.settings_)
     np.testing.assert_allclose(tried[system._position], system._held_out_scores, atol=1e-4)
 
 
@@ -217,7 +218,7 @@ def test_a_second_fit_reads_the_cache_unless_something_changed(form, monkeypatch
         raise InterruptedError
 
     monkeypatch.setattr(kernel, "choose_settings", refuse)
-    monkeypatch.setattr(kernel_fit, "solve_problem", refuse)
+    monkeypatch.setattr(kernel_fit, "solve_kernel", refuse)
     for again in (fit(train), fit(train, channel_weights=first.channel_weights_)):
         np.testing.assert_allclose(again.predict_proba(new), first.predict_proba(new), atol=1e-5)
         for target in (4, new[0]):

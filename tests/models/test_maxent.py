@@ -85,8 +85,9 @@ def test_explanations_add_up_to_the_predictions(task):
 
 def test_held_out_equals_refitting_without_the_fold(task):
     system = MaxEnt().fit([*task.train, task.train[0]])
-    assert system.fold_of_[0] == system.fold_of_[-1]
-    inside = system.fold_of_ == system.fold_of_[0]
+    fold = next(fold for fold in system.folds_ if 0 in fold.test)
+    assert len(task.train) in fold.test
+    inside = np.isin(np.arange(len(system.train_)), fold.test)
     others = MaxEnt().fit([e for e, held in zip(system.train_, inside, strict=True) if not held])
     refitted = others.predict([e for e, held in zip(system.train_, inside, strict=True) if held])
     assert list(np.array(system.held_out().labels)[inside]) == list(refitted)

@@ -14,7 +14,7 @@ from relsim_core.models.neighbours import space
 from relsim_core.models.neighbours.pruning import Candidates, prune
 from relsim_core.models.neighbours.system import Neighbours
 from relsim_core.models.neighbours.tuning import TUNED_KS, best_weights
-from relsim_core.models.neighbours.voting import Electorate
+from relsim_core.models.neighbours.voting import LabelledCandidates
 from relsim_core.models.neighbours.weights import Setting, Weights, grid
 from relsim_core.workspace.loading import load_dataset
 from tests import plain
@@ -31,7 +31,7 @@ def any_weights(draw):
 def test_each_measure_agrees_with_the_plain_one(measure):
     source, train, test = plain.random_task(1, n_train=20, n_test=40, n_nouns=25, n_terms=30)
     fitted = Neighbours(source, measure, Weights()).fit(train).space_
-    fast = fitted.similarities(fitted.queries(test, False), slice(0, len(test))).transpose(1, 2, 0)
+    fast = fitted.similarities(fitted.encode(test, False), slice(0, len(test))).transpose(1, 2, 0)
     expected = np.array([plain.channel_similarities(source, measure, train, example) for example in test])
     assert 0.3 < (expected > 0).mean() < 0.9
     assert np.abs(fast - expected).max() <= 1
@@ -42,7 +42,7 @@ def test_pruned_results_equal_brute_force_in_any_row_order(seed, measure, weight
     source, train, test = plain.random_task(seed, n_train=18, n_test=5)
     labels = [example.label for example in train]
 
-    def brute_force(example, leave_out=None):
+    def brute_force(example, leave_out=()):
         similarities = plain.channel_similarities(source, measure, train, example)
         return plain.classify(similarities, labels, weights, k, weighted, leave_out)
 
@@ -50,7 +50,7 @@ def test_pruned_results_equal_brute_force_in_any_row_order(seed, measure, weight
     system = Neighbours(source, measure, weights, k, weighted).fit(shuffled)
     assert system.classify(test).labels == [brute_force(example) for example in test]
     held_out = system.held_out().labels
-    assert held_out == [brute_force(example, train.index(example)) for example in shuffled]
+    assert held_out == [brute_force(example, plain.copies(train, example)) for example in shuffled]
     assert [system.explain(i).label for i in range(3)] == held_out[:3]
 
 
@@ -66,7 +66,8 @@ def test_pruning_many_examples_changes_no_vote(seed, weights, k, weighted, conte
     assert len(pruned.positions) < len(positions)
     coefficients = Setting(weights, context=context).coefficients()
     whole, kept = (
-        Electorate(c, targets, np.full(queries, -1)).tally(coefficients, k, weighted) for c in (everything, pruned)
+        LabelledCandidates(c, targets, np.full((queries, 4), 100)).tally(coefficients, k, weighted)
+        for c in (everything, pruned)
     )
     assert np.array_equal(whole.votes, kept.votes)
 
@@ -77,7 +78,13 @@ def test_the_tuner_agrees_with_the_plain_one(k, metric):
     labels = [example.label for example in train]
     rows = [plain.channel_similarities(source, "dice-tfidf", train, example) for example in train]
     expected = [
-        metric.score(labels, [plain.classify(row, labels, weights, k, leave_out=i) for i, row in enumerate(rows)])
+        metric.score(
+            labels,
+            [
+                plain.classify(row, labels, weights, k, leave_out=plain.copies(train, train[i]))
+                for i, row in enumerate(rows)
+            ],
+        )
         for weights in grid()
     ]
     system = Neighbours(source, "dice-tfidf", k=k, metric=metric).fit(train)
@@ -109,7 +116,7 @@ def test_tuning_the_vote_finds_the_best_of_all_grids():
 
 
 def test_no_evidence_goes_to_the_most_frequent_label():
-    train = [Example.from_pair("a", "b", label) for label in "xyy"]
+    train = [Example.from_pair("a", f"b{n}", label) for n, label in enumerate("xyy")]
     system = Neighbours(plain.DictSource({}, {}, {})).fit(train)
     assert system.classify([Example.from_pair("c", "d")]).labels == ["y"]
     # Leaving out a y levels the counts, and the alphabet decides.

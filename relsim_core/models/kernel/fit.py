@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from relsim_core.models.kernel.problem import Problem
 from relsim_core.models.kernel.ridge import Solution, solve, solve_low_rank
 from relsim_core.models.kernel.space import KernelSpace
+from relsim_core.models.kernel.training_set import TrainingSet
 from relsim_core.progress import Progress
 
 EXACT_UP_TO = 10_000
@@ -19,13 +19,13 @@ def landmark_count(size: int) -> int:
     return size if size <= EXACT_UP_TO else min(max(_BASIS_CELLS // size, _FEWEST_LANDMARKS), _MOST_LANDMARKS)
 
 
-def solve_problem(problem: Problem, space: KernelSpace, progress: Progress) -> list[Solution]:
+def solve_kernel(training: TrainingSet, space: KernelSpace, progress: Progress) -> list[Solution]:
     """A solution for each of the kernel's `halves` that the labels need. Their scores add up."""
-    ridge, groups = space.settings.ridge, problem.groups
-    goals = [codes[problem.targets] for codes in problem.label_codes(space.settings.flip)]
+    ridge, groups = space.settings.ridge, training.groups
+    goals = [codes[training.targets] for codes in training.label_codes(space.settings.flip)]
     progress("Fitting the kernel", 0, len(goals) + 1)
     grams = space.rows(None)[: len(goals)]
-    rows = _all_rows(problem, space, len(goals), len(grams[0]), progress) if len(grams[0]) < len(problem) else None
+    rows = _all_rows(training, space, len(goals), len(grams[0]), progress) if len(grams[0]) < len(training) else None
     solutions: list[Solution] = []
     for half, goal in enumerate(goals):
         progress("Fitting the kernel", half + 1, len(goals) + 1)
@@ -37,10 +37,10 @@ def solve_problem(problem: Problem, space: KernelSpace, progress: Progress) -> l
     return solutions
 
 
-def _all_rows(problem: Problem, space: KernelSpace, halves: int, landmarks: int, progress: Progress) -> np.ndarray:
-    space.mined.prepare(problem.examples, progress)
-    rows = np.empty((halves, len(problem), landmarks), dtype=np.float32)
-    for start in range(0, len(problem), BLOCK):
-        progress("Comparing examples with the landmarks", start, len(problem))
-        rows[:, start : start + BLOCK] = space.rows(problem.examples[start : start + BLOCK])[:halves]
+def _all_rows(training: TrainingSet, space: KernelSpace, halves: int, landmarks: int, progress: Progress) -> np.ndarray:
+    space.mined.prepare(training.examples, progress)
+    rows = np.empty((halves, len(training), landmarks), dtype=np.float32)
+    for start in range(0, len(training), BLOCK):
+        progress("Comparing examples with the landmarks", start, len(training))
+        rows[:, start : start + BLOCK] = space.rows(training.examples[start : start + BLOCK])[:halves]
     return rows

@@ -71,15 +71,14 @@ class MinedSpace:
             # numba takes half a second to import.
             from relsim_core.models.similarity import ChannelIndex
 
-            pairs = [example.pair for example in landmarks]
-            evidence = source.evidence(pairs, progress)
+            evidence = source.evidence(landmarks, progress)
             measure = MEASURES["cosine-tfidf"]
-            self._indexes = {name: ChannelIndex(MINED_CHANNELS[name], measure, evidence, pairs) for name in names}
+            self._indexes = {name: ChannelIndex(MINED_CHANNELS[name], measure, evidence, landmarks) for name in names}
 
     def prepare(self, examples: Sequence[Example], progress: Progress) -> None:
         """Mine what these examples lack in one go, rather than block by block."""
         if self._indexes:
-            self._source.evidence([example.pair for example in examples], progress)
+            self._source.evidence(examples, progress)
 
     def cosines(self, examples: Sequence[Example] | None) -> Iterable[tuple[str, np.ndarray]]:
         """Each channel's name and cosines, shape (examples, landmarks). None stands for the landmarks."""
@@ -87,10 +86,9 @@ class MinedSpace:
             return
         from relsim_core.models.similarity import SCALE
 
-        pairs = [example.pair for example in examples or ()]
-        evidence = None if examples is None else self._source.evidence(pairs)
+        evidence = None if examples is None else self._source.evidence(examples)
         for name, index in self._indexes.items():
-            queries = index.train if evidence is None else index.encode(evidence, pairs)
+            queries = index.train if evidence is None else index.encode(evidence, examples or ())
             yield name, np.divide(index.similarities(queries), SCALE, dtype=np.float32)
 
     def digest(self) -> str:

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -13,18 +13,22 @@ from relsim_core.encoder.context import FEATURE_VERSION, context_vectors, encode
 from relsim_core.encoder.language_model import DEFAULT_MODEL, model_id
 from relsim_core.mining.evidence import Source
 from relsim_core.mining.masked import MaskedSource
-from relsim_core.models.base import Explanation, Predictions, System
+from relsim_core.mining.sources import choose_source
+from relsim_core.models.base import Ability, Explanation, Predictions, System
 from relsim_core.models.kernel import fit as kernel_fit
 from relsim_core.models.kernel import stored
 from relsim_core.models.kernel.calibration import Calibration
-from relsim_core.models.kernel.problem import Problem
 from relsim_core.models.kernel.settings import MINED_CHANNELS, Settings, all_weights
 from relsim_core.models.kernel.space import KernelSpace, MinedSpace
+from relsim_core.models.kernel.training_set import TrainingSet
 from relsim_core.models.kernel.tuning import MINED_UP_TO, SAMPLE, choose_settings
 from relsim_core.progress import Progress, silent
 
+if TYPE_CHECKING:
+    from relsim_core.mining.corpus import CorpusSource
 
-@dataclass(eq=False)
+
+@dataclass(eq=False, repr=False)
 class Kernel(System):
     """Scores each label by a weighted vote of all training examples, with weights from ridge regression.
 
@@ -34,21 +38,30 @@ class Kernel(System):
     """
 
     name = "kernel"
+    abilities = frozenset({Ability.EXPLAIN, Ability.EMBED, Ability.HOLD_OUT, Ability.WEIGH_CHANNELS, Ability.MINE})
+    tuned_options = ("channel_weights",)
 
     model: str = DEFAULT_MODEL
     source: Source | None = None
     metric: Metric | None = None
     channel_weights: Mapping[str, float] | None = None
 
+    @classmethod
+    def choose_source(cls, name: str | None, model: str, corpus: "CorpusSource | None") -> Source:
+        """`model` reads the sentences. Mining with it too, or in each sentence, would take hours for little."""
+        return choose_source(name or ("corpus" if corpus else "model"), DEFAULT_MODEL, corpus)
+
     def _fit(self, progress: Progress) -> None:
-        own_weights = None if self.channel_weights is None else all_weights(self.channel_weights)
+        own_weights = None if self.channel_weights is None else all_weights(dict(self.channel_weights))
         self._source = self.source or MaskedSource()
         keys = np.array(encode_missing(self.train_, self.model, progress))
         self._order = np.lexsort((self.targets_, keys))
         self._position = np.argsort(self._order)
         negative = self.labels_.index(self.metric_.negative) if self.metric_.negative in self.labels_ else None
         examples = [self.train_[row] for row in self._order.tolist()]
-        self._problem = Problem(examples, self.targets_[self._order], self.labels_, negative)
+        self._training = TrainingSet(
+            examples, self.targets_[self._order], self.labels_, negative, self.example_groups_[self._order]
+        )
         self._landmarks = examples[: kernel_fit.landmark_count(len(examples))]
 
         chosen = self._chosen_settings(progress)
@@ -56,13 +69,13 @@ class Kernel(System):
         self.channel_weights_ = dict(self.settings_.weights)
         self._mined = MinedSpace(self._landmarks, self.settings_.mined_shares, self._source, progress)
         self._kernel_space: KernelSpace | None = None
-        name = self._cache_name(self._problem, self._mined, self.settings_, len(self._landmarks))
+        name = self._cache_name(self._training, self._mined, self.settings_, len(self._landmarks))
         self._solutions = stored.solutions.get(
-            f"{name}.fit", lambda: kernel_fit.solve_problem(self._problem, self._space, progress)
+            f"{name}.fit", lambda: kernel_fit.solve_kernel(self._training, self._space, progress)
         )
 
         scores = np.sum([solution.held_out for solution in self._solutions], axis=0)
-        self._calibration = Calibration.fit(scores, self._problem.targets, negative)
+        self._calibration = Calibration.fit(scores, self._training.targets, negative)
         if negative is not None and self.metric_.name != "accuracy":
             self._calibration = self._calibration.leaning_against(negative)
         self._held_out_scores = scores[self._position]
@@ -70,7 +83,7 @@ class Kernel(System):
     def chosen_settings(self) -> dict[str, Any]:
         return {"weights": self.channel_weights_}
 
-    def classify(self, examples: Sequence[Example], progress: Progress = silent) -> Predictions:
+    def _classify(self, examples: Sequence[Example], progress: Progress) -> Predictions:
         encode_missing(examples, self.model, progress)
         self._mined.prepare(examples, progress)
         scores = np.empty((len(examples), len(self.labels_)))
@@ -81,7 +94,7 @@ class Kernel(System):
                 progress("Classifying", part.stop, len(examples))
         return self._predictions(scores)
 
-    def held_out(self, progress: Progress = silent) -> Predictions:
+    def _held_out(self, progress: Progress) -> Predictions:
         """Exact. An example leaves together with its flipped copy and any others from its sentence."""
         return self._predictions(self._held_out_scores)
 
@@ -98,16 +111,16 @@ class Kernel(System):
             votes = [smoother.weights(row[0]) for smoother, row in zip(smoothers, rows, strict=False)]
         else:
             scores, position = self._held_out_scores[[target]], int(self._position[target])
-            group = self._problem.group_of(position)
+            group = self._training.group_of(position)
             votes = [smoother.held_out_weights(position, group) for smoother in smoothers]
         probabilities = self._calibration.probabilities(scores)[0]
         label, rival = np.argsort(-probabilities, kind="stable")[:2]
         contrast = np.zeros(len(self.labels_))
         contrast[[label, rival]] = 1, -1
         says = [
-            codes @ (contrast * self._calibration.slopes) for codes in self._problem.label_codes(self.settings_.flip)
+            codes @ (contrast * self._calibration.slopes) for codes in self._training.label_codes(self.settings_.flip)
         ]
-        pushes = np.sum([vote * said[self._problem.targets] for vote, said in zip(votes, says, strict=True)], axis=0)
+        pushes = np.sum([vote * said[self._training.targets] for vote, said in zip(votes, says, strict=True)], axis=0)
         bias = float(contrast @ self._calibration.biases)
         return Explanation(
             label=self.labels_[label],
@@ -129,17 +142,17 @@ class Kernel(System):
         return self._kernel_space
 
     def _chosen_settings(self, progress: Progress) -> Settings:
-        names = MINED_CHANNELS if len(self._problem) <= MINED_UP_TO else ()
-        mined = MinedSpace(self._problem.examples, names, self._source, progress)
+        names = MINED_CHANNELS if len(self._training) <= MINED_UP_TO else ()
+        mined = MinedSpace(self._training.examples, names, self._source, progress)
         chosen = stored.settings.get(
-            f"{self._cache_name(self._problem.first(SAMPLE), mined)}.json",
-            lambda: asdict(choose_settings(self._problem, self.model, mined, progress)),
+            f"{self._cache_name(self._training.first(SAMPLE), mined)}.json",
+            lambda: asdict(choose_settings(self._training, self.model, mined, progress)),
         )
         return Settings(**chosen)
 
-    def _cache_name(self, problem: Problem, mined: MinedSpace, *more: object) -> str:
+    def _cache_name(self, training: TrainingSet, mined: MinedSpace, *more: object) -> str:
         versions = stored.VERSION, FEATURE_VERSION, model_id(self.model)
-        return digest(versions, problem.digest, mined.digest(), *more)
+        return digest(versions, training.digest, mined.digest(), *more)
 
     def _scores(self, rows: Sequence[np.ndarray]) -> np.ndarray:
         return np.sum([row @ s.coefficients for row, s in zip(rows, self._solutions, strict=False)], axis=0)

@@ -8,10 +8,10 @@ import numpy as np
 from relsim_core.encoder.context import standardiser
 from relsim_core.encoder.context_encoder import FLIPPED_PARTS
 from relsim_core.models.kernel.calibration import Calibration
-from relsim_core.models.kernel.problem import Problem
 from relsim_core.models.kernel.ridge import solve
 from relsim_core.models.kernel.settings import CONTEXT_CHANNELS, MINED_CHANNELS, Settings
 from relsim_core.models.kernel.space import MinedSpace, halves, radial
+from relsim_core.models.kernel.training_set import TrainingSet
 from relsim_core.progress import Progress, silent
 
 SAMPLE = 1500
@@ -26,24 +26,24 @@ _FLIP = 0.9
 Step = Callable[[Settings], Settings]
 
 
-def starting_settings(problem: Problem) -> Settings:
-    settings = Settings(flip=_FLIP if problem.directed else 0)
-    if len(problem) <= MINED_UP_TO:
+def starting_settings(training: TrainingSet) -> Settings:
+    settings = Settings(flip=_FLIP if training.directed else 0)
+    if len(training) <= MINED_UP_TO:
         return replace(settings, weights={**settings.weights, "paraphrases": _PARAPHRASE_WEIGHT})
     return settings
 
 
-def choose_settings(problem: Problem, model: str, mined: MinedSpace, progress: Progress = silent) -> Settings:
+def choose_settings(training: TrainingSet, model: str, mined: MinedSpace, progress: Progress = silent) -> Settings:
     """Change one setting at a time, for as long as that clearly lowers the leave-one-out log loss."""
-    trial = Trial(problem.first(SAMPLE), model, mined)
-    best = starting_settings(problem)
-    losses = trial.losses(best)
-    knobs = list(_knobs(with_mined=bool(trial.mined)))
+    scorer = SettingsScorer(training.first(SAMPLE), model, mined)
+    best = starting_settings(training)
+    losses = scorer.losses(best)
+    knobs = list(_knobs(with_mined=bool(scorer.mined)))
     for done, directions in enumerate(knobs):
         progress("Choosing settings by leave-one-out", done, len(knobs))
         start = best
         for step in directions:
-            while (candidate := step(best)) != best and _clearly_less(tried := trial.losses(candidate), losses):
+            while (candidate := step(best)) != best and _clearly_less(tried := scorer.losses(candidate), losses):
                 best, losses = candidate, tried
             if best != start:
                 break
@@ -51,12 +51,12 @@ def choose_settings(problem: Problem, model: str, mined: MinedSpace, progress: P
     return best
 
 
-class Trial:
+class SettingsScorer:
     """Keeps each channel's cosines, so that trying a setting costs one solve."""
 
-    def __init__(self, problem: Problem, model: str, mined: MinedSpace) -> None:
-        self.problem, self.mined = problem, dict(mined.cosines(None))
-        parts = standardiser(problem.examples, model).unit_parts(problem.examples).swapaxes(0, 1)
+    def __init__(self, training: TrainingSet, model: str, mined: MinedSpace) -> None:
+        self.training, self.mined = training, dict(mined.cosines(None))
+        parts = standardiser(training.examples, model).unit_parts(training.examples).swapaxes(0, 1)
         self._straight = np.stack([part @ part.T for part in parts])
         self._flipped = np.stack([part @ parts[other].T for part, other in zip(parts, FLIPPED_PARTS, strict=True)])
 
@@ -67,14 +67,14 @@ class Trial:
             straight += share * self.mined[name]
         if settings.flip:
             flipped = radial(np.tensordot(np.sqrt(weights * weights[FLIPPED_PARTS]), self._flipped, 1), settings)
-        problem = self.problem
-        systems = zip(halves(straight, flipped, settings.flip), problem.label_codes(settings.flip), strict=False)
-        scores = [solve(k, codes[problem.targets], settings.ridge, problem.groups).held_out for k, codes in systems]
+        training = self.training
+        systems = zip(halves(straight, flipped, settings.flip), training.label_codes(settings.flip), strict=False)
+        scores = [solve(k, codes[training.targets], settings.ridge, training.groups).held_out for k, codes in systems]
         return np.sum(scores, axis=0)
 
     def losses(self, settings: Settings) -> np.ndarray:
-        scores, targets = self.held_out(settings), self.problem.targets
-        return Calibration.fit(scores, targets, self.problem.negative).losses(scores, targets)
+        scores, targets = self.held_out(settings), self.training.targets
+        return Calibration.fit(scores, targets, self.training.negative).losses(scores, targets)
 
 
 def _clearly_less(new: np.ndarray, old: np.ndarray) -> bool:

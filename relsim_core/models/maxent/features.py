@@ -19,7 +19,7 @@ GROUPS = {
     "open-class": "Open-class words: lemma and tag of each noun, verb, adjective and adverb.",
     "tags": "POS tags: every string of tags between the nominals.",
     "clusters": "Cluster IDs: every string of grammar clusters between the nominals.",
-    "nominals": "Not in the paper: each nominal by its role, with the words beside it and the gap's outline.",
+    "nominals": "Not in the paper: each nominal by its role and type, with the words beside it and the gap's outline.",
 }
 PAPER_GROUPS = tuple(GROUPS)[:5]
 WINDOW = 7
@@ -102,7 +102,7 @@ def features(parsed: Parsed) -> dict[str, list[str]]:
         "open-class": [word for i, word in real_words.items() if tree.tags[i].startswith(_OPEN_CLASSES)],
         "tags": _strings([tree.tags[i].lower() for i in between], mark),
         "clusters": _strings([cluster_feature(tree.tags[i], tree.clusters[i]) for i in between], mark),
-        "nominals": _nominal_features(parsed, lemmas, mark),
+        "nominals": _nominal_features(parsed, lemmas, mark) + _type_features(parsed, mark),
     }
 
 
@@ -112,6 +112,17 @@ def _strings(items: Sequence[str], mark: str) -> list[str]:
         for length in range(1, min(len(items), LONGEST_STRING) + 1)
         for start in range(len(items) - length + 1)
     ]
+
+
+def _type_features(parsed: Parsed, mark: str) -> list[str]:
+    """A linear model cannot combine features, so the two types also come joined with the order and the gap."""
+    modifier, head = parsed.example.types
+    if not modifier and not head:
+        return []
+    both, gap = f"types are {modifier}{AND}{head}", parsed.between
+    found = [f"modifier's type is {modifier}", f"head's type is {head}", both, f"{mark}{both}, in this order"]
+    found.append(f"{mark}{both}, under {2 ** len(gap).bit_length()} words apart")
+    return found + [f"{mark}{both}, with {parsed.tree.words[i].lower()} between" for i in gap[:LONGEST_STRING]]
 
 
 def _nominal_features(parsed: Parsed, lemmas: Sequence[str], mark: str) -> list[str]:

@@ -43,7 +43,7 @@ def feature_matrix(examples: Sequence[Example], progress: Progress = silent) -> 
     return (_remembered if len(examples) >= _WORTH_KEEPING else _extract)(examples, progress)
 
 
-@cached(LRUCache(4), key=lambda examples, progress: tuple(example.key for example in examples), lock=Lock())
+@cached(LRUCache(4), key=lambda examples, progress: tuple((x.key, x.types) for x in examples), lock=Lock())
 def _remembered(examples: Sequence[Example], progress: Progress) -> FeatureMatrix:
     return _extract(examples, progress)
 

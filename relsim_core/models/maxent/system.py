@@ -3,19 +3,26 @@
 import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from scipy import sparse
 from scipy.special import softmax
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.linear_model import LogisticRegression
+from sklearn.utils.validation import check_is_fitted
 
 from relsim_core.caching import array_cache, digest
 from relsim_core.data.dataset import Example
 from relsim_core.data.metric import Metric
 from relsim_core.errors import RelSimError
-from relsim_core.models.base import Explanation, Predictions, System
+from relsim_core.models.base import Ability, Explanation, State, System
+from relsim_core.models.folds import FOLDS, Fold, group_folds
 from relsim_core.models.maxent.features import GROUPS
-from relsim_core.models.maxent.matrix import feature_matrix
+from relsim_core.models.maxent.matrix import FeatureMatrix, feature_matrix
 from relsim_core.models.measures import unit_rows
+from relsim_core.models.memo import Memo
+from relsim_core.models.predictions import Predictions
 from relsim_core.progress import Progress, silent
 
 VERSION = 1
@@ -39,7 +46,7 @@ class Linear:
         return rows[:, self.columns].astype(np.float64) @ self.weights + self.bias
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class MaxEnt(System):
     """Multinomial logistic regression on the feature `groups`, without features seen under `min_count` times.
 
@@ -48,12 +55,13 @@ class MaxEnt(System):
     """
 
     name = "maxent"
+    abilities = frozenset({Ability.EXPLAIN, Ability.EMBED, Ability.HOLD_OUT, Ability.GROUP_FEATURES})
 
     groups: Sequence[str] = tuple(GROUPS)
     variance: float = 1.0
     min_count: int = 2
     negative_penalty: float = 1.0
-    folds: int = 5
+    folds: int = FOLDS
     metric: Metric | None = None
 
     @property
@@ -71,32 +79,57 @@ class MaxEnt(System):
         if self.folds < 2 or self.variance <= 0:
             raise RelSimError("maxent needs at least two folds and a variance above zero.")
         self.matrix_ = feature_matrix(self.train_, progress)
-        # Ordered by label and content, so that neither the folds nor the solver depend on row order.
-        keys = np.array([example.key for example in self.train_])
-        self._order = np.lexsort((keys, self.targets_))
-        _, first, copy_of = np.unique(keys[self._order], return_index=True, return_inverse=True)
-        self.fold_of_ = np.empty(len(keys), np.int64)
-        self.fold_of_[self._order] = first.argsort().argsort()[copy_of] % self.folds
-        self._fold_models: dict[int, Linear] = {}
         progress("Fitting MaxEnt", 0, 1)
-        self.model_ = self._learn(self._order)
+        self.model_ = self._learn(np.arange(len(self.train_)))
+        self._fold_models = Memo(self.folds)
 
-    def classify(self, examples: Sequence[Example], progress: Progress = silent) -> Predictions:
+    @property
+    def folds_(self) -> list[Fold]:
+        """Those of `held_out`. By default they are the ones that all systems are scored on."""
+        return group_folds(self.train_, self.example_groups_, self.folds)
+
+    def channel_removals(self) -> dict[str, dict[str, Any]]:
+        if len(self.groups) < 2:
+            return {}
+        return {group: {"groups": tuple(other for other in self.groups if other != group)} for group in self.groups}
+
+    def _classify(self, examples: Sequence[Example], progress: Progress) -> Predictions:
         return self._predictions(self.model_.scores(self._rows(examples, progress)))
 
-    def held_out(self, progress: Progress = silent) -> Predictions:
-        scores = np.empty((len(self.train_), len(self.labels_)))
-        for fold in np.unique(self.fold_of_).tolist():
-            progress("Cross-validating MaxEnt", fold, self.folds)
-            rows = np.flatnonzero(self.fold_of_ == fold)
-            scores[rows] = self._without(fold).scores(self.matrix_.present[rows])
-        return self._predictions(scores)
+    def _held_out(self, progress: Progress) -> Predictions:
+        return self.cross_validate(self.folds_, progress)
+
+    def _cross_validate(self, folds: Sequence[Fold], progress: Progress) -> list[Predictions]:
+        """Features are extracted once. Which of them are frequent enough is decided in each fold."""
+        parts = []
+        for done, fold in enumerate(folds):
+            progress("Cross-validating MaxEnt", done, len(folds))
+            parts.append(self._predictions(self._fold_model(fold).scores(self.matrix_.present[fold.test])))
+        return parts
+
+    def _state(self) -> State:
+        """Without the features that are too rare to use, which no fold can use either."""
+        used = self.model_.columns
+        return {
+            "names": self.matrix_.names[used].tolist(),
+            "groups": self.matrix_.groups[used],
+            "present": self.matrix_.present[:, used],
+            "weights": self.model_.weights,
+            "bias": self.model_.bias,
+        }
+
+    def _restore(self, state: State) -> None:
+        self.matrix_ = FeatureMatrix(np.array(state["names"], object), state["groups"], state["present"])
+        self.model_ = Linear(np.arange(len(state["names"])), state["weights"], state["bias"])
+        self._fold_models = Memo(self.folds)
 
     def explain(self, target: Example | int) -> Explanation:
+        check_is_fitted(self)
         if isinstance(target, Example):
             model, row = self.model_, self._rows([target])
         else:
-            model, row = self._without(int(self.fold_of_[target])), self.matrix_.present[[target]]
+            fold = next(fold for fold in self.folds_ if target in fold.test)
+            model, row = self._fold_model(fold), self.matrix_.present[[target]]
         present = np.flatnonzero(np.isin(model.columns, row.indices, kind="table"))
         weights = model.weights[present].astype(np.float64)
         scores = weights.sum(axis=0) + model.bias
@@ -113,30 +146,36 @@ class MaxEnt(System):
 
     def embed(self, examples: Sequence[Example], progress: Progress = silent) -> sparse.csr_array:
         """The model's features, each weighted by its rarity and by the width of its prior."""
+        check_is_fitted(self)
+        return self._embedded(self._rows(examples, progress))
+
+    def _embedded(self, rows: sparse.csr_array) -> sparse.csr_array:
         columns = self.model_.columns
-        rarity = np.log1p(len(self.train_) / self.matrix_.present.sum(axis=0)[columns])
-        rows = self._rows(examples, progress)[:, columns]
         if not len(columns):
-            return sparse.csr_array((len(examples), 1), dtype=np.float32)
-        return unit_rows(rows @ sparse.diags_array((rarity * self._widths()[columns]).astype(np.float32)))
+            return sparse.csr_array((rows.shape[0], 1), dtype=np.float32)
+        rarity = np.log1p(len(self.train_) / self.matrix_.present.sum(axis=0)[columns])
+        return unit_rows(rows[:, columns] @ sparse.diags_array((rarity * self._widths()[columns]).astype(np.float32)))
 
     def _rows(self, examples: Sequence[Example], progress: Progress = silent) -> sparse.csr_array:
         return self.matrix_.align(feature_matrix(examples, progress))
 
     def _widths(self) -> np.ndarray:
         """By column; zero for the groups that are switched off."""
-        widths = [PRIOR_WIDTH[group] * self.variance**0.5 * (group in self.groups) for group in GROUPS]
+        widths = [PRIOR_WIDTH[group] * self.variance**0.5 if group in self.groups else 0 for group in GROUPS]
         return np.array(widths, np.float32)[self.matrix_.groups]
+
+    def _train_embedding(self, progress: Progress) -> sparse.csr_array:
+        return self._embedded(self.matrix_.present)
 
     def _predictions(self, scores: np.ndarray) -> Predictions:
         return Predictions(self.labels_, scores.argmax(axis=1), softmax(scores, axis=1))
 
-    def _without(self, fold: int) -> Linear:
-        if fold not in self._fold_models:
-            self._fold_models[fold] = self._learn(self._order[self.fold_of_[self._order] != fold])
-        return self._fold_models[fold]
+    def _fold_model(self, fold: Fold) -> Linear:
+        return self._fold_models.get(digest(fold.train), lambda: self._learn(fold.train))
 
     def _learn(self, rows: np.ndarray) -> Linear:
+        # Ordered by label and content, so that the solver never depends on row order.
+        rows = rows[np.lexsort(([self.train_[row].key for row in rows.tolist()], self.targets_[rows]))]
         present, widths = self.matrix_.present[rows], self._widths()
         columns = np.flatnonzero((present.sum(axis=0) >= self.min_count) & (widths > 0))
         solve = _solve if len(rows) < _SLOW_TO_FIT else _solve_once
@@ -148,9 +187,6 @@ class MaxEnt(System):
 
 def _solve(present: sparse.csr_array, widths: np.ndarray, targets: np.ndarray, labels: int) -> dict[str, np.ndarray]:
     """With one label or no feature there is only the labels' frequency to go by."""
-    from sklearn.exceptions import ConvergenceWarning
-    from sklearn.linear_model import LogisticRegression
-
     weights, bias = np.zeros((len(widths), labels), np.float32), np.full(labels, _UNSEEN_LABEL)
     seen, counts = np.unique(targets, return_counts=True)
     if len(seen) < 2 or not len(widths):

@@ -1,124 +1,210 @@
 """The similarities of any examples to one training set: built in blocks, pruned, and cached on disk."""
 
-import threading
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import NamedTuple, Self
 
 import numpy as np
 
 from relsim_core.caching import array_cache, digest
 from relsim_core.data.dataset import Example
-from relsim_core.encoder.context import context_vectors
+from relsim_core.encoder.context import Standardiser, context_vectors, standardiser
 from relsim_core.mining.evidence import CHANNELS, Source
+from relsim_core.models.base import HELD_OUT, NEAREST, Queries, State
+from relsim_core.models.folds import Fold
 from relsim_core.models.measures import Measure
+from relsim_core.models.memo import Memo
+from relsim_core.models.mention_types import TypeIndex
 from relsim_core.models.neighbours.pruning import Candidates, prune
 from relsim_core.models.neighbours.weights import MAX_K
 from relsim_core.models.similarity import LANES, SCALE, ChannelIndex, Encoded
 from relsim_core.models.threads import in_blocks
 from relsim_core.progress import Progress, silent
 
-_VERSION = 1
+TYPE_DISCOUNT = 4
+"""A similarity is divided by this for each argument whose mention types differ."""
+_VERSION = 2
 # Pruning for a larger k keeps more, so each k uses the least depth that covers it.
-_DEPTHS = (1, 5, 15, MAX_K)
+_DEPTHS = (1, NEAREST, 15, MAX_K)
 _WORTH_STORING = 1_000_000
-_REMEMBERED = 8
 _CONTEXT_STEPS = 1 << 20
 _stored = array_cache("similarities", 4 << 30)
 
 
 @dataclass(frozen=True, eq=False)
-class Queries:
+class EncodedQueries:
     channels: list[Encoded]
     context: np.ndarray | None
+    types: np.ndarray
+    groups: np.ndarray | None
+    """For training examples, the group that each may not see."""
 
 
+class _Search(NamedTuple):
+    """Candidates for up to `depth` neighbours, of some queries among some training examples. None is all."""
+
+    depth: int
+    queries: np.ndarray | None = None
+    among: np.ndarray | None = None
+
+    def run(self, block: np.ndarray, part: slice) -> Candidates:
+        if self.queries is not None:
+            block = block.take(self.queries[(self.queries >= part.start) & (self.queries < part.stop)] - part.start, 1)
+        if self.among is None:
+            return prune(block, self.depth)
+        found = prune(block.take(self.among, axis=2), self.depth)
+        return Candidates(found.starts, self.among[found.positions].astype(np.int32), found.similarities)
+
+
+@dataclass(eq=False)
 class SimilaritySpace:
-    """Knows no label and no weight, so one space serves every setting and every browser tab."""
+    """Knows no label and no weight, so one space serves every setting, fold and browser tab."""
 
-    def __init__(
-        self,
+    train: Sequence[Example]
+    groups: np.ndarray
+    source: Source
+    model: str
+    indexes: list[ChannelIndex]
+    context: tuple[Standardiser, np.ndarray] | None = None
+    """The training sentences' scale and vectors, once a setting has needed them."""
+    _found: Memo = field(default_factory=lambda: Memo(8))
+
+    @classmethod
+    def build(
+        cls,
         train: Sequence[Example],
+        groups: np.ndarray,
         source: Source,
         measure: Measure,
         model: str,
-        progress: Progress = silent,
-    ) -> None:
-        self.train, self.source, self.measure, self.model = train, source, measure, model
-        pairs = [example.pair for example in train]
-        evidence = source.evidence(pairs, progress)
-        self.indexes = [ChannelIndex(channel, measure, evidence, pairs) for channel in CHANNELS]
-        self._train_context: np.ndarray | None = None
-        self._remembered: list[tuple[Sequence[Example] | None, int, bool, Candidates]] = []
-        self._lock = threading.Lock()
+        progress: Progress,
+    ) -> Self:
+        evidence = source.evidence(train, progress)
+        return cls(
+            train, groups, source, model, [ChannelIndex(channel, measure, evidence, train) for channel in CHANNELS]
+        )
 
-    def queries(self, examples: Sequence[Example] | None, context: bool, progress: Progress = silent) -> Queries:
-        """None stands for the training examples themselves."""
-        if context and self._train_context is None:
-            self._train_context = self._context(self.train, progress)
-        if examples is None:
-            return Queries([index.train for index in self.indexes], self._train_context if context else None)
-        pairs = [example.pair for example in examples]
-        evidence = self.source.evidence(pairs, progress)
-        encoded = [index.encode(evidence, pairs) for index in self.indexes]
-        return Queries(encoded, self._context(examples, progress) if context else None)
+    def state(self, context: bool) -> State:
+        state: State = {"indexes": [index.state() for index in self.indexes], "context": None}
+        if context:
+            scale, vectors = self._train_context(silent)
+            state["context"] = {"mean": scale.mean, "spread": scale.spread, "vectors": vectors}
+        return state
 
-    def similarities(self, queries: Queries, part: slice, held_out: bool = False) -> np.ndarray:
+    @classmethod
+    def restored(
+        cls, train: Sequence[Example], groups: np.ndarray, source: Source, measure: Measure, model: str, state: State
+    ) -> Self:
+        stored = zip(CHANNELS, state["indexes"], strict=True)
+        space = cls(train, groups, source, model, [ChannelIndex.restored(channel, measure, s) for channel, s in stored])
+        if context := state["context"]:
+            space.context = Standardiser(model, context["mean"], context["spread"]), context["vectors"]
+        return space
+
+    @cached_property
+    def types(self) -> TypeIndex:
+        return TypeIndex.of(self.train)
+
+    def encode(self, examples: Queries, context: bool, progress: Progress = silent) -> EncodedQueries:
+        if examples is HELD_OUT:
+            vectors = self._train_context(progress)[1] if context else None
+            return EncodedQueries([index.train for index in self.indexes], vectors, self.types.train, self.groups)
+        evidence = self.source.evidence(examples, progress)
+        channels = [index.encode(evidence, examples) for index in self.indexes]
+        vectors = self._context(examples, self._train_context(progress)[0], progress) if context else None
+        return EncodedQueries(channels, vectors, self.types.encode(examples), None)
+
+    def similarities(self, queries: EncodedQueries, part: slice) -> np.ndarray:
         """Shape (channels, queries in `part`, training examples), in millionths."""
         channels = [index.similarities(side, part) for index, side in zip(self.indexes, queries.channels, strict=True)]
-        if queries.context is not None and self._train_context is not None:
-            cosines = queries.context[part] @ self._train_context.T
+        if queries.context is not None:
+            cosines = queries.context[part] @ self._train_context(silent)[1].T
             channels.append(np.rint(cosines.clip(0, 1) * SCALE).astype(np.int32))
         block = np.stack(channels)
-        if held_out:
-            block[:, np.arange(block.shape[1]), np.arange(part.start, part.stop)] = 0
+        if self.types.names:
+            block //= self.discounts(queries, part)
+        if queries.groups is not None:
+            block[:, queries.groups[part, None] == self.groups] = 0
         return block
 
-    def candidates(
-        self, examples: Sequence[Example] | None, k: int, context: bool, progress: Progress = silent
-    ) -> Candidates:
-        """Everything that can be among the k nearest. For None, of each training example among the others."""
-        depth = next(depth for depth in _DEPTHS if depth >= k)
-        examples = None if examples is None else tuple(examples)
-        found = self._recall(examples, depth, context)
-        if found is None:
-            with self._lock:
-                found = self._recall(examples, depth, context)
-                if found is None:
-                    found = self._read_or_build(examples, depth, context, progress)
-                    self._remembered = [(examples, depth, context, found), *self._remembered][:_REMEMBERED]
-        return found
+    def discounts(self, queries: EncodedQueries, part: slice) -> np.ndarray:
+        """Shape (queries in `part`, training examples): what the mention types divide each similarity by."""
+        return np.array([1, TYPE_DISCOUNT, TYPE_DISCOUNT**2], np.int32)[self.types.differences(queries.types[part])]
 
-    def _recall(self, examples: Sequence[Example] | None, depth: int, context: bool) -> Candidates | None:
-        for held, held_depth, held_context, candidates in self._remembered:
-            if (held_depth, held_context) == (depth, context) and (held is examples or held == examples):
-                return candidates
-        return None
+    def candidates(self, examples: Queries, k: int, context: bool, progress: Progress = silent) -> Candidates:
+        """Everything that can be among the k nearest."""
+        examples = examples if examples is HELD_OUT else tuple(examples)
+        # Any prediction needs the `NEAREST` for its confidence, so one pass finds those as well.
+        depths = (1, NEAREST) if k <= NEAREST else (_depth(k),)
+        found = self._found.get(
+            (depths, context, examples), lambda: self._search(examples, list(map(_Search, depths)), context, progress)
+        )
+        return found[depths.index(_depth(k))]
 
-    def _read_or_build(
-        self, examples: Sequence[Example] | None, depth: int, context: bool, progress: Progress
-    ) -> Candidates:
-        queries, held_out = self.queries(examples, context, progress), examples is None
-        count = len(queries.channels[0].rows)
+    def fold_candidates(
+        self, folds: Sequence[Fold], k: int, context: bool, progress: Progress = silent
+    ) -> list[tuple[Candidates, Candidates]]:
+        """For each fold, those of its training examples and of its test examples, among its training examples."""
+        searches = []
+        for fold in folds:
+            searches += [
+                _Search(_depth(k), fold.train, fold.train),
+                _Search(_depth(max(k, NEAREST)), fold.test, fold.train),
+            ]
+        found = self._found.get(
+            (_digest(searches), context), lambda: self._search(HELD_OUT, searches, context, progress)
+        )
+        return list(zip(found[::2], found[1::2], strict=True))
 
-        def build(progress: Progress) -> Candidates:
-            blocks = in_blocks(
-                lambda part: prune(self.similarities(queries, part, held_out), depth),
-                count,
-                LANES * max(1, _WORTH_STORING // (LANES * len(self.train)) // 4),
-                progress,
-                f"Comparing {'training' if held_out else 'new'} examples with the training data",
-            )
-            return Candidates.joined(blocks)
+    def _search(
+        self, examples: Queries, searches: list[_Search], context: bool, progress: Progress
+    ) -> list[Candidates]:
+        queries = self.encode(examples, context, progress)
+        count = len(queries.types)
+
+        def search_block(part: slice) -> list[Candidates]:
+            block = self.similarities(queries, part)
+            return [search.run(block, part) for search in searches]
+
+        def build(progress: Progress) -> dict[str, np.ndarray]:
+            size = LANES * max(1, _WORTH_STORING // (LANES * len(self.train)) // 4)
+            stage = f"Comparing {'training' if examples is HELD_OUT else 'new'} examples with the training data"
+            found = map(Candidates.joined, zip(*in_blocks(search_block, count, size, progress, stage), strict=True))
+            return {f"{name}{n}": array for n, some in enumerate(found) for name, array in vars(some).items()}
 
         if count * len(self.train) <= _WORTH_STORING:
-            return build(silent)
-        # Named by the vectors themselves, so no change of data, source or measure can meet a stale file.
-        vectors = [side.digest for side in [index.train for index in self.indexes] + queries.channels]
-        sentences = (self._train_context, queries.context) if context else ()
-        name = digest(_VERSION, self.measure.dice, depth, held_out, vectors, *sentences)
-        return Candidates(**_stored.get(f"{name}.npz", lambda: vars(build(progress))))
+            arrays = build(silent)
+        else:
+            arrays = _stored.get(f"{self._cache_name(queries, searches)}.npz", lambda: build(progress))
+        return [
+            Candidates(arrays[f"starts{n}"], arrays[f"positions{n}"], arrays[f"similarities{n}"])
+            for n in range(len(searches))
+        ]
 
-    def _context(self, examples: Sequence[Example], progress: Progress) -> np.ndarray:
+    def _cache_name(self, queries: EncodedQueries, searches: list[_Search]) -> str:
+        """From the vectors themselves, so no change of data, source or measure can meet a stale file."""
+        vectors = [side.digest for side in [index.train for index in self.indexes] + queries.channels]
+        sentences = () if queries.context is None else (self._train_context(silent)[1], queries.context)
+        types = TYPE_DISCOUNT, self.types.train, queries.types
+        dice = self.indexes[0].measure.dice
+        return digest(_VERSION, dice, _digest(searches), vectors, queries.groups, *types, *sentences)
+
+    def _train_context(self, progress: Progress) -> tuple[Standardiser, np.ndarray]:
+        if self.context is None:
+            scale = standardiser(self.train, self.model, progress)
+            self.context = scale, self._context(self.train, scale, progress)
+        return self.context
+
+    def _context(self, examples: Sequence[Example], scale: Standardiser, progress: Progress) -> np.ndarray:
         # On this lattice every dot product is exact, so it is the same in any block and at any row.
-        vectors = context_vectors(examples, self.model, progress, reference=self.train)
+        vectors = context_vectors(examples, self.model, progress, reference=scale)
         return np.ascontiguousarray(np.rint(vectors.astype(np.float64) * _CONTEXT_STEPS) / _CONTEXT_STEPS)
+
+
+def _depth(k: int) -> int:
+    return next(depth for depth in _DEPTHS if depth >= k)
+
+
+def _digest(searches: list[_Search]) -> str:
+    return digest(*(part for search in searches for part in search))

@@ -39,7 +39,9 @@ def best_weights(scores: np.ndarray, allowed: Callable[[Weights], bool] | None =
 
 def best_setting(start: Setting, grid_scores: Callable[[Setting], np.ndarray], progress: Progress = silent) -> Setting:
     """The whole grid under each k and way of voting. Ties go to the smaller k, then to the plain vote."""
-    votes = [replace(start, k=k, weighted=weighted) for k in TUNED_KS for weighted in (False, True)[: 1 + (k > 1)]]
+    # One neighbour's vote is the same either way.
+    ways = [(k, weighted) for k in TUNED_KS for weighted in (False, True) if k > 1 or not weighted]
+    votes = [replace(start, k=k, weighted=weighted) for k, weighted in ways]
     grids = []
     for done, setting in enumerate(votes):
         progress("Trying each k and way of voting", done, len(votes))

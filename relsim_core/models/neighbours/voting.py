@@ -5,7 +5,6 @@ at all, goes to the label more frequent in training, and then to the first in th
 """
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 from numba import njit
@@ -28,24 +27,17 @@ class Tally:
 
 
 @dataclass(frozen=True, eq=False)
-class Electorate:
-    """Candidates with their labels."""
-
+class LabelledCandidates:
     candidates: Candidates
     targets: np.ndarray
-    own: np.ndarray
-    """For a query left out of the training data its label, which must not sway a tie; else -1."""
+    """The label of each training example."""
+    frequencies: np.ndarray
+    """Shape (queries, labels): how many training examples of each label a query may see. They settle ties."""
 
-    @cached_property
+    @property
     def _arrays(self) -> tuple[np.ndarray, ...]:
-        labels = self.targets.astype(np.int32)[self.candidates.positions]
-        return (
-            self.candidates.starts,
-            self.candidates.similarities,
-            labels,
-            self.own,
-            np.bincount(self.targets),
-        )
+        candidates = self.candidates
+        return candidates.starts, candidates.similarities, candidates.positions, self.targets, self.frequencies
 
     def choose(self, coefficients: np.ndarray, k: int, weighted: bool) -> np.ndarray:
         """The winning label of each query under each row of coefficients: shape (queries, settings)."""
@@ -53,23 +45,30 @@ class Electorate:
         work = len(coefficients) * max(1, len(self.candidates.positions))
         size = max(1, len(chosen) * _WORK_PER_BLOCK // work)
 
-        def elect(part: slice) -> None:
-            _elect(self._arrays, part.start, part.stop, coefficients, k, weighted, chosen, np.empty((0, 0)))
+        def vote(part: slice) -> None:
+            _vote(self._arrays, part.start, part.stop, coefficients, k, weighted, chosen, np.empty((0, 0)))
 
-        in_blocks(elect, len(chosen), size)
+        in_blocks(vote, len(chosen), size)
         return chosen
 
     def tally(self, coefficients: np.ndarray, k: int, weighted: bool) -> Tally:
         """The whole count under one row of coefficients."""
         chosen = np.empty((len(self.candidates), 1), np.int16)
-        details = np.zeros((len(chosen), len(self._arrays[-1]) + 2))
-        _elect(self._arrays, 0, len(chosen), coefficients, k, weighted, chosen, details)
+        details = np.zeros((len(chosen), self.frequencies.shape[1] + 2))
+        _vote(self._arrays, 0, len(chosen), coefficients, k, weighted, chosen, details)
         return Tally(chosen[:, 0].astype(np.int64), details[:, :-2], details[:, -2], details[:, -1])
+
+
+def frequencies_outside(groups: np.ndarray, targets: np.ndarray, n_labels: int) -> np.ndarray:
+    """Shape (examples, labels): how often each label stands outside each example's group."""
+    cells = (groups.max() + 1) * n_labels
+    inside = np.bincount(groups * n_labels + targets, minlength=cells).reshape(-1, n_labels)
+    return inside.sum(axis=0) - inside[groups]
 
 
 # Scores are whole numbers below 2**53, so floating point is exact however the compiler reorders it.
 @njit(cache=True, nogil=True, fastmath=True)
-def _elect(
+def _vote(
     arrays: tuple,
     first: int,
     stop: int,
@@ -79,18 +78,18 @@ def _elect(
     chosen: np.ndarray,
     details: np.ndarray,
 ) -> None:
-    starts, similarities, labels, own, frequencies = arrays
-    widest = 0
+    starts, similarities, positions, targets, frequencies = arrays
+    n_labels, widest = frequencies.shape[1], 0
     for query in range(first, stop):
         widest = max(widest, starts[query + 1] - starts[query])
     scores, voters = np.empty(widest, np.int64), np.empty(widest, np.int32)
-    votes, standing = np.zeros(len(frequencies), np.int64), np.empty(len(frequencies), np.int64)
+    votes, standing = np.zeros(n_labels, np.int64), np.empty(n_labels, np.int64)
     best = np.empty(k, np.int64)
     for query in range(first, stop):
         start, size = np.uint64(starts[query]), np.uint64(starts[query + 1] - starts[query])
         default = 0
-        for label in range(len(frequencies)):
-            standing[label] = (frequencies[label] - (label == own[query])) * len(frequencies) - label
+        for label in range(n_labels):
+            standing[label] = frequencies[query, label] * n_labels - label
             if standing[label] > standing[default]:
                 default = label
         for setting in range(len(coefficients)):
@@ -126,7 +125,7 @@ def _elect(
             winner, n_voters = default, 0
             for n in range(size):
                 if scores[n] >= last:
-                    label = labels[start + n]
+                    label = targets[positions[start + n]]
                     voters[n_voters] = label
                     n_voters += 1
                     votes[label] += scores[n] if weighted else 1

@@ -76,8 +76,12 @@ class Setting:
             raise RelSimError(f"The context weight must be from 0 to 1; got {self.context}.")
 
     def __str__(self) -> str:
-        extras = ", weighted vote" * self.weighted + f", context {self.context:g}" * bool(self.context)
-        return f"weights {self.weights}, k = {self.k}{extras}"
+        parts = [f"weights {self.weights}", f"k = {self.k}"]
+        if self.weighted:
+            parts.append("weighted vote")
+        if self.context:
+            parts.append(f"context {self.context:g}")
+        return ", ".join(parts)
 
     def coefficients(self, five: np.ndarray | None = None) -> np.ndarray:
         """Shape (settings, channels): this setting's own, or its context weight mixed into each row of `five`."""

@@ -9,25 +9,28 @@ import numpy as np
 from relsim_core.caching import digest
 from relsim_core.data.dataset import Example
 from relsim_core.data.metric import flipped
+from relsim_core.models.folds import members
 
-_SENTENCE_CHARACTERS = 1000
 _LARGEST_GROUP = 1000
 
 
 @dataclass(frozen=True, eq=False)
-class Problem:
+class TrainingSet:
     """The examples stand in the order of their keys. Those are hashes, so any first part is a random sample."""
 
     examples: Sequence[Example]
     targets: np.ndarray
     labels: tuple[str, ...]
     negative: int | None
+    group_numbers: np.ndarray
 
     def __len__(self) -> int:
         return len(self.examples)
 
-    def first(self, count: int) -> "Problem":
-        return Problem(self.examples[:count], self.targets[:count], self.labels, self.negative)
+    def first(self, count: int) -> "TrainingSet":
+        return TrainingSet(
+            self.examples[:count], self.targets[:count], self.labels, self.negative, self.group_numbers[:count]
+        )
 
     @property
     def directed(self) -> bool:
@@ -43,24 +46,19 @@ class Problem:
 
     @cached_property
     def groups(self) -> list[np.ndarray]:
-        """Examples that would give each other away, and are left out together: those from one sentence.
-
-        In a text longer than a sentence, those that mark the same two nominals.
-        """
-        members: dict[tuple, list[int]] = {}
-        for position, example in enumerate(self.examples):
-            spans = sorted((example.modifier_span, example.head_span)) * (len(example.text) > _SENTENCE_CHARACTERS)
-            words = (example.text,) if example.has_sentence else sorted((example.modifier, example.head))
-            members.setdefault((*words, *spans), []).append(position)
-        return [
-            np.array(group[start : start + _LARGEST_GROUP])
-            for group in members.values()
+        """Those of two or more examples, which would give each other away and are left out together."""
+        groups = [
+            group[start : start + _LARGEST_GROUP]
+            for group in members(self.group_numbers)
             for start in range(0, len(group) - 1, _LARGEST_GROUP)
         ]
+        return sorted(groups, key=lambda group: group[0])
 
     def group_of(self, position: int) -> np.ndarray:
         return next((group for group in self.groups if position in group), np.array([position]))
 
     @cached_property
     def digest(self) -> str:
-        return digest([example.key for example in self.examples], self.targets, self.labels, self.negative)
+        keys = [(example.key, example.types) for example in self.examples]
+        groups = [group.tolist() for group in self.groups]
+        return digest(keys, self.targets, self.labels, self.negative, groups)

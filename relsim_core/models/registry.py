@@ -1,0 +1,38 @@
+"""The systems by name. A new one needs its own package and one entry here."""
+
+from pkgutil import resolve_name
+from typing import TYPE_CHECKING, NamedTuple
+
+from relsim_core.errors import RelSimError
+
+if TYPE_CHECKING:
+    from relsim_core.models.base import System
+
+
+class Entry(NamedTuple):
+    path: str
+    """Its class, within `relsim_core.models`. A command imports only the system that it uses."""
+    about: str
+
+
+SYSTEMS = {
+    "neighbours": Entry(
+        "neighbours.system:Neighbours", "Paper A: nearest neighbours by mined hypernyms, co-hyponyms and paraphrases."
+    ),
+    "kernel": Entry(
+        "kernel.system:Kernel",
+        "Kernel ridge regression on the sentence, read by a frozen language model. The most accurate.",
+    ),
+    "maxent": Entry(
+        "maxent.system:MaxEnt", "Paper B: MaxEnt on words, tags and grammar clusters. Needs no language model."
+    ),
+}
+DEFAULT_SYSTEM = "neighbours"
+MOST_ACCURATE = "kernel"
+"""Of those that need no fine-tuning."""
+
+
+def system_class(name: str) -> type["System"]:
+    if name not in SYSTEMS:
+        raise RelSimError(f"Unknown system {name!r}. Choose from: {', '.join(SYSTEMS)}.")
+    return resolve_name(f"{__package__}.{SYSTEMS[name].path}")
