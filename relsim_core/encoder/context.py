@@ -60,7 +60,11 @@ class Standardiser:
         """Shape (examples, PARTS, width), float32: each part standardised and of length 1."""
         if not len(examples):
             return np.empty((0, *self.mean.shape), dtype=np.float32)
-        parts = np.subtract(context_features(examples, self.model, progress), self.mean, dtype=np.float32)
+        return self.standardised(context_features(examples, self.model, progress))
+
+    def standardised(self, features: np.ndarray) -> np.ndarray:
+        """`unit_parts` from `context_features`."""
+        parts = np.subtract(features, self.mean, dtype=np.float32)
         parts /= self.spread
         return _unit(parts)
 
@@ -76,14 +80,19 @@ def context_vectors(
     examples: Sequence[Example],
     model: str = DEFAULT_MODEL,
     progress: Progress = silent,
-    reference: Sequence[Example] | None = None,
+    reference: Sequence[Example] | Standardiser | None = None,
 ) -> np.ndarray:
     """Shape (examples, width), float32, of unit length: a label-free view for finding neighbours.
 
-    Give the training examples as `reference`. Without one nothing is centred, and all cosines are high.
+    Give the training examples, or their standardiser, as `reference`. Without one nothing is centred, and
+    all cosines are high.
     """
     encode_missing(examples, model, progress)
-    scaler = standardiser(reference, model, progress) if reference else None
+    scaler = None
+    if isinstance(reference, Standardiser):
+        scaler = reference
+    elif reference:
+        scaler = standardiser(reference, model, progress)
     blocks = []
     for start in range(0, max(len(examples), 1), _BLOCK):
         some = examples[start : start + _BLOCK]
