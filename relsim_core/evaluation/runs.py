@@ -1,7 +1,6 @@
 """A fitted system on a task, and its predictions for each part."""
 
 import copy
-from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -117,7 +116,8 @@ class Run:
             return self.outcome("folds", progress)
         if "retuned" not in self._outcomes:
             untuned = copy.copy(self.system).set_params(**dict.fromkeys(self.given_options))
-            self._outcomes["retuned"] = Run(self.task, untuned).outcome("folds", progress)
+            outcome = Run(self.task, untuned).outcome("folds", progress)
+            self._outcomes["retuned"] = replace(outcome, method=f"{outcome.method}, weights tuned in each fold")
         return self._outcomes["retuned"]
 
     def unseen_nouns(self, progress: Progress = silent) -> Outcome | None:
@@ -140,15 +140,11 @@ class Run:
         return self._outcomes["lexical"]
 
     def majority(self) -> Outcome:
-        """Always answering the commonest label of training or, in folds, of each fold's training."""
+        """Always answering the commonest training label; of several, the first in the alphabet."""
         part, examples = scored_part(self.task)
-        labels = np.array([example.label for example in self.task.train], object)
-        answers = np.full(len(examples), _commonest(labels), object)
-        if part == "folds":
-            for fold in self.protocol.folds:
-                answers[fold.test] = _commonest(labels[fold.train])
+        commonest = self.system.labels_[np.bincount(self.system.targets_).argmax()]
         ids = [example.uid for example in examples]
-        return self._scored(part, Predictions.of_labels(answers.tolist(), ids, "majority label"))
+        return self._scored(part, Predictions.of_labels([commonest] * len(ids), ids, "majority label"))
 
     def without_each_channel(self, progress: Progress = silent) -> dict[str, Outcome]:
         """The headline with one channel left out, and whatever is tuned tuned again."""
@@ -204,8 +200,3 @@ def fitted_to(task: Task, system: System, progress: Progress = silent) -> System
     if fresh.metric is None and task.metric != default_metric(task.labels):
         fresh.set_params(metric=task.metric)
     return fresh.fit(task.train, progress=progress)
-
-
-def _commonest(labels: np.ndarray) -> str:
-    counts = Counter(labels.tolist())
-    return min(counts, key=lambda label: (-counts[label], label))

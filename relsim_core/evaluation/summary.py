@@ -39,6 +39,8 @@ class Evaluation:
 
     dataset: Dataset
     runs: Sequence[Run]
+    folds_too: bool = False
+    """Whether folds were asked for although there is a part to score."""
 
     @property
     def outcomes(self) -> list[Outcome]:
@@ -76,6 +78,15 @@ class Evaluation:
         found = [outcome for run in self.runs if (outcome := run.unseen_nouns(progress))]
         return found if len(found) == len(self.runs) else []
 
+    def other_figures(self, progress: Progress = silent) -> dict[str, list[Outcome]]:
+        """What must stand beside the headline, each by task: `unseen_nouns`, `folds` and `retuned` where they apply."""
+        figures = {"unseen_nouns": self.unseen_nouns(progress)}
+        if self.folds_too:
+            figures["folds"] = [run.outcome("folds", progress) for run in self.runs]
+        if all(run.main_part == "folds" and run.given_options for run in self.runs):
+            figures["retuned"] = [run.honest_estimate(progress) for run in self.runs]
+        return {name: outcomes for name, outcomes in figures.items() if outcomes}
+
     @property
     def caveat(self) -> str:
         remarks = []
@@ -108,7 +119,7 @@ class Evaluation:
         return answers
 
     def to_dict(self) -> dict[str, Any]:
-        unseen = self.unseen_nouns()
+        others = {name: {"method": found[0].method, **describe(found)} for name, found in self.other_figures().items()}
         return {
             "data": self.dataset.name,
             "system": self.name,
@@ -118,7 +129,7 @@ class Evaluation:
             **describe(self.outcomes),
             "majority": self.majority,
             "left_out": self.left_out,
-            "unseen_nouns": {"method": unseen[0].method, **describe(unseen)} if unseen else None,
+            **others,
             "caveat": self.caveat,
             "tasks": {run.task.name: _task_report(run) for run in self.runs},
         }
@@ -158,20 +169,20 @@ def evaluate(
     dataset: Dataset,
     system: SystemLike | Callable[[Task], SystemLike] | None = None,
     progress: Progress = silent,
-    split: str = "random",
+    split: str | None = None,
     with_dev: bool = False,
 ) -> Evaluation:
     """Fit a copy of `system` (by default `Neighbours()`) to each task, or the system that a function gives for it.
 
-    Any scikit-learn classifier whose `X` is a list of examples will do. `split` makes the folds where there is no
-    test part, and `with_dev` adds the dev part to training.
+    Any scikit-learn classifier whose `X` is a list of examples will do. `split` makes the folds, which give the
+    score where there is no test or dev part, and else stand beside it. `with_dev` adds the dev part to training.
     """
     runs = []
     for task in dataset.tasks:
         chosen = system(task) if callable(system) else system
-        runs.append(Run.fit(prepare(task, split, with_dev), as_system(chosen), progress))
+        runs.append(Run.fit(prepare(task, split or "random", with_dev), as_system(chosen), progress))
         runs[-1].outcome(progress=progress)
-    return Evaluation(dataset, runs)
+    return Evaluation(dataset, runs, folds_too=bool(split) and any(run.main_part != "folds" for run in runs))
 
 
 def as_system(given: SystemLike | None) -> System:

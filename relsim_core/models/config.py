@@ -3,6 +3,7 @@
 import json
 from collections.abc import Hashable, Mapping
 from dataclasses import asdict, dataclass, fields, is_dataclass, replace
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
 from relsim_core.data.metric import Metric
@@ -45,6 +46,9 @@ class Config:
     ) -> Self:
         """From the choices that the commands and the sidebar offer."""
         system, model = system.lower(), model or DEFAULT_MODEL
+        if Path(model).expanduser().is_dir():
+            # A saved model or a printed command must find it from any folder.
+            model = str(Path(model).expanduser().resolve())
         return cls(system, model, system_class(system).choose_source(source, model, corpus), metric)
 
     @classmethod
@@ -61,6 +65,8 @@ class Config:
             raise RelSimError(
                 f"The {self.system} system takes no option {unknown[0]!r}. It takes: {', '.join(defaults) or 'none'}."
             )
+        for name, value in given.items():
+            _check_kind(name, value, defaults.get(name))
         merged = dict(self.options) | given
         changed = {name: value for name, value in merged.items() if value not in (None, defaults.get(name))}
         return replace(self, options=tuple(sorted(changed.items())))
@@ -129,6 +135,13 @@ def _frozen(value: Any) -> Hashable:
         return str(value)
     # A grid search hands over NumPy's numbers.
     return value.item() if hasattr(value, "item") else value
+
+
+def _check_kind(name: str, value: Hashable, default: Hashable) -> None:
+    kinds = {bool: "true or false", int: "a whole number", float: "a number", str: "text", tuple: "a list"}
+    accepted = (int, float) if isinstance(default, float) else type(default)
+    if value is not None and type(default) in kinds and not isinstance(value, accepted):
+        raise RelSimError(f"The option {name!r} takes {kinds[type(default)]}; got {value!r}.")
 
 
 def _source_arguments(source: Mapping[str, Any]) -> list[str]:

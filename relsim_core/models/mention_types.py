@@ -33,6 +33,13 @@ class TypeIndex:
             counts += (ours[:, None] != theirs) & (ours[:, None] != _UNTYPED) & (theirs != _UNTYPED)
         return counts
 
+    def kernel(self, encoded: np.ndarray) -> np.ndarray:
+        """Shape (examples, training examples): 1 where both types agree, 2/3 where one does, and else 1/3."""
+        agreeing = np.ones((len(encoded), len(self.train)), np.int8)
+        for ours, theirs in zip(encoded.T, self.train.T, strict=True):
+            agreeing += ours[:, None] == theirs
+        return np.divide(agreeing, 3, dtype=np.float32)
+
 
 def _codes(examples: Sequence[Example], names: Sequence[str]) -> np.ndarray:
     code = {"": _UNTYPED} | {name: i for i, name in enumerate(names)}

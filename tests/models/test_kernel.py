@@ -13,7 +13,7 @@ from relsim_core.encoder import context
 from relsim_core.errors import RelSimError
 from relsim_core.mining.evidence import Evidence, Vectors, pair_key, pairs_of
 from relsim_core.models.kernel import fit as kernel_fit
-from relsim_core.models.kernel import system as kernel
+from relsim_core.models.kernel import prompted as kernel
 from relsim_core.models.kernel.space import ContextSpace
 from relsim_core.models.kernel.system import Kernel
 from relsim_core.models.kernel.tuning import SettingsScorer
@@ -142,11 +142,13 @@ def test_leave_one_out_equals_refitting_with_flipped_copies_written_out():
     for row, example in enumerate(train):
         keep = np.flatnonzero([other.text != example.text for other in both])
         coefficients = np.linalg.solve(gram[np.ix_(keep, keep)] + settings.ridge * np.eye(len(keep)), goals[keep])
-        np.testing.assert_allclose(system._held_out_scores[row], (gram[row, keep] @ coefficients)[:-1], atol=1e-4)
+        np.testing.assert_allclose(
+            system.variant_._held_out_scores[row], (gram[row, keep] @ coefficients)[:-1], atol=1e-4
+        )
 
 
 def test_tuning_judges_the_very_model_that_is_fitted():
-    system = fit(examples(60), blind=False)
+    system = fit(examples(60), blind=False).variant_
     tried = SettingsScorer(system._training, system.model, system._mined).held_out(system.settings_)
     np.testing.assert_allclose(tried[system._position], system._held_out_scores, atol=1e-4)
 

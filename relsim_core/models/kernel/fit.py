@@ -24,7 +24,7 @@ def solve_kernel(training: TrainingSet, space: KernelSpace, progress: Progress) 
     ridge, groups = space.settings.ridge, training.groups
     goals = [codes[training.targets] for codes in training.label_codes(space.settings.flip)]
     progress("Fitting the kernel", 0, len(goals) + 1)
-    grams = space.rows(None)[: len(goals)]
+    grams = space.gram()[: len(goals)]
     rows = _all_rows(training, space, len(goals), len(grams[0]), progress) if len(grams[0]) < len(training) else None
     solutions: list[Solution] = []
     for half, goal in enumerate(goals):

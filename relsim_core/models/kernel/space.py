@@ -1,17 +1,24 @@
 """The kernel between two sets of examples."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 
 from relsim_core.caching import digest
 from relsim_core.data.dataset import Example
-from relsim_core.encoder.context import standardiser
+from relsim_core.encoder.context import Standardiser, standardiser
 from relsim_core.encoder.language_model import DEFAULT_MODEL
 from relsim_core.mining.evidence import Source
+from relsim_core.models.base import State
 from relsim_core.models.kernel.settings import MINED_CHANNELS, Settings
 from relsim_core.models.measures import MEASURES
+from relsim_core.models.mention_types import TypeIndex
+from relsim_core.models.similarity import SCALE, ChannelIndex, Encoded
 from relsim_core.progress import Progress, silent
+
+_MEASURE = MEASURES["cosine-tfidf"]
 
 
 def radial(cosines: np.ndarray, settings: Settings) -> np.ndarray:
@@ -28,17 +35,22 @@ class ContextSpace:
 
     def __init__(
         self,
-        reference: Sequence[Example],
+        reference: Sequence[Example] | Standardiser,
         model: str = DEFAULT_MODEL,
         progress: Progress = silent,
         settings: Settings | None = None,
     ) -> None:
         self.settings = settings or Settings()
-        self._standardiser = standardiser(reference, model, progress)
+        self._standardiser = (
+            reference if isinstance(reference, Standardiser) else standardiser(reference, model, progress)
+        )
 
     def embed(self, examples: Sequence[Example], progress: Progress = silent) -> np.ndarray:
         """Shape (examples, d), float32. Flipping an example negates the last third and keeps the rest."""
-        parts = self._standardiser.unit_parts(examples, progress)
+        return self.points(self._standardiser.unit_parts(examples, progress))
+
+    def points(self, parts: np.ndarray) -> np.ndarray:
+        """`embed`, from standardised features, which it overwrites."""
         parts *= np.sqrt(np.array(self.settings.context_weights, dtype=np.float32))[:, None]
         for point in np.array_split(parts, len(parts) // 64 + 1):
             first, second = point[:, 0:4:2] * 0.5**0.5, point[:, 1:4:2] * 0.5**0.5
@@ -60,40 +72,58 @@ class ContextSpace:
         return radial(straight, self.settings), radial(flipped, self.settings)
 
 
+@dataclass(frozen=True, eq=False)
 class MinedSpace:
-    """TF.IDF cosines with `landmarks` on some mined channels. With no channel, nothing is mined."""
+    """TF.IDF cosines with the landmarks on some mined channels. With no channel, nothing is mined."""
 
-    def __init__(
-        self, landmarks: Sequence[Example], names: Iterable[str], source: Source, progress: Progress = silent
-    ) -> None:
-        self._source, self._indexes = source, {}
-        if names := list(names):
-            # numba takes half a second to import.
-            from relsim_core.models.similarity import ChannelIndex
+    source: Source
+    indexes: dict[str, ChannelIndex]
 
-            evidence = source.evidence(landmarks, progress)
-            measure = MEASURES["cosine-tfidf"]
-            self._indexes = {name: ChannelIndex(MINED_CHANNELS[name], measure, evidence, landmarks) for name in names}
+    @classmethod
+    def build(cls, landmarks: Sequence[Example], names: Iterable[str], source: Source, progress: Progress) -> Self:
+        if not (names := list(names)):
+            return cls(source, {})
+        evidence = source.evidence(landmarks, progress)
+        return cls(source, {name: ChannelIndex(MINED_CHANNELS[name], _MEASURE, evidence, landmarks) for name in names})
+
+    def state(self) -> State:
+        return {name: index.state() for name, index in self.indexes.items()}
+
+    @classmethod
+    def restored(cls, source: Source, state: State) -> Self:
+        return cls(source, {name: ChannelIndex.restored(MINED_CHANNELS[name], _MEASURE, state[name]) for name in state})
 
     def prepare(self, examples: Sequence[Example], progress: Progress) -> None:
         """Mine what these examples lack in one go, rather than block by block."""
-        if self._indexes:
-            self._source.evidence(examples, progress)
+        if self.indexes:
+            self.source.evidence(examples, progress)
 
-    def cosines(self, examples: Sequence[Example] | None) -> Iterable[tuple[str, np.ndarray]]:
-        """Each channel's name and cosines, shape (examples, landmarks). None stands for the landmarks."""
-        if not self._indexes:
-            return
-        from relsim_core.models.similarity import SCALE
+    def cosines(self, examples: Sequence[Example]) -> Iterator[tuple[str, np.ndarray]]:
+        """Each channel's name and cosines, shape (examples, landmarks)."""
+        if self.indexes:
+            evidence = self.source.evidence(examples)
+            for name, index in self.indexes.items():
+                yield name, _cosines(index, index.encode(evidence, examples))
 
-        evidence = None if examples is None else self._source.evidence(examples)
-        for name, index in self._indexes.items():
-            queries = index.train if evidence is None else index.encode(evidence, examples or ())
-            yield name, np.divide(index.similarities(queries), SCALE, dtype=np.float32)
+    def own_cosines(self) -> Iterator[tuple[str, np.ndarray]]:
+        """The same among the landmarks."""
+        return ((name, _cosines(index, index.train)) for name, index in self.indexes.items())
 
     def digest(self) -> str:
         """Of the landmarks' vectors themselves, which a corpus or a struck term can change."""
-        return digest([index.train.digest for index in self._indexes.values()])
+        return digest([index.train.digest for index in self.indexes.values()])
+
+
+def _cosines(index: ChannelIndex, queries: Encoded) -> np.ndarray:
+    return np.divide(index.similarities(queries), SCALE, dtype=np.float32)
+
+
+def scale_by_types(straight: np.ndarray, flipped: np.ndarray | None, types: TypeIndex, encoded: np.ndarray) -> None:
+    """Multiply the context kernel by one on mention types, in place. Untyped training data changes nothing."""
+    if types.names:
+        straight *= types.kernel(encoded)
+        if flipped is not None:
+            flipped *= types.kernel(encoded[:, ::-1])
 
 
 def halves(straight: np.ndarray, flipped: np.ndarray | None, flip: float) -> list[np.ndarray]:
@@ -113,18 +143,36 @@ def halves(straight: np.ndarray, flipped: np.ndarray | None, flip: float) -> lis
 class KernelSpace:
     """The whole kernel between any examples and the landmarks, over context and mined channels."""
 
-    def __init__(self, landmarks: Sequence[Example], settings: Settings, model: str, mined: MinedSpace) -> None:
+    def __init__(
+        self,
+        landmarks: Sequence[Example],
+        features: np.ndarray,
+        scale: Standardiser,
+        settings: Settings,
+        mined: MinedSpace,
+    ) -> None:
+        """`features` are the landmarks' `context_features`."""
         self.settings, self.mined = settings, mined
-        self._context = ContextSpace(landmarks, model, settings=settings)
-        self._points = self._context.embed(landmarks)
+        self._context = ContextSpace(scale, settings=settings)
+        self._points = self._context.points(scale.standardised(features))
+        self._types = TypeIndex.of(landmarks)
 
-    def rows(self, examples: Sequence[Example] | None) -> list[np.ndarray]:
-        """The kernel's `halves`, each of shape (examples, landmarks). None stands for the landmarks."""
-        points = self._points if examples is None else self._context.embed(examples)
+    def rows(self, examples: Sequence[Example]) -> list[np.ndarray]:
+        """The kernel's `halves`, each of shape (examples, landmarks)."""
+        return self._halves(self._context.embed(examples), self._types.encode(examples), self.mined.cosines(examples))
+
+    def gram(self) -> list[np.ndarray]:
+        """The same among the landmarks."""
+        return self._halves(self._points, self._types.train, self.mined.own_cosines())
+
+    def _halves(
+        self, points: np.ndarray, types: np.ndarray, mined: Iterable[tuple[str, np.ndarray]]
+    ) -> list[np.ndarray]:
         if self.settings.flip:
             straight, flipped = self._context.kernels(points, self._points)
         else:
             straight, flipped = self._context.kernel(points, self._points), None
-        for name, cosines in self.mined.cosines(examples):
+        scale_by_types(straight, flipped, self._types, types)
+        for name, cosines in mined:
             straight += self.settings.mined_shares[name] * cosines
         return halves(straight, flipped, self.settings.flip)

@@ -1,6 +1,6 @@
 """Choose the `kernel` system's settings by leave-one-out on the training data."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import replace
 
 import numpy as np
@@ -9,9 +9,10 @@ from relsim_core.encoder.context import standardiser
 from relsim_core.encoder.context_encoder import FLIPPED_PARTS
 from relsim_core.models.kernel.calibration import Calibration
 from relsim_core.models.kernel.ridge import solve
-from relsim_core.models.kernel.settings import CONTEXT_CHANNELS, MINED_CHANNELS, Settings
-from relsim_core.models.kernel.space import MinedSpace, halves, radial
+from relsim_core.models.kernel.settings import CONTEXT_CHANNELS, Settings, all_weights
+from relsim_core.models.kernel.space import MinedSpace, halves, radial, scale_by_types
 from relsim_core.models.kernel.training_set import TrainingSet
+from relsim_core.models.mention_types import TypeIndex
 from relsim_core.progress import Progress, silent
 
 SAMPLE = 1500
@@ -26,19 +27,21 @@ _FLIP = 0.9
 Step = Callable[[Settings], Settings]
 
 
-def starting_settings(training: TrainingSet) -> Settings:
-    settings = Settings(flip=_FLIP if training.directed else 0)
+def starting_settings(training: TrainingSet, without: Collection[str]) -> Settings:
+    weights = dict(Settings().weights)
     if len(training) <= MINED_UP_TO:
-        return replace(settings, weights={**settings.weights, "paraphrases": _PARAPHRASE_WEIGHT})
-    return settings
+        weights["paraphrases"] = _PARAPHRASE_WEIGHT
+    return Settings(all_weights(weights, without), flip=_FLIP if training.directed else 0)
 
 
-def choose_settings(training: TrainingSet, model: str, mined: MinedSpace, progress: Progress = silent) -> Settings:
+def choose_settings(
+    training: TrainingSet, model: str, mined: MinedSpace, without: Collection[str], progress: Progress = silent
+) -> Settings:
     """Change one setting at a time, for as long as that clearly lowers the leave-one-out log loss."""
+    best = starting_settings(training, without)
     scorer = SettingsScorer(training.first(SAMPLE), model, mined)
-    best = starting_settings(training)
     losses = scorer.losses(best)
-    knobs = list(_knobs(with_mined=bool(scorer.mined)))
+    knobs = list(_knobs([name for name in (*CONTEXT_CHANNELS.values(), *scorer.mined) if name not in without]))
     for done, directions in enumerate(knobs):
         progress("Choosing settings by leave-one-out", done, len(knobs))
         start = best
@@ -55,7 +58,8 @@ class SettingsScorer:
     """Keeps each channel's cosines, so that trying a setting costs one solve."""
 
     def __init__(self, training: TrainingSet, model: str, mined: MinedSpace) -> None:
-        self.training, self.mined = training, dict(mined.cosines(None))
+        self.training, self.mined = training, dict(mined.own_cosines())
+        self._types = TypeIndex.of(training.examples)
         parts = standardiser(training.examples, model).unit_parts(training.examples).swapaxes(0, 1)
         self._straight = np.stack([part @ part.T for part in parts])
         self._flipped = np.stack([part @ parts[other].T for part, other in zip(parts, FLIPPED_PARTS, strict=True)])
@@ -63,10 +67,11 @@ class SettingsScorer:
     def held_out(self, settings: Settings) -> np.ndarray:
         weights = np.array(settings.context_weights, dtype=np.float32)
         straight, flipped = radial(np.tensordot(weights, self._straight, 1), settings), None
-        for name, share in settings.mined_shares.items():
-            straight += share * self.mined[name]
         if settings.flip:
             flipped = radial(np.tensordot(np.sqrt(weights * weights[FLIPPED_PARTS]), self._flipped, 1), settings)
+        scale_by_types(straight, flipped, self._types, self._types.train)
+        for name, share in settings.mined_shares.items():
+            straight += share * self.mined[name]
         training = self.training
         systems = zip(halves(straight, flipped, settings.flip), training.label_codes(settings.flip), strict=False)
         scores = [solve(k, codes[training.targets], settings.ridge, training.groups).held_out for k, codes in systems]
@@ -83,7 +88,7 @@ def _clearly_less(new: np.ndarray, old: np.ndarray) -> bool:
     return bool(gains.sum() > STANDARD_ERRORS * gains.std() * np.sqrt(len(gains)) + 1)
 
 
-def _knobs(with_mined: bool) -> Iterator[tuple[Step, Step]]:
+def _knobs(channels: list[str]) -> Iterator[tuple[Step, Step]]:
     """For each setting, a step up and a step down."""
     for name, ladder in (
         ("flip", (0.0, 0.5, _FLIP)),
@@ -91,7 +96,7 @@ def _knobs(with_mined: bool) -> Iterator[tuple[Step, Step]]:
         ("sharpness", (0.5, 1.0, 1.5, 2.2, 3.2)),
     ):
         yield _setting_step(name, ladder, 1), _setting_step(name, ladder, -1)
-    for name in (*CONTEXT_CHANNELS.values(), *(MINED_CHANNELS if with_mined else ())):
+    for name in channels:
         yield _weight_step(name, 2), _weight_step(name, 0.5)
 
 

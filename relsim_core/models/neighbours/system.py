@@ -239,7 +239,9 @@ class Neighbours(System):
         return self.train_, self.example_groups_, source, measure_named(self.measure), self.model
 
     def _given_setting(self) -> Setting:
-        weights = Weights.parse(self.weights) if isinstance(self.weights, str) else self.weights or Weights()
+        weights = self.weights or Weights()
+        if not isinstance(weights, Weights):
+            weights = Weights.parse(str(weights))
         return Setting(weights, self.k, self.weighted, self.context)
 
     def _coefficients(self, five: np.ndarray | None = None) -> np.ndarray:

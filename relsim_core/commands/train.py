@@ -1,0 +1,113 @@
+"""`relsim train` and `relsim predict`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from relsim_core.commands._choices import (
+    Assignments,
+    Corrected,
+    MeasureName,
+    MetricName,
+    MorePatterns,
+    Negative,
+    SettingsName,
+    SourceName,
+    SystemChoices,
+    TaskName,
+    TrainedSystem,
+    chosen_data,
+)
+from relsim_core.commands._shared import Corpus, Data, Model, SkipBad, check_output, progress_bar, write_dataset
+from relsim_core.errors import RelSimError
+from relsim_core.models.registry import MOST_ACCURATE
+from relsim_core.wording import counted
+
+if TYPE_CHECKING:
+    from relsim_core.data.dataset import Dataset
+    from relsim_core.models import saved_model
+
+app = typer.Typer()
+
+
+@app.command()
+def train(
+    data: Data,
+    out: Annotated[Path, typer.Option(metavar="MODEL", help="The file to write, such as relations.relsim.")],
+    task: TaskName = None,
+    system: TrainedSystem = None,
+    measure: MeasureName = None,
+    settings: SettingsName = None,
+    assignments: Assignments = None,
+    metric: MetricName = None,
+    negative: Negative = None,
+    model: Model = None,
+    corpus: Corpus = None,
+    source: SourceName = None,
+    more_patterns: MorePatterns = False,
+    corrected: Corrected = False,
+    skip_bad: SkipBad = False,
+) -> None:
+    """Fit a system on all labelled data but the test part, and save it."""
+    from relsim_core.models.saved_model import save
+
+    check_output(out, data, corpus, model)
+    dataset = chosen_data(data, None, skip_bad, task, corrected)
+    options = {"measure": measure}
+    choices = SystemChoices(
+        system, settings, options, assignments, model, source, corpus, more_patterns, None, corrected, metric, negative
+    )
+    trained = _trained(dataset, choices)
+    save(trained, out)
+    fitted = list(trained.systems.values())
+    examples = counted(sum(len(each.train_) for each in fitted), "example")
+    typer.echo(f"Wrote {out}: {fitted[0].name}, trained on {examples}, whose text it holds.")
+
+
+@app.command()
+def predict(
+    data: Annotated[str, typer.Argument(metavar="MODEL", help="What `train` wrote, or DATA to train on first.")],
+    unlabelled: Annotated[Path, typer.Argument(help="The examples to label, in any format.")],
+    out: Annotated[Path, typer.Option(help="A .csv, .tsv, .xlsx, .jsonl, .json or .txt file.")],
+    task: TaskName = None,
+    system: TrainedSystem = None,
+    measure: MeasureName = None,
+    settings: SettingsName = None,
+    assignments: Assignments = None,
+    model: Model = None,
+    corpus: Corpus = None,
+    source: SourceName = None,
+    more_patterns: MorePatterns = False,
+    corrected: Corrected = False,
+    skip_bad: SkipBad = False,
+) -> None:
+    """Label new examples, each with a confidence and its nearest neighbour."""
+    from relsim_core.data.writing import format_for
+    from relsim_core.evaluation.prediction import label_dataset
+    from relsim_core.models.saved_model import is_model, load
+
+    format_for(out)
+    check_output(out, data, unlabelled, corpus, model)
+    new = chosen_data(str(unlabelled), None, skip_bad)
+    if not is_model(data):
+        options = {"measure": measure}
+        choices = SystemChoices(
+            system, settings, options, assignments, model, source, corpus, more_patterns, None, corrected
+        )
+        trained = _trained(chosen_data(data, None, skip_bad, task, corrected), choices)
+    elif any((system, measure, settings, assignments, model, corpus, source, more_patterns, corrected)):
+        raise RelSimError(f"{data} is trained already. Give the options that choose a system to `relsim train`.")
+    else:
+        trained = load(data).only(task) if task else load(data)
+    with progress_bar() as progress:
+        labelled = label_dataset(trained.training, new, lambda one: trained.systems[one.name], progress)
+    write_dataset(labelled, out)
+
+
+def _trained(dataset: "Dataset", choices: SystemChoices) -> "saved_model.Model":
+    from relsim_core.evaluation import training
+
+    configs = choices.configs(dataset, MOST_ACCURATE)
+    with progress_bar() as progress:
+        return training.train(dataset, lambda task: configs[task.name], progress)
