@@ -24,11 +24,12 @@ def pickable(html: str, key: str, on_pick: Callable[[str], None] | None = None) 
 
 
 def attributes(pick: str | None, selected: bool = False, tooltip: str = "") -> str:
-    return (
-        (f' data-pick="{escape(pick)}"' if pick is not None else "")
-        + ' aria-pressed="true"' * selected
-        + f' title="{escape(tooltip)}"' * bool(tooltip)
-    )
+    marks = "" if pick is None else f' data-pick="{escape(pick)}"'
+    if selected:
+        marks += ' aria-pressed="true"'
+    if tooltip:
+        marks += f' title="{escape(tooltip)}"'
+    return marks
 
 
 def bars(

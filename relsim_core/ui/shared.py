@@ -34,15 +34,21 @@ def progress_bar() -> Iterator[Progress]:
         if done and (now - started < _QUIET_SECONDS or now - drawn < 0.1):
             return
         left = (now - since) * (total - done) / (done - first) if done > first else 0
-        estimate = f", about {left / 60:.0f} min left" if left > 90 else f", about {left:.0f} s left" * (left > 2)
+        text = f"{stage}: {done:,} of {total:,}{_time_left(left)}" if total > 1 else stage
         place, drawn = place or _place(), now
-        place.progress(min(1.0, done / max(total, 1)), stage + f": {done:,} of {total:,}{estimate}" * (total > 1))
+        place.progress(min(1.0, done / max(total, 1)), text)
 
     try:
         yield report
     finally:
         if place:
             place.empty()
+
+
+def _time_left(seconds: float) -> str:
+    if seconds > 90:
+        return f", about {seconds / 60:.0f} min left"
+    return f", about {seconds:.0f} s left" if seconds > 2 else ""
 
 
 def reserve_progress_place() -> None:
@@ -79,3 +85,8 @@ class Shared:
                 with progress_bar() as progress:
                     slot.value = build(progress)
         return slot.value
+
+    def has(self, key: Hashable) -> bool:
+        """Whether `get` would answer at once."""
+        with self._lock:
+            return key in self._slots and self._slots[key].value is not _UNSET

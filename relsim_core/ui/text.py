@@ -21,7 +21,8 @@ def sentence_html(example: Example, margin: int | None = None) -> str:
     """The text with its arguments marked. `margin` keeps about that many characters before the first."""
     first = min(example.modifier_span, example.head_span)[0]
     start = 0 if margin is None else example.text.rfind(" ", 0, max(0, first - margin)) + 1
-    return "…" * (start > 0) + marked_html(example.text, argument_marks(example), start)
+    marked = marked_html(example.text, argument_marks(example), start)
+    return f"…{marked}" if start else marked
 
 
 def marked_html(text: str, marks: Iterable[tuple[Span, str]], start: int = 0) -> str:

@@ -1,25 +1,32 @@
 """Choose and mine a corpus."""
 
+from pathlib import Path
+
 import pandas as pd
 import streamlit as st
 from rich import filesize
 
+from relsim_core.errors import RelSimError
 from relsim_core.evaluation.tables import Table
-from relsim_core.mining.corpus import CorpusSource, save_corpus, saved_corpus
-from relsim_core.mining.corpus.settings import keep_upload
+from relsim_core.mining.corpus import CorpusSource
+from relsim_core.mining.corpus.reading import read_blocks
+from relsim_core.mining.corpus.saved import keep_upload, save_corpus, saved_corpus
 from relsim_core.mining.coverage import Coverage, NotMined, cached_evidence, coverage
 from relsim_core.mining.evidence import Source
 from relsim_core.mining.masked import MaskedSource
-from relsim_core.mining.sources import SOURCE_NAMES, choose_source
+from relsim_core.mining.sources import DEFAULT_SOURCE, SOURCE_NAMES, choose_source
 from relsim_core.ui import url_state
 from relsim_core.ui.guard import callback, guarded
+from relsim_core.ui.paging import paged
 from relsim_core.ui.shared import progress_bar
 from relsim_core.ui.tables import show_table
 from relsim_core.ui.text import caption, heading, notice
+from relsim_core.ui.upload import file_uploader
 from relsim_core.ui.view import View
-from relsim_core.wording import counted, some
+from relsim_core.wording import counted
 
 _NOUNS_LISTED = 30
+_COMPARED = ("model", "corpus", "both")
 
 
 def corpus_panel(view: View) -> None:
@@ -28,7 +35,7 @@ def corpus_panel(view: View) -> None:
     with choosing, guarded():
         _choose(view)
     with showing, guarded():
-        if corpus := saved_corpus():
+        if corpus := saved_corpus(view.workspace):
             _report(view, corpus)
         else:
             heading("Count in real text")
@@ -40,7 +47,7 @@ def corpus_panel(view: View) -> None:
 
 
 def _choose(view: View) -> None:
-    saved = saved_corpus() or CorpusSource(())
+    saved = saved_corpus(view.workspace) or CorpusSource(())
     with st.form("corpus", border=False):
         typed = st.text_area(
             "Files, folders or globs, one a line",
@@ -49,7 +56,7 @@ def _choose(view: View) -> None:
             placeholder="~/texts\n/data/c4/en/*.json.gz",
             help="Plain text, JSON Lines or Parquet, compressed or not, on the machine that runs RelSim.",
         )
-        uploads = st.file_uploader("Or upload files", accept_multiple_files=True)
+        uploads = file_uploader("Or upload files", key="corpus-files", accept_multiple_files=True)
         more_patterns = st.checkbox(
             "More patterns",
             saved.more_patterns,
@@ -64,11 +71,17 @@ def _choose(view: View) -> None:
         return
     # File managers copy a path with quotes around it.
     paths = [line.strip().strip("\"'") for line in typed.splitlines() if line.strip()]
-    paths += [keep_upload(upload.name, upload.getvalue()) for upload in uploads or ()]
-    corpus = CorpusSource(tuple(dict.fromkeys(paths)), more_patterns, scheduler.strip() or None, saved.workers)
-    corpus.shards()  # A mistyped path must not replace a corpus that works.
-    save_corpus(corpus)
+    uploaded = [keep_upload(view.workspace, upload.name, upload.getvalue()) for upload in uploads or ()]
+    corpus = CorpusSource(
+        tuple(dict.fromkeys(paths + uploaded)), more_patterns, scheduler.strip() or None, saved.workers
+    )
+    # Saved only once it has been read, so that a mistyped path or a broken file replaces nothing.
+    corpus.shards()
+    for path in uploaded:
+        if not any(block.strip() for block in read_blocks(path)):
+            raise RelSimError(f"{Path(path).name} holds no text.")
     _mine(view, corpus)
+    save_corpus(view.workspace, corpus)
     st.rerun()  # The sidebar was drawn before there was a corpus to offer.
 
 
@@ -89,11 +102,12 @@ def _report(view: View, corpus: CorpusSource) -> None:
             if st.button("Mine it"):
                 _mine(view, corpus)
                 st.rerun()
-    st.button("Forget this corpus", on_click=callback(_forget), help="Your files and the cache stay as they are.")
+    about = "Your files and the cache stay as they are."
+    st.button("Forget this corpus", on_click=callback(lambda: _forget(view)), help=about)
 
 
-def _forget() -> None:
-    save_corpus(None)
+def _forget(view: View) -> None:
+    save_corpus(view.workspace, None)
     url_state.put(source=None)
 
 
@@ -107,7 +121,7 @@ def _covered(view: View, source: Source) -> Coverage | None:
 
 
 def _coverage(view: View, corpus: CorpusSource, covered: Coverage) -> None:
-    found = {name: _covered(view, choose_source(name, view.recipe.model, corpus)) for name in SOURCE_NAMES}
+    found = {name: _covered(view, choose_source(name, view.recipe.model, corpus)) for name in _COMPARED}
     rows = [(name.title(), c.hypernyms, c.cohyponyms, c.paraphrases) for name, c in found.items() if c]
     frame = pd.DataFrame(rows, columns=["Evidence", "Hypernyms", "Co-hyponyms", "Paraphrases"])
     pairs = counted(len(view.dataset.pairs), "pair")
@@ -117,9 +131,10 @@ def _coverage(view: View, corpus: CorpusSource, covered: Coverage) -> None:
         _mine(view, MaskedSource(view.recipe.model))
         st.rerun()
     if covered.nouns_without:
-        caption(f"The corpus has no hypernym or co-hyponym for {some(covered.nouns_without, _NOUNS_LISTED)}.")
+        nouns = paged(covered.nouns_without, "uncovered-nouns", _NOUNS_LISTED)
+        caption(f"The corpus has no hypernym or co-hyponym for {', '.join(nouns)}.")
     with st.container(horizontal=True):
         for name in SOURCE_NAMES:
-            in_use = url_state.get("source", "model") == name
+            in_use = url_state.get("source", DEFAULT_SOURCE) == name
             label = f"{'Using' if in_use else 'Use'} {name}"
             st.button(label, disabled=in_use, on_click=url_state.put, kwargs={"source": name})

@@ -41,6 +41,8 @@ def _verdict(example: Example, explanation: Explanation, held_out: str) -> None:
     chips = chip(f"{mark}Predicted: {explanation.label}, {explanation.confidence:.0%} sure", kind)
     if example.label is not None:
         chips += chip(f"Label: {example.label}")
+    if any(example.types):
+        chips += chip(" → ".join(example.types), tooltip="The types of the modifier and the head")
     if held_out:
         chips += chip(held_out, tooltip="A training example, predicted without its own label")
     chips += "".join(

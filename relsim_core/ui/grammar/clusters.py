@@ -9,6 +9,7 @@ from relsim_core.data.metric import relation_of
 from relsim_core.papers.paper_b import strongest_first
 from relsim_core.papers.paper_b_trials import Cluster, describe_clusters
 from relsim_core.ui import url_state
+from relsim_core.ui.paging import paged
 from relsim_core.ui.pickable import attributes, bars, pickable, scrolling
 from relsim_core.ui.text import caption, chip, heading, notice
 from relsim_core.ui.theme import ROLE_COLOURS
@@ -16,7 +17,7 @@ from relsim_core.ui.view import View
 
 _ANY_RELATION, _ANY_TAG = "any relation", "any tag"
 _WEIGHT = "λ is MaxEnt's weight for the cluster between the nominals, in the paper's first experiment."
-_WORDS_IN_LIST, _WORDS_IN_FULL, _RELATIONS_SHOWN = 12, 60, 5
+_WORDS_IN_LIST, _WORDS_A_PAGE = 12, 200
 
 
 def _clusters(view: View) -> dict[str, Cluster]:
@@ -80,7 +81,7 @@ def _row(cluster: Cluster, relation: str, selected: bool) -> str:
 
 def _words(cluster: Cluster) -> None:
     heading(f"{cluster.name}: its words in training ({len(cluster.words):,})", "The most frequent first.")
-    words = islice(cluster.words.items(), _WORDS_IN_FULL)
+    words = paged(list(cluster.words.items()), f"words-{cluster.name}", _WORDS_A_PAGE)
     st.html(scrolling((chip(word, tooltip=f"{count:,} times") for word, count in words), 260))
 
 
@@ -89,7 +90,7 @@ def _relations(cluster: Cluster) -> None:
         caption(f"{cluster.name} stands between the nominals too seldom to be a feature.")
         return
     heading(f"What it predicts (λ), from {cluster.examples:,} examples", _WEIGHT)
-    strongest = sorted(cluster.weights.items(), key=lambda item: -item[1])[:_RELATIONS_SHOWN]
+    strongest = sorted(cluster.weights.items(), key=lambda item: -item[1])
     shown = {
         f"{relation} · {cluster.relations.get(relation, 0) / cluster.examples:.0%} of them": weight
         for relation, weight in strongest

@@ -6,11 +6,12 @@ import pandas as pd
 import streamlit as st
 
 from relsim_core.evaluation.significance import compare
-from relsim_core.evaluation.tables import Table
+from relsim_core.evaluation.tables import Table, p_text
 from relsim_core.models.maxent.features import GROUPS, PAPER_GROUPS
 from relsim_core.papers.paper_b import basis_of, by_class
 from relsim_core.papers.paper_b_trials import EXPERIMENT_1, EXPERIMENT_2, Trial, run_trial
 from relsim_core.ui import url_state
+from relsim_core.ui.charts import bar_chart, chart_downloads
 from relsim_core.ui.pickable import bars, legend
 from relsim_core.ui.tables import show_table
 from relsim_core.ui.text import figure, heading, notice
@@ -42,7 +43,7 @@ def compare_groups(view: View) -> None:
         figure(after.scored.metric.title, f"{after.scored.score:.2f}", f"against {before.scored.score:.2f}")
     with right:
         low, high = comparison.interval
-        detail = f"95% interval {low:+.2f} to {high:+.2f}, p = {comparison.p:.3f}"
+        detail = f"95% interval {low:+.2f} to {high:+.2f}, {p_text(comparison.p)}"
         figure("Change", f"{comparison.difference:+.2f}", detail)
     old, new = by_class(before.scored)["f1"], by_class(after.scored)["f1"]
     change = dict(zip(new.index, new.to_numpy() - old.to_numpy(), strict=True))
@@ -51,9 +52,17 @@ def compare_groups(view: View) -> None:
         columns = {"Class": new.index, "Compared with": old.to_numpy(), "Switched on": new.to_numpy()}
         show_table(Table("feature-groups", "F1 by class", pd.DataFrame(columns), basis_of(after), 2), max_rows=11)
     with right:
+        _changes(change)
+
+
+def _changes(change: dict[str, float]) -> None:
+    def colour(name: str) -> str:
+        return RIGHT if change[name] >= 0 else WRONG
+
+    with st.container(horizontal=True, vertical_alignment="center"):
         heading("Change in F1")
-        chart = bars(change, lambda name: RIGHT if change[name] >= 0 else WRONG, "+.2f")
-        st.html(legend((RIGHT, WRONG), ("better", "worse")) + chart)
+        chart_downloads("feature-groups", lambda: bar_chart(change, "Change in F1", colour))
+    st.html(legend((RIGHT, WRONG), ("better", "worse")) + bars(change, colour, "+.2f"))
 
 
 def _switches() -> list[str]:

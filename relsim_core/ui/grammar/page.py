@@ -54,7 +54,9 @@ def _tree(view: View) -> None:
     pickable(tree_html(parsed, chosen), "tree", lambda picked: url_state.put(cluster=picked))
     about = f"Example {example.id}, {example.label or 'unlabelled'}. " if example and not typed else ""
     about += "VBD-5 is cluster 5 of the tag VBD. Click one for its words."
-    caption(about + " MaxEnt uses the green ones, between the nominals." * bool(parsed.between))
+    if parsed.between:
+        about += " MaxEnt uses the green ones, between the nominals."
+    caption(about)
     if len(view.task.labels) > 1:
         show_cluster(view, chosen)
     if parsed.modifier:

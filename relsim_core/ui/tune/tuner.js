@@ -101,13 +101,27 @@ function build(root) {
   }
 }
 
+// A move made while the server was away never reached it.
+function resendOnReconnection(root) {
+  const app = document.querySelector("[data-test-connection-state]");
+  const observer = new MutationObserver(() => {
+    if (!root.isConnected) observer.disconnect();
+    else if (root.unanswered && app.dataset.testConnectionState === "CONNECTED") root.send();
+  });
+  observer.observe(app, { attributeFilter: ["data-test-connection-state"] });
+}
+
 export default function ({ data, parentElement, setStateValue }) {
   const root = parentElement.querySelector(".relsim-tuner");
-  if (!root.data) build(root);
+  if (!root.data) {
+    build(root);
+    resendOnReconnection(root);
+  }
   root.data = data;
-  root.send = () => setStateValue("move", { ...root.weights, sent: (root.sent = Date.now()) });
+  root.send = () => setStateValue("move", { ...root.weights, sent: (root.unanswered = Date.now()) });
+  if (data.received === root.unanswered) root.unanswered = null;
   // An answer to an earlier move must not pull the thumb back.
-  const current = !root.dragging && data.received >= (root.sent ?? 0);
+  const current = !root.dragging && !root.unanswered;
   if (!root.weights || (current && gridIndex(root.weights) !== gridIndex(data.weights))) {
     root.weights = complete(data.weights);
     root.anchor = null;
