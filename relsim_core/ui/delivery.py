@@ -12,6 +12,20 @@ from starlette.routing import Route
 
 _waiting: TTLCache[str, tuple[bytes | str, str]] = TTLCache(32, ttl=120)
 _lock = threading.Lock()
+_REQUESTED = "requested-download"
+
+
+def request(key: str) -> None:
+    """Note a click on a download button. Its own value would be lost if another action cut the run short."""
+    st.session_state[_REQUESTED] = key
+
+
+def is_requested(key: str) -> bool:
+    return st.session_state.get(_REQUESTED) == key
+
+
+def forget_request() -> None:
+    st.session_state.pop(_REQUESTED, None)
 
 
 def deliver(content: bytes | str, file_name: str) -> None:
@@ -28,9 +42,9 @@ def deliver(content: bytes | str, file_name: str) -> None:
     )
 
 
-async def _fetch(request: Request) -> Response:
+async def _fetch(http_request: Request) -> Response:
     with _lock:
-        found = _waiting.get(request.path_params["ticket"])
+        found = _waiting.get(http_request.path_params["ticket"])
     if found is None:
         return PlainTextResponse("This download has expired. Press its button again.", 404)
     content, file_name = found

@@ -7,11 +7,10 @@ import streamlit as st
 
 from relsim_core.data.dataset import Dataset
 from relsim_core.data.writing import FORMATS, export, losses
-from relsim_core.ui.delivery import deliver
+from relsim_core.ui import delivery
 from relsim_core.ui.guard import guarded
 from relsim_core.ui.shared import Shared
 
-_WANTED = "wanted-download"
 _losses = Shared(4)
 
 
@@ -25,12 +24,11 @@ def download_button(label: str, make: Callable[[], bytes | str], file_name: str,
     arguments.pop("mime", None)  # The file's suffix is enough.
     key = arguments.pop("key", None) or f"download-{label}-{file_name}"
     with st.container(width=arguments.get("width", "content"), gap=None):
-        # Not the button's own value, which is lost if another action cuts this run short.
-        st.button(label, key=key, on_click=lambda: st.session_state.update({_WANTED: key}), **arguments)
-        if st.session_state.get(_WANTED) == key:
+        st.button(label, key=key, on_click=delivery.request, args=(key,), **arguments)
+        if delivery.is_requested(key):
             with guarded():
-                deliver(make(), file_name)
-            del st.session_state[_WANTED]
+                delivery.deliver(make(), file_name)
+            delivery.forget_request()
 
 
 def choose_format() -> str:

@@ -1,79 +1,189 @@
-"""The choices that hold on every page: data, task, system and their options."""
+"""The choices that hold across pages: data, task, system and their options."""
 
 import os
-from dataclasses import replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from enum import Flag, auto
+from typing import Any, NamedTuple
+from urllib.parse import parse_qsl, urlencode
 
 import streamlit as st
 
-from relsim_core.annotation.strikes import with_strikes
+from relsim_core.annotation.strikes import strikes
+from relsim_core.data.dataset import Task
 from relsim_core.data.metric import METRIC_NAMES, Metric
-from relsim_core.encoder.language_model import DEFAULT_MODEL
-from relsim_core.mining.corpus import saved_corpus
-from relsim_core.mining.sources import SOURCE_NAMES
+from relsim_core.evaluation.protocol import SPLITS
+from relsim_core.mining.corpus.saved import saved_corpus
+from relsim_core.mining.sources import MODEL_SOURCES, SOURCES
+from relsim_core.models.base import Ability
+from relsim_core.models.config import Config
 from relsim_core.models.measures import DEFAULT_MEASURE, MEASURES
-from relsim_core.models.systems import SYSTEMS, Recipe
+from relsim_core.models.registry import DEFAULT_SYSTEM, SYSTEMS
 from relsim_core.ui import url_state
-from relsim_core.ui.server import DATA_VARIABLE, MODEL_VARIABLE
+from relsim_core.ui.choices import Choices
+from relsim_core.ui.language_models import allowed_models, model_box
+from relsim_core.ui.server import DATA_VARIABLE
+from relsim_core.ui.stepper import forget_example
 from relsim_core.ui.view import View
 from relsim_core.workspace.loading import available_datasets
+from relsim_core.workspace.store import Workspace
 
 _NO_NEGATIVE = "(no label)"
+_DEV_ROLES = ("held out", "joins training")
+_FOR_ANY_DATA = ("system", "measure", "source", "model", "annotator", "suggest")
+_OF_ONE_DATASET = ("task", "metric", "negative", "split", "dev")
+_SET_ASIDE = "@"
 
 
-def sidebar() -> View:
-    view = View(_choose_data(), Recipe())
-    if view.loads and len(view.original_dataset.tasks) > 1:
+class Uses(Flag):
+    """Which choices a page depends on, besides the data."""
+
+    NOTHING = 0
+    TASK = auto()
+    SYSTEM = auto()
+    EVIDENCE = auto()
+    SCORING = auto()
+
+
+class Unavailable(NamedTuple):
+    """Something that the URL asks for and this workspace lacks."""
+
+    label: str
+    name: str
+    wanted: str
+    instead: str
+
+
+@dataclass
+class Sidebar:
+    uses: Uses
+    workspace: Workspace = field(default_factory=Workspace.default)
+    unavailable: list[Unavailable] = field(default_factory=list)
+
+    def draw(self) -> View:
+        view = View(self.workspace, self._data())
+        task = None
+        if view.loads and not self.unavailable:
+            self._task(view)
+            task = view.whole_task
+        system, measure = self._system()
+        main = st.container()
+        more = st.expander("More") if self.uses & (Uses.EVIDENCE | Uses.SCORING) else main
+        with more:
+            choices = self._evidence(Choices(system, measure))
+        if task is None:
+            return replace(view, choices=choices)
+        with main:
+            with_dev = self._with_dev(task)
+        has_scored_part = task.test or (task.dev and not with_dev)
+        with more if has_scored_part else main:
+            split = self._split(task)
+        with more:
+            choices = replace(choices, metric=self._metric(task))
+        return replace(view, choices=choices, split=split, with_dev=with_dev)
+
+    def _choose(self, use: Uses, label: str, options: Sequence[str], name: str, default: str, **widget: Any) -> str:
+        """What the URL says. The box is drawn, and a lack is reported, only if the page has this use."""
+        value = self._linked(use, label, options, name, default)
+        if use in self.uses:
+            url_state.choice(label, options, name, default, or_blank=True, **widget)
+        return value or default
+
+    def _linked(self, use: Uses, label: str, options: Sequence[str], name: str, default: str) -> str | None:
+        wanted = url_state.get(name, default)
+        if wanted in options:
+            return wanted
+        if use in self.uses:
+            self.unavailable.append(Unavailable(label, name, wanted, default))
+        return None
+
+    def _data(self) -> str:
+        # Only what `relsim app` was given or the workspace holds: a link must not make the app read any file.
+        opened = os.environ.get(DATA_VARIABLE) or "sample"
+        options = list(dict.fromkeys([opened, *available_datasets()]))
+        # Always in the URL, as the app may be started on other data tomorrow.
+        shown = url_state.get("data") or opened
+        url_state.put(data=shown)
+        url_state.choice("Data", options, "data", "", or_blank=True, then=lambda: _left_data(shown))
+        return self._linked(Uses.NOTHING, "Data", options, "data", opened) or opened
+
+    def _task(self, view: View) -> None:
         names = [task.name for task in view.original_dataset.tasks]
-        url_state.choice("Task", names, "task", then=_forget_selections, help="Each is trained and tuned apart.")
-    about = "\n\n".join(f"**{name}**: {text}" for name, text in SYSTEMS.items())
-    system = url_state.choice("System", list(SYSTEMS), "system", help=about)
-    measure = url_state.get("measure") if url_state.get("measure") in MEASURES else DEFAULT_MEASURE
-    if system == "neighbours":
-        about = "How two vectors of mined terms are compared."
-        measure = url_state.choice("Measure", list(MEASURES), "measure", DEFAULT_MEASURE, help=about)
-    with st.expander("More"):
-        corpus = saved_corpus()
-        about = "What fills the patterns. Choose a corpus on the Data page."
-        evidence = url_state.choice("Evidence", SOURCE_NAMES if corpus else SOURCE_NAMES[:1], "source", help=about)
-        metric = _choose_metric(view) if view.loads else None
-    model = os.environ.get(MODEL_VARIABLE) or DEFAULT_MODEL
-    recipes = {
-        name: Recipe.of(name, measure if name == "neighbours" else None, model, evidence, corpus, metric)
-        for name in SYSTEMS
-    }
-    if url_state.get("labels") != "original":
-        recipes = {name: replace(recipe, source=with_strikes(recipe.source)) for name, recipe in recipes.items()}
-    return View(view.data, recipes[system], recipes)
+        if len(names) > 1 or url_state.get("task") not in ("", *names):
+            about = "Each is trained and tuned apart."
+            self._choose(Uses.TASK, "Task", names, "task", names[0], then=_left_task, help=about)
+
+    def _system(self) -> tuple[str, str]:
+        about = _glossary({name: entry.about for name, entry in SYSTEMS.items()})
+        system = self._choose(Uses.SYSTEM, "System", list(SYSTEMS), "system", DEFAULT_SYSTEM, help=about)
+        config, about = Config(system), "How two vectors of mined terms are compared."
+        if config.takes("measure") and config.can(Ability.MINE):
+            return system, self._choose(Uses.SYSTEM, "Measure", list(MEASURES), "measure", DEFAULT_MEASURE, help=about)
+        return system, url_state.get("measure") if url_state.get("measure") in MEASURES else DEFAULT_MEASURE
+
+    def _evidence(self, choices: Choices) -> Choices:
+        corpus = saved_corpus(self.workspace)
+        sources = list(SOURCES if corpus else MODEL_SOURCES)
+        about = _glossary(SOURCES) + "\n\nChoose a corpus on the Data page."
+        source = self._choose(Uses.EVIDENCE, "Evidence", sources, "source", choices.source, help=about)
+        models = allowed_models(self.workspace)
+        model = self._linked(Uses.EVIDENCE, "Language model", models, "model", models[0])
+        if Uses.EVIDENCE in self.uses:
+            model_box(self.workspace, model)
+        struck = () if url_state.get("labels") == "original" else strikes()
+        return replace(choices, model=model or models[0], source=source, corpus=corpus, strikes=struck)
+
+    def _with_dev(self, task: Task) -> bool:
+        if not task.dev:
+            return False
+        about = "Published scores often train on the dev part too."
+        return self._choose(Uses.SCORING, "Dev part", _DEV_ROLES, "dev", _DEV_ROLES[0], help=about) == _DEV_ROLES[1]
+
+    def _split(self, task: Task) -> str:
+        columns = dict.fromkeys(name for example in task.train for name, _ in example.notes)
+        about = (
+            "How cross-validation makes its folds. **random** keeps copies and the pairs of a sentence together. "
+            "**lexical** tests on nouns that training never saw. **document**, or a column of yours, keeps together "
+            "what shares it."
+        )
+        splits = list(dict.fromkeys([*SPLITS, *columns]))
+        return self._choose(Uses.SCORING, "Folds", splits, "split", SPLITS[0], help=about)
+
+    def _metric(self, task: Task) -> Metric | None:
+        default = task.metric
+        about = "What is tuned for and shown. The F1 scores count direction."
+        name = self._choose(Uses.SCORING, "Metric", METRIC_NAMES, "metric", default.name, help=about)
+        about = "The label for no relation, which the F1 scores leave out."
+        usual = default.negative or _NO_NEGATIVE
+        labels = list(dict.fromkeys([_NO_NEGATIVE, *task.labels, usual]))
+        negative = self._choose(Uses.SCORING, "Negative label", labels, "negative", usual, help=about)
+        metric = Metric(name, None if negative == _NO_NEGATIVE else negative)
+        return None if metric == default else metric
 
 
 def select_data(name: str) -> None:
-    """Switch this tab to other data. Weights and selections belong to the old data, and go."""
+    """Switch this tab to other data."""
+    shown = url_state.get("data")
     url_state.put(data=name)
-    _forget_data()
+    _left_data(shown)
 
 
-def _choose_data() -> str:
-    # Only what `relsim app` was given or the workspace holds: a link must not make the app read any file.
-    opened = os.environ.get(DATA_VARIABLE) or "sample"
-    options = list(dict.fromkeys([opened, *available_datasets()]))
-    return url_state.choice("Data", options, "data", then=_forget_data)
+def _left_data(old: str) -> None:
+    """Set the old data's tuning aside in the URL, bring back the new data's, and forget selections."""
+    state = url_state.everything()
+    kept = {name: value for name, value in state.items() if name.startswith(_SET_ASIDE) or name in _FOR_ANY_DATA}
+    # Each task's weights go by names such as `w.TASK`.
+    own = {name: value for name, value in state.items() if name in _OF_ONE_DATASET or "." in name}
+    if tuning := {name: value for name, value in own.items() if name not in kept}:
+        kept[_SET_ASIDE + old] = urlencode(tuning)
+    restored = dict(parse_qsl(kept.pop(_SET_ASIDE + state["data"], "")))
+    url_state.replace_all({"data": state["data"], **kept, **restored})
 
 
-def _choose_metric(view: View) -> Metric | None:
-    default, labels = view.task.metric, view.task.labels
-    about = "What is tuned for and shown. The F1 scores count direction."
-    name = url_state.choice("Metric", METRIC_NAMES, "metric", default.name, help=about)
-    about = "The label for no relation, which the F1 scores leave out."
-    negative = url_state.choice(
-        "Negative label", [_NO_NEGATIVE, *labels], "negative", default.negative or _NO_NEGATIVE, help=about
-    )
-    metric = Metric(name, None if negative == _NO_NEGATIVE else negative)
-    return None if metric == default else metric
+def _left_task() -> None:
+    forget_example()
+    url_state.put(cell=None, error=None, label=None, negative=None)
 
 
-def _forget_data() -> None:
-    url_state.keep_only("data", "system", "measure", "source", "annotator", "suggest")
-
-
-def _forget_selections() -> None:
-    url_state.put(example=None, neighbour=None, cell=None, error=None)
+def _glossary(terms: Mapping[str, str]) -> str:
+    return "\n\n".join(f"**{name}**: {text}" for name, text in terms.items())

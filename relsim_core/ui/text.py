@@ -64,10 +64,10 @@ def notice(text: str, kind: Literal["info", "success", "warning", "error", "faul
     st.html(f'<div class="relsim-notice relsim-{kind}" role="{role}">{escape(text)}</div>')
 
 
-def figure(label: str, value: str, detail: str = "") -> None:
+def figure(label: str, value: str, detail: str = "", tooltip: str = "") -> None:
     st.html(
-        f'<div class="relsim-figure"><span class="relsim-caption">{escape(label)}</span><b>{escape(value)}</b>'
-        f'<span class="relsim-caption">{escape(detail)}</span></div>'
+        f'<div class="relsim-figure" title="{escape(tooltip)}"><span class="relsim-caption">{escape(label)}</span>'
+        f'<b>{escape(value)}</b><span class="relsim-caption">{escape(detail)}</span></div>'
     )
 
 

@@ -40,8 +40,12 @@ def put(**values: str | None) -> None:
             _state()[name] = value
 
 
-def keep_only(*names: str) -> None:
-    st.session_state[_STATE] = {name: value for name, value in _state().items() if name in names}
+def everything() -> dict[str, str]:
+    return dict(_state())
+
+
+def replace_all(values: dict[str, str]) -> None:
+    st.session_state[_STATE] = values
 
 
 def _bind(name: str, value: object, encode: Callable[[Any], str | None], then: Callable[[], None] | None) -> dict:
@@ -63,12 +67,17 @@ def choice(
     default: str | None = None,
     widget: Callable[..., Any] = st.selectbox,
     then: Callable[[], None] | None = None,
+    or_blank: bool = False,
     **arguments: Any,
 ) -> str:
-    """One of `options`, kept under `name`. Users' text is literal only in a select box."""
+    """One of `options`, kept under `name`. Users' text is literal only in a select box.
+
+    Where the URL asks for something else, the box shows the default or, with `or_blank`, nothing.
+    """
     default = options[0] if default is None else default
     value = next(option for option in (get(name), default, options[0]) if option in options)
-    widget(label, options, **_bind(name, value, lambda new: None if new == default else new, then), **arguments)
+    shown = None if or_blank and get(name, value) != value else value
+    widget(label, options, **_bind(name, shown, lambda new: None if new == default else new, then), **arguments)
     return value
 
 
@@ -88,6 +97,11 @@ def several(label: str, options: Sequence[str], name: str, **arguments: Any) -> 
         **arguments,
     )
     return values
+
+
+def toggle(label: str, name: str, **arguments: Any) -> bool:
+    st.toggle(label, **_bind(name, bool(get(name)), lambda on: "1" if on else None, None), **arguments)
+    return bool(get(name))
 
 
 def text(label: str, name: str, then: Callable[[], None] | None = None, **arguments: Any) -> str:

@@ -3,27 +3,29 @@
 from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import TypeVar, cast
+from typing import Any, TypeVar, cast
 
 from relsim_core.annotation.labels import changes, corrected_dataset
 from relsim_core.data.dataset import Dataset, Task
 from relsim_core.errors import RelSimError
-from relsim_core.evaluation.runs import Outcome, Run
+from relsim_core.evaluation.protocol import PreparedTask, prepare
+from relsim_core.evaluation.runs import Outcome, Run, fitted_to
 from relsim_core.evaluation.summary import Evaluation
 from relsim_core.mining.evidence import Source
-from relsim_core.models.base import System
+from relsim_core.models.base import Ability, System
+from relsim_core.models.config import Config
 from relsim_core.models.neighbours.system import Neighbours
 from relsim_core.models.neighbours.weights import Setting
-from relsim_core.models.systems import Recipe
 from relsim_core.progress import Progress
 from relsim_core.ui import tab_settings, url_state
+from relsim_core.ui.choices import Choices
 from relsim_core.ui.shared import Shared, progress_bar
 from relsim_core.workspace import log
 from relsim_core.workspace.loading import dataset_stamp, load_dataset
 from relsim_core.workspace.store import Workspace
 
 T = TypeVar("T")
-_datasets = Shared(6)
+_datasets, _tasks = Shared(6), Shared(32)
 # These two are measured in training examples.
 _systems, _runs = Shared(25_000), Shared(40_000)
 _derived = Shared(64)
@@ -34,14 +36,13 @@ _LEAST_COST = 300
 class View:
     """Everything loads when first asked for, so a page that needs no system opens on any data."""
 
+    workspace: Workspace
     data: str
-    recipe: Recipe
-    recipes: Mapping[str, Recipe] = field(default_factory=dict)
-    """What the sidebar would give for each system."""
-
-    @cached_property
-    def workspace(self) -> Workspace:
-        return Workspace.default()
+    choices: Choices = field(default_factory=Choices)
+    split: str = "random"
+    with_dev: bool = False
+    fixed_config: Config | None = None
+    """In place of the sidebar's choices and this tab's weights."""
 
     @cached_property
     def original_dataset(self) -> Dataset:
@@ -59,7 +60,7 @@ class View:
     def corrections(self) -> int:
         """How many labels the user fixed or added."""
         return _derived.get(
-            ("corrections", self._stamp, log.revision()),
+            ("corrections", self._stamp, self._revision),
             lambda progress: sum(changes(task).total for task in self.original_dataset.tasks),
         )
 
@@ -71,46 +72,75 @@ class View:
     def dataset(self) -> Dataset:
         if not self.uses_corrections:
             return self.original_dataset
-        return _datasets.get((self._stamp, log.revision()), lambda progress: corrected_dataset(self.original_dataset))
+        return _datasets.get((self._stamp, self._revision), lambda progress: corrected_dataset(self.original_dataset))
 
     @property
     def original_task(self) -> Task:
         return self.original_dataset.tasks[self._task_position]
 
     @property
-    def task(self) -> Task:
+    def whole_task(self) -> Task:
+        """With every example in the part that the data gives it."""
         return self.dataset.tasks[self._task_position]
 
+    @cached_property
+    def task(self) -> PreparedTask:
+        """As systems see it: training has no copy of a scored example, and may have the dev part."""
+        return self._prepared(self.whole_task)
+
     @property
+    def guided_by_test(self) -> bool:
+        """Whether test examples had a say in this tab's weights."""
+        return not self.fixed_config and any(
+            tab_settings.guided_by_test(task) and self._options(task) for task in self.original_dataset.tasks
+        )
+
+    @cached_property
+    def config(self) -> Config:
+        """Without this tab's weights, which are each task's own."""
+        return self.fixed_config or self.choices.config()
+
+    @property
+    def recipe(self) -> Config:
+        return self.config
+
+    @cached_property
     def source(self) -> Source:
-        return self.recipe.source
+        """The evidence that the sidebar names, whether or not the system uses it."""
+        return self.choices.evidence()
 
     def using(self, system: str) -> "View":
-        return self if system == self.recipe.system else replace(self, recipe=self.recipes[system])
+        if system == self.choices.system and not self.fixed_config:
+            return self
+        return replace(self, choices=replace(self.choices, system=system), fixed_config=None)
+
+    def with_config(self, config: Config) -> "View":
+        return replace(self, fixed_config=config)
 
     def tuned(self, task: Task | None = None) -> System:
         """The system with the settings that it chose for itself."""
-        task = task or self.task
-        if not task.train:
-            raise RelSimError("This data has no labelled examples yet. Label some on the Annotate page.")
-        return self._fitted(task, None)
+        return self._fitted(self._prepared(task) if task else self.task, self.config)
 
     def run(self, task: Task | None = None, setting: Setting | None = None) -> Run:
-        """The system under this tab's settings or, for `neighbours`, under `setting`."""
-        task = task or self.task
-        system = self.tuned(task)
-        own: Hashable = None
-        if isinstance(system, Neighbours):
-            own = setting or tab_settings.setting(task) or system.setting_
-            system = system.at(own)
-        elif self.recipe.system == "kernel" and (own := tab_settings.channel_weights(task)):
-            system = self._fitted(task, own)
-        key = (task.name, task.fingerprint, self.recipe, own)
-        return _runs.get(key, lambda progress: Run(task, system), max(len(task.train), _LEAST_COST))
+        """The system under this tab's options or, if it is tuned live, under `setting`."""
+        task = self._prepared(task) if task else self.task
+        return self.run_with(vars(setting) if setting else self._options(task), task)
+
+    def run_with(self, options: Mapping[str, Any], task: Task | None = None) -> Run:
+        task = self._prepared(task) if task else self.task
+        config = self.config.with_options(**options)
+
+        def build(progress: Progress) -> Run:
+            if options and config.can(Ability.TUNE_LIVE):
+                return Run(task, _adjusted(cast(Neighbours, self.tuned(task)), options, progress))
+            return Run(task, self._fitted(task, config))
+
+        key = (self._stamp, task.name, task.fingerprint, self.split, self.with_dev, config)
+        return _runs.get(key, build, max(len(task.train), _LEAST_COST))
 
     def neighbours(self, task: Task | None = None) -> Neighbours:
         """That system under this tab's setting, whichever the sidebar shows."""
-        return cast(Neighbours, self.using("neighbours").run(task).system)
+        return cast(Neighbours, self.using(Neighbours.name).run(task).system)
 
     def outcome(self, part: str | None = None, run: Run | None = None) -> Outcome:
         with progress_bar() as progress:
@@ -123,29 +153,59 @@ class View:
         return Evaluation(self.dataset, runs)
 
     def derived(self, key: Hashable, build: Callable[[Progress], T]) -> T:
-        """Anything else that follows from the data, the recipe and `key`, computed once.
+        """Anything else that follows from the data, the split, the config and `key`, computed once.
 
         Neither key nor value should hold a run or a system, which would outlive its place in the caches above.
         """
+        return _derived.get(self._derived_key(key), build)
+
+    def has_derived(self, key: Hashable) -> bool:
+        return _derived.has(self._derived_key(key))
+
+    def _derived_key(self, key: Hashable) -> Hashable:
         tasks = tuple((task.name, task.fingerprint) for task in self.dataset.tasks)
-        return _derived.get((self._stamp, tasks, self.recipe, key), build)
+        return self._stamp, tasks, self.split, self.with_dev, self.config, key
 
-    def _fitted(self, task: Task, channel_weights: tuple[tuple[str, float], ...] | None) -> System:
+    def _options(self, task: Task) -> dict[str, Any]:
+        return {} if self.fixed_config else tab_settings.options(self.config, task)
+
+    def _prepared(self, task: Task) -> PreparedTask:
+        if isinstance(task, PreparedTask):
+            return task
+        key = (self._stamp, task.name, task.fingerprint, self.split, self.with_dev)
+        return _tasks.get(key, lambda progress: prepare(task, self.split, self.with_dev))
+
+    def _fitted(self, task: PreparedTask, config: Config) -> System:
+        if not task.train:
+            raise RelSimError("This data has no labelled examples yet. Label some on the Annotate page.")
+
         def fit(progress: Progress) -> System:
-            progress(f"Fitting {self.recipe.system}", 0, 1)
-            system = self.recipe.build()
-            if channel_weights:
-                system.set_params(channel_weights=dict(channel_weights))
-            return system.fit(task.train, progress=progress)
+            progress(f"Fitting {config.system}", 0, 1)
+            return fitted_to(task, config.build(), progress)
 
-        key = (task.train_fingerprint, self.recipe, channel_weights)
-        return _systems.get(key, fit, max(len(task.train), _LEAST_COST))
+        return _systems.get((self._stamp, task.train_fingerprint, config), fit, max(len(task.train), _LEAST_COST))
 
     @cached_property
     def _stamp(self) -> Hashable:
         return self.data, dataset_stamp(self.data)
 
+    @cached_property
+    def _revision(self) -> Hashable:
+        return log.revision()
+
     @property
     def _task_position(self) -> int:
         names = [task.name for task in self.original_dataset.tasks]
         return names.index(url_state.get("task")) if url_state.get("task") in names else 0
+
+
+def _adjusted(system: Neighbours, options: Mapping[str, Any], progress: Progress) -> Neighbours:
+    """What a fit with these options would give, from the similarities that `system` has already."""
+    given = dict(options)
+    tune_vote = given.pop("tune_vote", False)
+    start = Setting(**given)
+    if "weights" in given:
+        return system.at(start)
+    best = system.at(start).tuned(tune_vote, progress)
+    # Its parameters must say that it chose for itself, or cross-validation would hold the choice fixed.
+    return system.at(best).set_params(weights=None, k=start.k, weighted=start.weighted, tune_vote=tune_vote)

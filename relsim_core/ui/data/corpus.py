@@ -121,14 +121,14 @@ def _covered(view: View, source: Source) -> Coverage | None:
 
 
 def _coverage(view: View, corpus: CorpusSource, covered: Coverage) -> None:
-    found = {name: _covered(view, choose_source(name, view.recipe.model, corpus)) for name in _COMPARED}
+    found = {name: _covered(view, choose_source(name, view.config.model, corpus)) for name in _COMPARED}
     rows = [(name.title(), c.hypernyms, c.cohyponyms, c.paraphrases) for name, c in found.items() if c]
     frame = pd.DataFrame(rows, columns=["Evidence", "Hypernyms", "Co-hyponyms", "Paraphrases"])
     pairs = counted(len(view.dataset.pairs), "pair")
     note = f"The percentage of this data's nouns, or for paraphrases of its {pairs}, with any term."
     show_table(Table("coverage", "Coverage", frame, note=note), downloads=False)
     if not found["model"] and st.button("Mine with the model too, to compare"):
-        _mine(view, MaskedSource(view.recipe.model))
+        _mine(view, MaskedSource(view.config.model))
         st.rerun()
     if covered.nouns_without:
         nouns = paged(covered.nouns_without, "uncovered-nouns", _NOUNS_LISTED)

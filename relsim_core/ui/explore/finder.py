@@ -61,6 +61,6 @@ def _matches(view: View, search: str, label: str, outcome: str) -> list[str]:
         places = [place for place in places if task.places[place].label != task.metric.negative]
     if outcome == _ANY_OUTCOME:
         return places
-    parts = ("test", "train") if task.test else ("train",)
+    parts = view.run().explained_parts
     wanted = {place for part in parts for place in view.outcome(part).places(outcome == "right")}
     return [place for place in places if place in wanted]

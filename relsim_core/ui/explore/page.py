@@ -1,15 +1,17 @@
 """The Explore page."""
 
+from typing import cast
+
 import streamlit as st
 
 from relsim_core.data.dataset import Example
-from relsim_core.models.base import Explanation
+from relsim_core.models.base import Ability, Explanation
 from relsim_core.models.neighbours.system import Neighbours
 from relsim_core.ui.explore.finder import find_example
 from relsim_core.ui.explore.reasons import deciding_features, nearest_neighbours, pushing_examples
 from relsim_core.ui.guard import guarded
 from relsim_core.ui.terms import mined_terms
-from relsim_core.ui.text import caption, chip, sentence_html
+from relsim_core.ui.text import chip, sentence_html
 from relsim_core.ui.view import View
 
 
@@ -22,13 +24,12 @@ def draw(view: View) -> None:
     with st.spinner("Reading the example. The first new one loads the language model."):
         explanation = system.explain(target)
     _verdict(example, explanation, "" if isinstance(target, Example) else system.held_out_method)
-    if isinstance(system, Neighbours):
+    if system.can(Ability.TUNE_LIVE):
         mined_terms(view, example)
-        nearest_neighbours(system, target)
+        nearest_neighbours(cast(Neighbours, system), target)
         return
     if explanation.features is None:
         pushing_examples(view.task, explanation)
-        caption("It reads the arguments, the words between them and six words on either side.")
     else:
         deciding_features(explanation)
     with guarded():

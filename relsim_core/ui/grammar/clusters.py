@@ -6,6 +6,7 @@ from itertools import islice
 import streamlit as st
 
 from relsim_core.data.metric import relation_of
+from relsim_core.models.maxent.system import MaxEnt
 from relsim_core.papers.paper_b import strongest_first
 from relsim_core.papers.paper_b_trials import Cluster, describe_clusters
 from relsim_core.ui import url_state
@@ -21,7 +22,7 @@ _WORDS_IN_LIST, _WORDS_A_PAGE = 12, 200
 
 
 def _clusters(view: View) -> dict[str, Cluster]:
-    return view.using("maxent").derived(
+    return view.using(MaxEnt.name).derived(
         ("clusters", view.task.name),
         lambda progress: {cluster.name: cluster for cluster in describe_clusters(view.task, progress)},
     )

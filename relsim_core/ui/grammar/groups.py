@@ -8,6 +8,7 @@ import streamlit as st
 from relsim_core.evaluation.significance import compare
 from relsim_core.evaluation.tables import Table, p_text
 from relsim_core.models.maxent.features import GROUPS, PAPER_GROUPS
+from relsim_core.models.maxent.system import MaxEnt
 from relsim_core.papers.paper_b import basis_of, by_class
 from relsim_core.papers.paper_b_trials import EXPERIMENT_1, EXPERIMENT_2, Trial, run_trial
 from relsim_core.ui import url_state
@@ -79,7 +80,7 @@ def _switches() -> list[str]:
 
 
 def _trial(view: View, groups: Sequence[str]) -> Trial:
-    return view.using("maxent").derived(
+    return view.using(MaxEnt.name).derived(
         ("feature groups", view.task.name, frozenset(groups)),
-        lambda progress: run_trial(view.task, groups, view.recipe.metric, progress),
+        lambda progress: run_trial(view.task, groups, view.config.metric, progress),
     )

@@ -37,8 +37,11 @@ function draw(root) {
   const gain = score({}) - data.pinned;
   show("held-out", score({}).toFixed(1));
   show("gain", `${gain < -0.05 ? "−" : "+"}${Math.abs(gain).toFixed(1)} against the pin`);
-  show("test", data.test ? data.test[gridIndex(weights)].toFixed(1) : "none");
-  show("metric", `Leave-one-out ${data.metric}`);
+  show("estimate", data.estimate[0]);
+  show("method", data.estimate[1]);
+  show("part", data.part?.name ?? "");
+  show("part-score", data.part?.scores[gridIndex(weights)].toFixed(1) ?? "");
+  show("metric", data.metric);
   show("low", low.toFixed(1));
   show("high", high.toFixed(1));
   show("at-hyp", tenths(weights.hyp));

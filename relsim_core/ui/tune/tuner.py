@@ -1,14 +1,17 @@
 """The five linked sliders, the heat map and the curve: one component, which redraws itself during a drag."""
 
 from collections.abc import Callable
+from typing import NamedTuple
 
 import numpy as np
 import streamlit as st
 
+from relsim_core.evaluation.tables import number
 from relsim_core.models.neighbours.weights import Weights
 from relsim_core.ui.text import asset
 from relsim_core.ui.theme import NEUTRAL, ROLE_COLOURS
 from relsim_core.ui.triangle import triangle
+from relsim_core.ui.tune.figures import ABOUT_ESTIMATE, ABOUT_TUNING_FIGURE
 
 _SLIDERS = (
     ("mod", ROLE_COLOURS["modifier"], "The weight of the modifiers' similarity"),
@@ -26,19 +29,24 @@ _HTML = f"""
 <div class="relsim-tuner">
   <div>
     <div class="scores">
-      <div class="relsim-figure" title="Each training example is classified by all the others">
-        <span class="relsim-caption" data-show="metric"></span><b data-show="held-out"></b>
+      <div class="relsim-figure" title="{ABOUT_TUNING_FIGURE}">
+        <span class="relsim-caption">Tuning figure</span><b data-show="held-out"></b>
         <span class="relsim-caption" data-show="gain"></span>
       </div>
-      <div class="relsim-figure" title="Weights chosen by this figure would overstate it">
-        <span class="relsim-caption">Test</span><b data-show="test"></b>
-        <span class="relsim-caption">not for tuning</span>
+      <div class="relsim-figure" title="{ABOUT_ESTIMATE}">
+        <span class="relsim-caption">Honest estimate</span><b data-show="estimate"></b>
+        <span class="relsim-caption" data-show="method"></span>
+      </div>
+      <div class="relsim-figure part">
+        <span class="relsim-caption" data-show="part"></span><b data-show="part-score"></b>
       </div>
     </div>
     {_LABELS}
   </div>
   <div class="map">
-    <div class="relsim-caption">Leave-one-out at w_hyp = <span data-show="at-hyp"></span>. Click a cell.</div>
+    <div class="relsim-caption">
+      Leave-one-out <span data-show="metric"></span> at w_hyp = <span data-show="at-hyp"></span>. Click a cell.
+    </div>
     <div class="scale relsim-caption"><span data-show="low"></span><i></i><span data-show="high"></span></div>
     {triangle(lambda mod, head: "")}
   </div>
@@ -56,17 +64,18 @@ _HTML = f"""
 _CSS, _JS = asset("tune/tuner.css"), asset("tune/tuner.js")
 
 
-def tuner(
-    key: str,
-    weights: Weights,
-    metric: str,
-    held_out: np.ndarray,
-    test: np.ndarray | None,
-    pinned: float,
-    on_move: Callable[[Weights], None],
-) -> None:
-    """`held_out` and `test` are the scores of the whole grid."""
+class GridScores(NamedTuple):
+    metric: str
+    tuning: np.ndarray
+    """Leave-one-out, at every point of the grid."""
+    pinned: float
+    estimate: tuple[str, str]
+    """The honest estimate and its method. It is the same wherever the sliders stand."""
+    part: tuple[str, np.ndarray] | None
+    """`dev` or `test`, and its score at every point."""
 
+
+def tuner(key: str, weights: Weights, scores: GridScores, on_move: Callable[[Weights], None]) -> None:
     def moved() -> None:
         move = st.session_state[key].get("move")
         if move:
@@ -76,10 +85,11 @@ def tuner(
     data = {
         "weights": dict(zip(("mod", "head", "hyp"), weights.tenths, strict=True)),
         "received": last_move.get("sent", 0),
-        "metric": metric,
-        "heldOut": _as_shown(held_out),
-        "test": None if test is None else _as_shown(test),
-        "pinned": round(pinned, 1),
+        "metric": scores.metric,
+        "heldOut": _as_shown(scores.tuning),
+        "pinned": float(number(scores.pinned)),
+        "estimate": scores.estimate,
+        "part": scores.part and {"name": scores.part[0].capitalize(), "scores": _as_shown(scores.part[1])},
     }
     component = st.components.v2.component("tuner", html=_HTML, css=_CSS, js=_JS, isolate_styles=False)
     component(key=key, data=data, on_move_change=moved)
@@ -87,4 +97,4 @@ def tuner(
 
 def _as_shown(scores: np.ndarray) -> list[float]:
     # Rounded here, as JavaScript rounds halves the other way.
-    return [round(score, 1) for score in scores.tolist()]
+    return [float(number(score)) for score in scores.tolist()]
