@@ -84,7 +84,8 @@ def _draw(page: Page) -> None:
         _refuse(sidebar.unavailable[0])
         return
     with st.container(key="corrections", horizontal=True, vertical_alignment="center"):
-        _mark_corrections(view)
+        if page.uses:
+            _mark_corrections(view)
         if Uses.SYSTEM in page.uses and view.loads and view.guided_by_test:
             _mark_guidance(view)
     module.draw(view)

@@ -65,7 +65,8 @@ class Sidebar:
         task = None
         if view.loads and not self.unavailable:
             self._task(view)
-            task = view.whole_task
+            if self.uses:
+                task = view.whole_task
         system, measure = self._system()
         main = st.container()
         more = st.expander("More") if self.uses & (Uses.EVIDENCE | Uses.SCORING) else main

@@ -90,6 +90,12 @@ def visit(page, url):
     settle(page)
 
 
+def choose(page, label, option):
+    """Pick from a select box."""
+    page.get_by_role("combobox", name=label).click()
+    page.get_by_role("option", name=option, exact=True).click()
+
+
 def drag(page, slider, shares):
     """Hold a Tune slider's thumb, yield at each share of its length, and let go after the last."""
     box = page.get_by_role("slider", name=slider).bounding_box()

@@ -66,7 +66,7 @@ def _pinned(view: View) -> Setting:
 
 def _grid_scores(view: View, part: str) -> np.ndarray:
     system, task = view.neighbours(), view.task
-    examples = HELD_OUT if part == "train" else task.parts[part]
+    examples = HELD_OUT if part == "train" else getattr(task, part)
     key = ("grid", task.name, part, replace(system.setting_, weights=Weights()))
     return view.derived(key, lambda progress: system.grid_scores(examples, progress))
 
