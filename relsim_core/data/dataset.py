@@ -20,9 +20,13 @@ class Pair(NamedTuple):
     head: str
 
 
-@dataclass(frozen=True, slots=True)
+# Never changed once made, but not frozen: a frozen class takes four times as long to make, and there are millions.
+@dataclass(slots=True, unsafe_hash=True)
 class Example:
-    """Two marked nominals in a text. The modifier is the relation's first argument, wherever it stands."""
+    """Two marked nominals in a text. The modifier is the relation's first argument, wherever it stands.
+
+    One nominal may lie inside the other, as in `[[IL-2] promoter]`.
+    """
 
     id: str
     text: str
@@ -81,13 +85,13 @@ class Example:
 
 def fingerprint(examples: Iterable[Example]) -> str:
     """A digest of the examples' ids, contents and labels, in order."""
-    rows = (f"{e.id}\t{e.modifier_span}{e.head_span}{e.has_sentence}\t{e.label!r}\t{e.text}" for e in examples)
+    rows = (f"{e.id}\t{e.modifier_span}{e.head_span}{e.has_sentence}{e.types}\t{e.label!r}\t{e.text}" for e in examples)
     return hashlib.blake2b("\n".join(rows).encode(), digest_size=12).hexdigest()
 
 
 @dataclass(frozen=True)
 class Task:
-    """One classification problem. Every example in `train` and `test` has a label, none in `unlabelled`."""
+    """One classification problem. Every example in `train`, `dev` and `test` has a label, none in `unlabelled`."""
 
     name: str
     train: tuple[Example, ...]
@@ -96,10 +100,18 @@ class Task:
     dev: tuple[Example, ...] = ()
     symmetric: frozenset[str] = frozenset()
     """The relations that hold in either order."""
+    negative: str | None = field(default=None, compare=False)
+    """The label of its unlinked pairs, if it has any."""
+    dataset: str = field(default="", compare=False)
+    """The id of the dataset that it belongs to."""
 
     @property
     def examples(self) -> tuple[Example, ...]:
-        return self.train + self.test + self.unlabelled
+        return self.train + self.test + self.unlabelled + self.dev
+
+    @property
+    def parts(self) -> dict[str, tuple[Example, ...]]:
+        return {"train": self.train, "dev": self.dev, "test": self.test, "unlabelled": self.unlabelled}
 
     @cached_property
     def labels(self) -> tuple[str, ...]:
@@ -108,12 +120,12 @@ class Task:
 
     @cached_property
     def metric(self) -> Metric:
-        return default_metric(self.labels)
+        return default_metric(self.labels, self.negative)
 
     @cached_property
     def places(self) -> dict[str, Example]:
         """Every example under a name such as `test-12`, the test part first."""
-        parts = {"test": self.test, "train": self.train, "unlabelled": self.unlabelled}
+        parts = {"test": self.test, "dev": self.dev, "train": self.train, "unlabelled": self.unlabelled}
         return {f"{part}-{row}": example for part, examples in parts.items() for row, example in enumerate(examples)}
 
     def find(self, search: str = "", label: str | None = None) -> list[str]:
@@ -126,7 +138,8 @@ class Task:
 
     @cached_property
     def fingerprint(self) -> str:
-        return "-".join([self.train_fingerprint, fingerprint(self.test), fingerprint(self.unlabelled)])
+        others = map(fingerprint, (self.dev, self.test, self.unlabelled))
+        return "-".join([self.train_fingerprint, *others, *sorted(self.symmetric)])
 
     @cached_property
     def train_fingerprint(self) -> str:
@@ -143,10 +156,14 @@ class Dataset:
     """`semeval2007` or `semeval2010` when the content is that benchmark, so published scores apply."""
     id: str = ""
     """Set once a workspace keeps it. Labels, tags and notes belong to this id."""
-    documents: tuple[Document, ...] = ()
+    documents: tuple[Document, ...] = field(default=(), compare=False, repr=False)
     """What the tasks' examples are derived from."""
-    schema: Schema = field(default_factory=Schema)
-    tables: tuple[SourceTable, ...] = ()
+    schema: Schema = field(default_factory=Schema, compare=False)
+    tables: tuple[SourceTable, ...] = field(default=(), compare=False, repr=False)
+    remarks: tuple[str, ...] = field(default=(), compare=False)
+    """What became of the documents' pairs, such as how many are negatives."""
+    path: str = field(default="", compare=False)
+    """The file or folder that it was opened by, if any."""
 
     @property
     def examples(self) -> tuple[Example, ...]:
@@ -163,7 +180,11 @@ class Dataset:
         return replace(self, name=name, tasks=tasks)
 
     def only(self, task: str) -> "Dataset":
-        return replace(self, tasks=(self.task(task),), benchmark=None)
+        chosen = self.task(task)
+        used = {example.document for example in chosen.examples}
+        documents = self.documents if len(self.tasks) == 1 else tuple(d for d in self.documents if d.id in used)
+        schema = self.schema._replace(tasks=())
+        return replace(self, tasks=(chosen,), benchmark=None, documents=documents, schema=schema)
 
     def task(self, name: str) -> Task:
         for task in self.tasks:

@@ -81,7 +81,7 @@ class Document(NamedTuple):
     row: tuple[int, int] | None = None
     """If it comes from a table: that table's position in `Dataset.tables`, and the row's in the table."""
     name: str = ""
-    """What its examples are called after: the file's id for it, or its number there. If empty, `id`."""
+    """What its examples are called after: the file's id for it, or its number there."""
     single_pair: bool = False
     """A record of one pair, as a table's row is: its example has the whole text, and it has no unlinked pairs."""
     concept_relations: tuple[ConceptRelation, ...] = ()

@@ -21,7 +21,7 @@ _COMPRESSION = {b"\x1f\x8b": gzip.open, b"BZh91AY&SY": bz2.open, b"\xfd7zXZ\x00"
 _DAMAGE = (OSError, EOFError, RuntimeError, zlib.error, lzma.LZMAError, tarfile.TarError, zipfile.BadZipFile)
 _PACKED_SUFFIX = re.compile(r"(\.tar)?(\.(tgz|gz|bz2|xz|zip))?$", re.IGNORECASE)
 _NEVER_DATA = re.compile(
-    r"(^|/)(\.[^./]|~\$|__MACOSX/|readme[^/]*$|(licen[cs]e|copyright)(\.txt)?$)|\.(pdf|html?|md|p[ly]|sh|conf|png)$",
+    r"(^|/)(\.[^./]|~\$|__MACOSX/|readme[^/]*$|(licen[cs]e|copyright)(\.txt)?$)|\.(pdf|html?|md|p[ly]|sh|png)$|(?<!annotation)\.conf$",
     re.IGNORECASE,
 )
 

@@ -1,26 +1,32 @@
-"""From files to a dataset: read each file, then sort the records into tasks and parts."""
+"""From files to a dataset: read each file, then gather the documents and derive their tasks."""
 
-import gc
-import re
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
-from pathlib import PurePosixPath
 
-from relsim_core.data.dataset import Dataset, Example, Task
-from relsim_core.data.decoding import decode
-from relsim_core.data.files import File, stem, unpack
-from relsim_core.data.formats.documents import read_brat
+from relsim_core.data.annotators import Copy, merge_annotators
+from relsim_core.data.dataset import Dataset
+from relsim_core.data.deriving import (
+    declaring,
+    derive,
+    documented,
+    pairing_chosen,
+    task_of,
+    with_unique_ids,
+    without_cycle_collection,
+)
+from relsim_core.data.documents import NO_RELATION, Document, Schema
+from relsim_core.data.files import File, unpack
+from relsim_core.data.formats import brat
 from relsim_core.data.formats.recognise import FORMAT_NAMES, Choices, read_file
+from relsim_core.data.gathering import gather, with_answers, with_unique_names
 from relsim_core.data.label_case import in_one_case
-from relsim_core.data.records import PART_NAMES, NotData, Problem, Reading
+from relsim_core.data.records import NotData, Problem, Reading
 from relsim_core.data.releases import identified, release_files
 from relsim_core.errors import RelSimError
 from relsim_core.wording import counted, some
 
-_PART_WORDS = PART_NAMES | dict.fromkeys(("key", "keys", "score"), "test")
 _TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx", ".parquet", ".jsonl")
+_NEGATIVE_SPELLINGS = {"norelation", "norel", "none", "na", "n/a", "negative", "unrelated"}
 
 
 @dataclass
@@ -39,31 +45,14 @@ class Imported:
     remarks: list[str]
 
 
-@contextmanager
-def _without_cycle_collection() -> Iterator[None]:
-    """Reading makes millions of objects and no cycles; looking for cycles would take most of its time."""
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_enabled:
-            gc.enable()
-
-
-@_without_cycle_collection()
+@without_cycle_collection()
 def read_files(files: Iterable[tuple[str, bytes]], choices: Choices | None = None) -> Batch:
     """Read files of any format, given by name and content, archives included."""
     chosen = release_files(unpack(files))
-    batch = Batch()
-    contents = dict(chosen)
-    for file in chosen:
-        base, _, suffix = file.name.rpartition(".")
-        if suffix == "ann" and f"{base}.txt" in contents:
-            text = decode(contents[f"{base}.txt"], f"{base}.txt")
-            batch.readings.append(read_brat(file.name, stem(file.name), decode(file.content, file.name), text))
-        elif not (suffix == "txt" and f"{base}.ann" in contents):
-            _read_into(batch, file, choices or {}, alone=len(chosen) == 1)
+    readings, others = brat.read_collection(chosen)
+    batch = Batch(readings)
+    for file in others:
+        _read_into(batch, file, choices or {}, alone=len(chosen) == 1)
     return batch
 
 
@@ -75,7 +64,7 @@ def _read_into(batch: Batch, file: File, choices: Choices, alone: bool) -> None:
             raise
         batch.passed_over.append(file.name)
         return
-    has_examples = any(reading.records for reading in readings)
+    has_examples = any(reading.documents for reading in readings)
     meant_as_table = alone or file.name.lower().endswith(_TABLE_SUFFIXES)
     for reading in readings:
         if _is_unclear(reading) and (has_examples or not meant_as_table) and reading.file not in choices:
@@ -88,8 +77,8 @@ def _is_unclear(reading: Reading) -> bool:
     return reading.layout is not None and not reading.layout.complete
 
 
-@_without_cycle_collection()
-def assemble(name: str, batch: Batch) -> Imported:
+@without_cycle_collection()
+def assemble(name: str, batch: Batch, unlinked: str | None = None, symmetric: Sequence[str] = ()) -> Imported:
     readings = batch.readings
     for reading in readings:
         if reading.layout and _is_unclear(reading):
@@ -100,13 +89,48 @@ def assemble(name: str, batch: Batch) -> Imported:
                 "Tag or name them so, or pick the columns on the Data page or with `relsim convert --column`."
             )
     problems = [problem for reading in readings for problem in reading.problems]
-    if not problems and not any(reading.records for reading in readings):
+    if not problems and not any(reading.documents for reading in readings):
         raise RelSimError(_why_empty(name, batch))
-    remarks = [remark for reading in readings for remark in reading.remarks]
+    remarks = _remarks_on_files(batch)
+    copies, tables = gather(readings, remarks)
+    documents = tuple(copy.document for copy in copies)
+    dataset = Dataset(name, (), documents=documents, schema=_schema(readings, documents), tables=tables)
+    dataset = pairing_chosen(dataset, unlinked, symmetric)
+    copies = merge_annotators(with_answers(copies, readings), dataset.schema, remarks)
+    documents = with_unique_ids(with_unique_names(copies, remarks))
+    return _derived(dataset, documents, problems, remarks)
+
+
+def _derived(dataset: Dataset, documents: Sequence[Document], problems: list[Problem], remarks: list[str]) -> Imported:
+    documents = tuple(in_one_case(dataset.name, documents, remarks))
+    dataset = identified(derive(replace(dataset, documents=documents, benchmark=None)))
+    return Imported(dataset, problems, [*remarks, *dataset.remarks])
+
+
+def _remarks_on_files(batch: Batch) -> list[str]:
+    """A remark that many files share, as the documents of a brat folder may, is made once."""
+    files_by_remark: dict[str, list[str]] = {}
+    for reading in batch.readings:
+        for remark in reading.remarks:
+            files_by_remark.setdefault(remark.removeprefix(f"{reading.file}: "), []).append(reading.file)
+    remarks = [f"{some(files, 3)}: {remark}" for remark, files in files_by_remark.items()]
     if batch.passed_over:
         remarks.append(f"Not read as data: {some(batch.passed_over)}.")
-    dataset = identified(Dataset(name, _tasks(name, readings, remarks)))
-    return Imported(dataset, problems, remarks)
+    return remarks
+
+
+def _schema(readings: list[Reading], documents: Sequence[Document]) -> Schema:
+    """Unlinked pairs take the documents' own label for no relation, if they have one."""
+    annotated = [document for document in documents if not document.single_pair]
+    labels = sorted({r.label for document in annotated for r in document.relations if r.label})
+    negatives = (label for label in labels if _squeezed(label) in _NEGATIVE_SPELLINGS)
+    types = {mention.type for document in annotated for mention in document.mentions} - {""}
+    symmetric = sorted({label for reading in readings for label in reading.symmetric})
+    return Schema(tuple(sorted(types)), declaring((), symmetric), negative=next(negatives, NO_RELATION))
+
+
+def _squeezed(label: str) -> str:
+    return label.casefold().replace("_", "").replace("-", "").replace(" ", "")
 
 
 def _why_empty(name: str, batch: Batch) -> str:
@@ -118,91 +142,46 @@ def _why_empty(name: str, batch: Batch) -> str:
     return f"There are no examples in {name}. RelSim reads {FORMAT_NAMES}."
 
 
-def _part_by_name(file: str) -> str:
-    """The part that the file's own name gives, or else the nearest folder's."""
-    for step in reversed(PurePosixPath(file).parts):
-        words = re.findall(r"[A-Z]?[a-z]+|[A-Z]+", step)
-        if len(parts := {_PART_WORDS[w.lower()] for w in words if w.lower() in _PART_WORDS}) == 1:
-            return parts.pop()
-    return "train"
-
-
-def _tasks(name: str, readings: list[Reading], remarks: list[str]) -> tuple[Task, ...]:
-    file_parts = [_part_by_name(reading.file) for reading in readings]
-    if not any(reading.records and part == "train" for reading, part in zip(readings, file_parts, strict=True)):
-        file_parts = ["train"] * len(readings)
-    groups: dict[str, dict[str, list[tuple[str, Example]]]] = defaultdict(lambda: defaultdict(list))
-    for reading, file_part in zip(readings, file_parts, strict=True):
-        for example, task, part in reading.records:
-            groups[task or name][part or file_part].append((reading.file, example))
-    keys = [reading for reading in readings if reading.answers]
-    tasks = []
-    for task, parts in groups.items():
-        if dev := parts.pop("dev", None):
-            target = "train" if parts["test"] else "test"
-            parts[target] += dev
-            remarks.append(f"{task}: the {target} part takes in the {counted(len(dev), 'dev example')}.")
-        for part in ("train", "test"):
-            parts[part] = _with_answers(parts[part], keys if part == "test" or not parts["test"] else [])
-        everything = [entry for part in ("train", "test", "unlabelled") for entry in parts[part]]
-        train = [entry for entry in parts["train"] + parts["unlabelled"] if entry[1].label is not None]
-        test = [entry for entry in parts["test"] if entry[1].label is not None]
-        unlabelled = [entry for entry in everything if entry[1].label is None]
-        examples = (_with_unique_ids(part, remarks) for part in (train, test, unlabelled))
-        tasks.append(in_one_case(Task(task, *examples), remarks))
-    return tuple(tasks)
-
-
-def _with_answers(entries: list[tuple[str, Example]], keys: list[Reading]) -> list[tuple[str, Example]]:
-    """Label records from key files, and drop the unlabelled copy of a record that another file labels."""
-    if all(example.label is not None for _, example in entries):
-        return entries
-    labelled = {(e.id, e.text): file for file, e in entries if e.label is not None}
-    answers = {id: label for key in keys for id, label in key.answers.items()}
-    return [
-        (file, replace(e, label=answers[e.id]) if e.label is None and e.id in answers else e)
-        for file, e in entries
-        if e.label is not None or labelled.get((e.id, e.text), file) == file
-    ]
-
-
-def _with_unique_ids(entries: Sequence[tuple[str, Example]], remarks: list[str]) -> tuple[Example, ...]:
-    """Files that share a part may each count from 1; then the file's name goes before the id."""
-    if len({example.id for _, example in entries}) == len(entries):
-        return tuple(example for _, example in entries)
-    remarks.append(f"Ids repeat across {some(dict.fromkeys(f for f, _ in entries))}, so each has its file's name.")
-    seen: Counter[str] = Counter()
-    examples = []
-    for file, example in entries:
-        id = f"{file}:{example.id}"
-        seen[id] += 1
-        examples.append(replace(example, id=id if seen[id] == 1 else f"{id}:{seen[id]}"))
-    return tuple(examples)
-
-
+@without_cycle_collection()
 def with_test(base: Imported, extra: Imported | None = None) -> Imported:
-    """Make all of `extra` the test part of `base`; its unlabelled examples stay unlabelled."""
+    """Make all of `extra` the test part of `base`, labelled or not."""
     if extra is None:
         return base
-    tasks = {task.name.casefold(): task for task in base.dataset.tasks}
-    remarks = base.remarks + extra.remarks
-    if replaced := sum(len(task.test) for task in tasks.values()):
+    problems = base.problems + extra.problems
+    remarks = [remark for given in (base, extra) for remark in given.remarks if remark not in given.dataset.remarks]
+    if not base.dataset.tasks:
+        return Imported(base.dataset, problems, remarks)
+    dataset, tests = documented(base.dataset), documented(extra.dataset)
+    if replaced := sum(len(task.test) for task in dataset.tasks):
         remarks.append(f"The test file replaces the data's own {counted(replaced, 'test example')}.")
-    tasks = {key: replace(task, test=()) for key, task in tasks.items()}
-    for source in extra.dataset.tasks if tasks else ():
-        key = source.name.casefold()
-        unnamed = source.name == extra.dataset.name or base.dataset.tasks[0].name == base.dataset.name
-        if len(tasks) == len(extra.dataset.tasks) == 1 and unnamed:
-            key = next(iter(tasks))
-        if key not in tasks:
-            choices = some((task.name for task in tasks.values()), 10)
-            raise RelSimError(f"The test examples of {source.name!r} belong to none of the tasks: {choices}.")
-        if not source.train + source.test:
-            remarks.append(f"{source.name}: the test file has no labels, so it can be predicted but not scored.")
-        test = [("train", e) for e in source.train] + [("test", e) for e in source.test]
-        unlabelled = [("train", e) for e in tasks[key].unlabelled] + [("test", e) for e in source.unlabelled]
-        tasks[key] = replace(
-            tasks[key], test=_with_unique_ids(test, remarks), unlabelled=_with_unique_ids(unlabelled, remarks)
+    for task in tests.tasks:
+        if len(task.unlabelled) == len(task.examples):
+            remarks.append(f"{task.name}: the test file has no labels, so it can be predicted but not scored.")
+    kept = [document for document in dataset.documents if document.part != "test"]
+    tasks = _matching_tasks(dataset, tests)
+    copies = [Copy("train", "", document) for document in kept]
+    for document in tests.documents:
+        moved = document._replace(
+            id=f"test:{document.id}",
+            part="test",
+            relations=tuple(relation._replace(task=tasks[relation.task]) for relation in document.relations),
+            row=document.row and (len(dataset.tables) + document.row[0], document.row[1]),
         )
-    dataset = identified(replace(base.dataset, tasks=tuple(in_one_case(task, remarks) for task in tasks.values())))
-    return Imported(dataset, base.problems + extra.problems, remarks)
+        copies.append(Copy("test", "", moved))
+    schema = dataset.schema._replace(relations=declaring(dataset.schema.relations, sorted(tests.schema.symmetric)))
+    dataset = replace(dataset, tables=dataset.tables + tests.tables, schema=schema)
+    return _derived(dataset, with_unique_ids(with_unique_names(copies, remarks)), problems, remarks)
+
+
+def _matching_tasks(dataset: Dataset, tests: Dataset) -> dict[str, str]:
+    """For each task of the test documents, the dataset's, both named as in `Relation.task`."""
+    own = dict.fromkeys([*dataset.schema.tasks, *map(task_of, dataset.documents)])
+    theirs = dict.fromkeys(relation.task for document in tests.documents for relation in document.relations)
+    if len(own) == len(theirs) == 1 and ("" in own or "" in theirs):
+        return dict(zip(theirs, own, strict=True))
+    by_name = {(task or dataset.name).casefold(): task for task in own}
+    for task in theirs:
+        if (task or tests.name).casefold() not in by_name:
+            choices = some((task.name for task in dataset.tasks), 10)
+            raise RelSimError(f"The test examples of {task or tests.name!r} belong to none of the tasks: {choices}.")
+    return {task: by_name[(task or tests.name).casefold()] for task in theirs}

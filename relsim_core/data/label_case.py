@@ -1,29 +1,35 @@
 """Labels that differ only in letter case, as when a spreadsheet saves `true` as `TRUE`."""
 
-from dataclasses import replace
+from collections import Counter
+from collections.abc import Sequence
 
-from relsim_core.data.checks import commonest_first
-from relsim_core.data.dataset import Example, Task
+from relsim_core.data.documents import Document, Relation
 from relsim_core.wording import some
 
 AS_WRITTEN = "label as written"
 
 
-def in_one_case(task: Task, remarks: list[str]) -> Task:
-    """Each such label takes the spelling commonest in training, and keeps its own as a note."""
-    usual: dict[str, str] = {}
-    changed = {}
-    for label in (row.label for row in commonest_first(task)):
-        if usual.setdefault(label.casefold(), label) != label:
-            changed[label] = usual[label.casefold()]
+def in_one_case(name: str, documents: Sequence[Document], remarks: list[str]) -> Sequence[Document]:
+    """Each such label takes its task's commonest spelling in training, and keeps its own as a note."""
+    uses = Counter((r.task, r.label, d.part == "train") for d in documents for r in d.relations if r.label)
+    commonest_first = sorted({use[:2] for use in uses}, key=lambda x: (-uses[*x, True], -uses[*x, False], x))
+    usual: dict[tuple[str, str], str] = {}
+    changed: dict[tuple[str, str | None], str] = {}
+    for task, label in commonest_first:
+        if (spelling := usual.setdefault((task, label.casefold()), label)) != label:
+            changed[task, label] = spelling
     if not changed:
-        return task
-    remarks.append(f"{task.name}: read {some(f'{old!r} as {new!r}' for old, new in changed.items())}.")
+        return documents
+    for task in dict.fromkeys(task for task, _ in changed):
+        spellings = (f"{old!r} as {new!r}" for (its_task, old), new in changed.items() if its_task == task)
+        remarks.append(f"{task or name}: read {some(spellings)}.")
 
-    def respelled(example: Example) -> Example:
-        if example.label not in changed:
-            return example
-        notes = example.notes if AS_WRITTEN in dict(example.notes) else (*example.notes, (AS_WRITTEN, example.label))
-        return replace(example, label=changed[example.label], notes=notes)
+    def respelled(document: Document, relation: Relation) -> Relation:
+        if (relation.task, relation.label) not in changed:
+            return relation
+        notes = relation.notes
+        if AS_WRITTEN not in dict(document.notes + notes):
+            notes += ((AS_WRITTEN, str(relation.label)),)
+        return relation._replace(label=changed[relation.task, relation.label], notes=notes)
 
-    return replace(task, train=tuple(map(respelled, task.train)), test=tuple(map(respelled, task.test)))
+    return [d._replace(relations=tuple(respelled(d, r) for r in d.relations)) for d in documents]

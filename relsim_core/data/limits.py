@@ -8,8 +8,18 @@ MAX_UNPACKED_BYTES = 500 * MEGABYTE
 MAX_FILES = 100_000
 MAX_ARCHIVE_DEPTH = 3
 MAX_RECORDS = 1_000_000
+MAX_BAD_RECORDS = 100_000
+MAX_LINES = 10_000_000
+MAX_TABLE_LINES = 3_000_000
+MAX_LINE_CHARS = 1_000_000
 MAX_COLUMNS = 1_000
+MAX_CELLS = 20_000_000
+MAX_WORKBOOK_CELLS = 10_000_000
+MAX_JSON_CONTAINERS = 8_000_000
+MAX_SEPARATORS = 40_000_000
 MAX_SENTENCE_CHARS = 5_000
+MAX_SENTENCE_MENTIONS = 100
+MAX_UNLINKED_PAIRS = 3_000_000
 
 
 def check_file_size(name: str, size: int) -> None:
@@ -25,9 +35,13 @@ def check_unpacked_size(name: str, size: int) -> None:
         )
 
 
+def check_count(name: str, count: int, limit: int, what: str) -> None:
+    if count > limit:
+        raise RelSimError(f"{name} is over the limit of {limit:,} {what} a file. Split it.")
+
+
 def check_record_count(name: str, count: int) -> None:
-    if count > MAX_RECORDS:
-        raise RelSimError(f"{name} is over the limit of {MAX_RECORDS:,} records a file. Split it.")
+    check_count(name, count, MAX_RECORDS, "records")
 
 
 def check_sentence_length(length: int) -> None:

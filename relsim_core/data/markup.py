@@ -2,14 +2,32 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from itertools import accumulate
 
 from relsim_core.data.dataset import Example, Span
 from relsim_core.errors import RelSimError
 
 TAG = re.compile(r"<(/?[eE][12])>")
+# How other projects mark the two arguments: what opens and closes the first, then the second.
+_OTHER_MARKERS = (
+    ("[E1]", "[/E1]", "[E2]", "[/E2]"),
+    ("[E11]", "[E12]", "[E21]", "[E22]"),
+    ("E1_START", "E1_END", "E2_START", "E2_END"),
+    ("<<", ">>", "[[", "]]"),
+    ("<subj>", "</subj>", "<obj>", "</obj>"),
+    ("[SUBJ]", "[/SUBJ]", "[OBJ]", "[/OBJ]"),
+    ("<head>", "</head>", "<tail>", "</tail>"),
+    ("[HEAD]", "[/HEAD]", "[TAIL]", "[/TAIL]"),
+    ("<arg1>", "</arg1>", "<arg2>", "</arg2>"),
+    ("[unused0]", "[unused1]", "[unused2]", "[unused3]"),
+)
+_OTHER_MARKER = re.compile(f"({'|'.join(re.escape(m) for markers in _OTHER_MARKERS for m in markers)})", re.IGNORECASE)
+MASK = re.compile(r"@([A-Z][\w-]*)\$")
+"""What stands in place of an argument in a masked sentence, as `@GENE$` does."""
 _WORD = re.compile(r"\w[\w\u0300-\u036f]*(?:-\w[\w\u0300-\u036f]*)*|\S")
 _E1_FIRST = ["e1", "/e1", "e2", "/e2"]
 _E2_FIRST = ["e2", "/e2", "e1", "/e1"]
+_NESTED = (["e1", "e2", "/e2", "/e1"], ["e2", "e1", "/e1", "/e2"])
 
 
 def parse_tagged(text: str, id: str = "", label: str | None = None) -> Example:
@@ -23,14 +41,37 @@ def tagged(example: Example) -> str:
 
 
 def with_tags(text: str, e1: Span, e2: Span) -> str:
-    ((a, b), first), ((c, d), second) = sorted([(e1, "e1"), (e2, "e2")])
-    return f"{text[:a]}<{first}>{text[a:b]}</{first}>{text[b:c]}<{second}>{text[c:d]}</{second}>{text[d:]}"
+    """Of two spans that overlap, the one that starts first, or is the longer, opens first."""
+    e1_first = (e1[0], -e1[1]) <= (e2[0], -e2[1])
+    (a, b), first, (c, d), second = (e1, "e1", e2, "e2") if e1_first else (e2, "e2", e1, "e1")
+    if b <= c:
+        return f"{text[:a]}<{first}>{text[a:b]}</{first}>{text[b:c]}<{second}>{text[c:d]}</{second}>{text[d:]}"
+    if d <= b:
+        return f"{text[:a]}<{first}>{text[a:c]}<{second}>{text[c:d]}</{second}>{text[d:b]}</{first}>{text[b:]}"
+    return f"{text[:a]}<{first}>{text[a:c]}<{second}>{text[c:b]}</{first}>{text[b:d]}</{second}>{text[d:]}"
+
+
+def as_tagged(text: str) -> str | None:
+    """The sentence with <e1> and <e2> tags, however its arguments are marked. None if they are not."""
+    if TAG.search(text):
+        return text
+    pieces = _OTHER_MARKER.split(text)
+    found = {marker.lower() for marker in pieces[1::2]}
+    for markers in _OTHER_MARKERS if found else ():
+        tags = {marker.lower(): f"<{tag}>" for marker, tag in zip(markers, _E1_FIRST, strict=True)}
+        if found.issuperset(tags):
+            pieces[1::2] = [tags.get(marker.lower(), marker) for marker in pieces[1::2]]
+            return "".join(pieces)
+    masks = [mask.span() for mask in MASK.finditer(text)]
+    return with_tags(text, *masks) if len(masks) == 2 else None
 
 
 def untag(text: str) -> tuple[str, Span, Span]:
     """The plain text, and the spans of e1 and e2."""
     pieces = TAG.split(text.strip())
     tags = [tag.lower() for tag in pieces[1::2]]
+    if tags in _NESTED:
+        return _untag_nested(pieces[::2], tags[0])
     if tags not in (_E1_FIRST, _E2_FIRST):
         raise RelSimError(_tag_fault(tags))
     before, padded_first, between, padded_second, after = pieces[::2]
@@ -53,6 +94,27 @@ def untag(text: str) -> tuple[str, Span, Span]:
     return (plain, left, right) if tags[0] == "e1" else (plain, right, left)
 
 
+def _untag_nested(pieces: list[str], outer_tag: str) -> tuple[str, Span, Span]:
+    plain = "".join(pieces)
+    outer_start, inner_start, inner_end, outer_end, _ = accumulate(map(len, pieces))
+    outer, inner = trimmed(plain, (outer_start, outer_end)), trimmed(plain, (inner_start, inner_end))
+    if outer == inner:
+        raise RelSimError("both tags hold the same words")
+    return (plain, outer, inner) if outer_tag == "e1" else (plain, inner, outer)
+
+
+def trimmed(text: str, span: Span) -> Span:
+    """The span without the white space at its ends."""
+    held = text[span[0] : span[1]]
+    bare = held.strip()
+    if not bare:
+        raise RelSimError("an argument is blank")
+    if len(bare) == len(held):
+        return span
+    start = span[0] + held.index(bare)
+    return start, start + len(bare)
+
+
 def _tag_fault(tags: list[str]) -> str:
     if not tags:
         return "the sentence has no <e1> and <e2> tags"
@@ -60,7 +122,7 @@ def _tag_fault(tags: list[str]) -> str:
         return f"the sentence lacks {' and '.join(missing)}"
     if repeated := [f"<{tag}>" for tag in _E1_FIRST if tags.count(tag) > 1]:
         return f"the sentence has {' and '.join(repeated)} more than once"
-    return f"the tags are crossed or nested: {' '.join(f'<{tag}>' for tag in tags)}"
+    return f"the tags are crossed: {' '.join(f'<{tag}>' for tag in tags)}"
 
 
 def pieces(text: str, marks: Iterable[tuple[Span, str]], start: int = 0) -> Iterator[tuple[str, str]]:

@@ -1,52 +1,68 @@
-"""Rearrange a dataset's parts: split off a test part, or keep one part alone."""
+"""Rearrange a dataset's parts: split off a test part, join dev to training, or keep one part alone."""
 
 import hashlib
 from collections import Counter, defaultdict
+from collections.abc import Collection
 from dataclasses import replace
 
 from relsim_core.data.dataset import Dataset, Example, Task
+from relsim_core.data.deriving import derive, documented
 from relsim_core.errors import RelSimError
 
 PARTS = ("train", "test", "unlabelled")
 
 
 def only_part(dataset: Dataset, part: str) -> Dataset:
-    if part not in PARTS:
-        raise RelSimError(f"Unknown part {part!r}. Choose from: {', '.join(PARTS)}.")
-    emptied: dict = {other: () for other in PARTS if other != part}
-    kept = replace(dataset, tasks=tuple(replace(task, **emptied) for task in dataset.tasks), benchmark=None)
-    if not kept.examples:
+    """The labelled examples of train, dev or test, or all the unlabelled ones, with their documents."""
+    parts = Task("", ()).parts
+    if part not in parts:
+        raise RelSimError(f"Unknown part {part!r}. Choose from: {', '.join(parts)}.")
+    emptied: dict = {other: () for other in parts if other != part}
+    tasks = tuple(replace(task, **emptied) for task in dataset.tasks)
+    if not (used := {example.document for task in tasks for example in task.examples}):
         raise RelSimError(f"{dataset.name} has no {part} part.")
-    return kept
+    documents = tuple(d for d in dataset.documents if d.id in used or (d.part == part and not d.single_pair))
+    return replace(dataset, tasks=tasks, documents=documents, benchmark=None)
+
+
+def with_dev(dataset: Dataset) -> Dataset:
+    """The dev part joins training."""
+    if not any(task.dev for task in dataset.tasks):
+        return dataset
+    dataset = documented(dataset)
+    return _moved(dataset, {document.id for document in dataset.documents if document.part == "dev"}, "train")
 
 
 def stratified_split(dataset: Dataset, test_share: float, seed: int = 0) -> Dataset:
-    """Give each task without a test part one, with that share of each label.
+    """Give each task without a test part one, with about that share of each label.
 
-    Examples of the same text stay on one side, so nothing leaks, and every label keeps a training example.
-    The result depends on the seed and the content, not on the order of rows.
+    A document, and records of the same text, stay on one side, so nothing leaks, and every label keeps a training
+    example. The result depends on the seed and the content, not on the order of rows.
     """
     if not 0 < test_share < 1:
         raise RelSimError(f"The test share must lie between 0 and 1, not {test_share}.")
-    tasks = tuple(task if task.test else _split(task, test_share, seed) for task in dataset.tasks)
-    return replace(dataset, tasks=tasks)
+    dataset = documented(dataset)
+    texts = {document.id: document.text for document in dataset.documents}
+    held_out = {id for task in dataset.tasks if not task.test for id in _held_out(task, texts, test_share, seed)}
+    return _moved(dataset, held_out, "test")
 
 
-def _split(task: Task, test_share: float, seed: int) -> Task:
+def _moved(dataset: Dataset, ids: Collection[str], part: str) -> Dataset:
+    documents = tuple(d._replace(part=part) if d.id in ids else d for d in dataset.documents)
+    return derive(replace(dataset, documents=documents))
+
+
+def _held_out(task: Task, texts: dict[str, str], test_share: float, seed: int) -> set[str]:
     by_text: dict[str, list[Example]] = defaultdict(list)
     for example in task.train:
-        by_text[example.text].append(example)
+        by_text[texts[example.document]].append(example)
     sizes = Counter(example.label for example in task.train)
     room = {label: min(round(size * test_share), size - 1) for label, size in sizes.items()}
-    held_out = set()
+    held_out: set[str] = set()
     for text in sorted(by_text, key=lambda text: hashlib.blake2b(f"{seed} {text}".encode()).digest()):
-        labels = [example.label for example in by_text[text]]
-        if all(labels.count(label) <= room[label] for label in set(labels)):
-            held_out.add(text)
-            for label in labels:
-                room[label] -= 1
-    return replace(
-        task,
-        train=tuple(example for example in task.train if example.text not in held_out),
-        test=tuple(example for example in task.train if example.text in held_out),
-    )
+        labels = Counter(example.label for example in by_text[text])
+        if all(count <= room[label] for label, count in labels.items()):
+            held_out.update(example.document for example in by_text[text])
+            for label, count in labels.items():
+                room[label] -= count
+    return held_out

@@ -1,5 +1,6 @@
-"""What a reader makes of one file: good records, bad ones, and remarks on how it was read."""
+"""What a reader makes of one file: documents, bad records, and remarks on how it was read."""
 
+import hashlib
 import re
 import unicodedata
 from collections.abc import Sequence
@@ -8,11 +9,22 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from relsim_core.data import limits
-from relsim_core.data.dataset import Example, Span
+from relsim_core.data.dataset import Span
+from relsim_core.data.documents import (
+    ANNOTATOR,
+    MODEL,
+    SETTLEMENT,
+    SOURCE,
+    Document,
+    Mention,
+    Notes,
+    Relation,
+    SourceTable,
+    pair_id,
+)
+from relsim_core.data.markup import trimmed
 from relsim_core.errors import RelSimError
 from relsim_core.wording import counted
-
-Notes = tuple[tuple[str, str], ...]
 
 PART_NAMES = {
     **dict.fromkeys(("train", "training"), "train"),
@@ -22,6 +34,10 @@ PART_NAMES = {
 }
 NOTE_PREFIX = "note: "
 """Marks a note whose own name would be taken for one of the format's fields."""
+LABEL_SOURCE, MODEL_LABEL = "label source", "model label"
+"""The columns of an export that say who gave a label and, if a model did, what it said."""
+MALFORMED = (RelSimError, KeyError, TypeError, IndexError, AttributeError, ValueError)
+"""What taking a bad record apart may raise."""
 
 _DIRECTION = re.compile(r"\s*\(\s*(e[12])\s*,\s*(e[12])\s*\)$", re.IGNORECASE)
 
@@ -47,12 +63,6 @@ class BadRecords(RelSimError):
         super().__init__("\n".join([*lines, *more, remedy]))
 
 
-class Record(NamedTuple):
-    example: Example
-    task: str = ""
-    part: str = ""
-
-
 class Layout(NamedTuple):
     """How a table's columns were understood."""
 
@@ -70,57 +80,118 @@ class Layout(NamedTuple):
 
 @dataclass
 class Reading:
+    """Its documents have a part only where the file gives one, and ids that may repeat. `assemble` settles both."""
+
     file: str
     format: str
-    records: list[Record] = field(default_factory=list)
+    documents: list[Document] = field(default_factory=list)
     problems: list[Problem] = field(default_factory=list)
     remarks: list[str] = field(default_factory=list)
     layout: Layout | None = None
+    table: SourceTable | None = None
     answers: dict[str, str] = field(default_factory=dict)
     """Set by a key file, which labels another file's records."""
+    symmetric: set[str] = field(default_factory=set)
+    annotators: dict[int, str] = field(default_factory=dict)
+    """Who annotated the document at a position, where the file says."""
+    one_document: bool = False
+    """The format has a file for each document, so that the folder is what was annotated."""
     _places: dict[tuple[str, str, str], str] = field(default_factory=dict)
 
-    def add(self, place: str, example: Example, task: str = "", part: str = "") -> None:
-        identity = (task, part, example.id)
+    def add_pair(self, place: str, document: Document) -> None:
+        identity = (document.relations[0].task, document.part, document.name)
         if identity in self._places:
-            self.reject(place, f"the id {example.id!r} is already used on {self._places[identity]}")
+            self.reject(place, f"the id {document.name!r} is already used on {self._places[identity]}")
         else:
             self._places[identity] = place
-            self.records.append(Record(example, task, part))
-            limits.check_record_count(self.file, len(self.records))
+            self.documents.append(document)
 
-    def reject(self, place: str, cause: object) -> None:
-        self.problems.append(Problem(self.file, place, str(cause)))
-        limits.check_record_count(self.file, len(self.problems))
+    def add(self, document: Document, annotator: str = "") -> None:
+        if annotator:
+            self.annotators[len(self.documents)] = annotator
+        self.documents.append(document)
+
+    def reject(self, place: str, cause: Exception | str) -> None:
+        self.problems.append(Problem(self.file, place, describe(cause)))
+        if len(self.problems) > limits.MAX_BAD_RECORDS:
+            raise RelSimError(
+                f"{self.file} is over the limit of {limits.MAX_BAD_RECORDS:,} bad records. The first: {self.problems[0]}."
+            )
 
     def remark(self, text: str) -> None:
         self.remarks.append(f"{self.file}: {text}")
 
 
-def make_example(id: str, text: str, modifier: Span, head: Span, label: str, notes: Notes = ()) -> Example:
-    """An example without outer white space. Raises the cause if the record is bad."""
+def describe(cause: Exception | str) -> str:
+    """The cause of a bad record, from what went wrong in taking it apart."""
+    if isinstance(cause, RelSimError | str):
+        return str(cause)
+    return f"the field {cause} is missing" if isinstance(cause, KeyError) else f"a field is malformed ({cause})"
+
+
+def checked_pair(text: str, modifier: Span, head: Span) -> tuple[str, Span, Span]:
+    """The text and the arguments without outer white space. Raises the cause if the record is bad."""
     limits.check_sentence_length(len(text))
-    stripped = text.strip()
-    shift = len(text) - len(text.lstrip()) if len(stripped) != len(text) else 0
-    modifier, head = _trimmed(text, modifier, shift), _trimmed(text, head, shift)
-    if modifier[0] < head[1] and head[0] < modifier[1]:
-        raise RelSimError("the two arguments overlap")
-    return Example(id, stripped, modifier, head, clean_label(label), True, notes)
+    check_range(modifier, len(text), "characters")
+    check_range(head, len(text), "characters")
+    modifier, head = trimmed(text, modifier), trimmed(text, head)
+    if modifier == head:
+        raise RelSimError("the two arguments are the same words")
+    if shift := len(text) - len(text.lstrip()):
+        modifier, head = (modifier[0] - shift, modifier[1] - shift), (head[0] - shift, head[1] - shift)
+    return text.strip(), modifier, head
+
+
+def pair_document(
+    name: str,
+    source_id: str | None,
+    text: str,
+    modifier: Span,
+    head: Span,
+    label: str | None,
+    notes: Notes = (),
+    task: str = "",
+    part: str = "",
+    types: tuple[str, str] = ("", ""),
+    has_sentence: bool = True,
+    row: tuple[int, int] | None = None,
+) -> Document:
+    """The document of a record that holds one pair."""
+    mentions = (_argument("e1", modifier, types[0]), _argument("e2", head, types[1]))
+    relations = _only_relation(label, task, _giver(notes, label) if notes else SOURCE)
+    id = source_id or content_id(f"{task}{modifier}{head}{text}")
+    return Document(id, text, mentions, relations, part, source_id, has_sentence, False, (), notes, row, name, True)
+
+
+def content_id(content: str) -> str:
+    """For a document that its file gives no id. Its number would pass to another when a row is put in."""
+    return hashlib.blake2b(content.encode(), digest_size=8).hexdigest()
+
+
+# Records repeat the same few offsets and labels, so sharing these saves most of the time and memory.
+@lru_cache(maxsize=1 << 15)
+def _argument(id: str, span: Span, type: str) -> Mention:
+    return Mention(id, (span,), type)
+
+
+@lru_cache(maxsize=4096)
+def _only_relation(label: str | None, task: str, given_by: str) -> tuple[Relation]:
+    return (Relation(pair_id("e1", "e2"), "e1", "e2", label, task, given_by=given_by),)
+
+
+def _giver(notes: Notes, label: str | None) -> str:
+    """Who an earlier export says gave the label. A model's label that was edited since is no longer the model's."""
+    said = dict(notes)
+    giver = said.get(LABEL_SOURCE)
+    if label is None or giver not in (ANNOTATOR, SETTLEMENT, MODEL):
+        return SOURCE
+    edited = giver == MODEL and said.get(MODEL_LABEL, label).casefold() != label.casefold()
+    return SOURCE if edited else giver
 
 
 def check_range(span: Span, size: int, unit: str) -> None:
     if not 0 <= span[0] < span[1] <= size:
         raise RelSimError(f"offsets {span[0]} to {span[1]} are out of range for a text of {size} {unit}")
-
-
-def _trimmed(text: str, span: Span, shift: int) -> Span:
-    check_range(span, len(text), "characters")
-    argument = text[span[0] : span[1]]
-    bare = argument.strip()
-    if not bare:
-        raise RelSimError("an argument is blank")
-    start = span[0] + argument.index(bare) - shift
-    return start, start + len(bare)
 
 
 @lru_cache(maxsize=4096)

@@ -78,5 +78,5 @@ def identified(dataset: Dataset) -> Dataset:
     for name, release in RELEASES.items():
         if sizes == release.sizes and content_digest(dataset) == release.content_digest:
             tasks = dataset.tasks if len(dataset.tasks) > 1 else (replace(dataset.tasks[0], name=name),)
-            return Dataset(dataset.name, tasks, release.credit, name)
+            return replace(dataset, tasks=tasks, credit=release.credit, benchmark=name)
     return replace(dataset, benchmark=None)

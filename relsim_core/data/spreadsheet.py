@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -22,22 +23,32 @@ def unguard(cell: str) -> str:
 
 
 def table_to_csv(table: "pd.DataFrame", separator: str = ",") -> bytes:
-    """UTF-8 with the byte-order mark that Excel needs. The index is left out."""
-    out = io.StringIO()
-    writer = csv.writer(out, delimiter=separator)
-    writer.writerows([guard(cell) if isinstance(cell, str) else cell for cell in row] for row in _rows(table))
-    return out.getvalue().encode("utf-8-sig")
+    """The index is left out."""
+    return rows_to_csv(_rows(table), separator)
 
 
 def table_to_xlsx(table: "pd.DataFrame") -> bytes:
-    """A workbook of one sheet, in which text is always a text cell. The index is left out."""
+    """The index is left out."""
+    return rows_to_xlsx(_rows(table))
+
+
+def rows_to_csv(rows: Iterable[Sequence[object]], separator: str = ",") -> bytes:
+    """UTF-8 with the byte-order mark that Excel needs."""
+    out = io.StringIO()
+    writer = csv.writer(out, delimiter=separator)
+    writer.writerows([guard(cell) if isinstance(cell, str) else cell for cell in row] for row in rows)
+    return out.getvalue().encode("utf-8-sig")
+
+
+def rows_to_xlsx(rows: Iterable[Sequence[object]]) -> bytes:
+    """A workbook of one sheet, in which text is always a text cell."""
     import xlsxwriter
 
     out = io.BytesIO()
     with xlsxwriter.Workbook(out, {"in_memory": True, "nan_inf_to_errors": True}) as book:
         sheet = book.add_worksheet()
         sheet.freeze_panes(1, 0)
-        for row_number, row in enumerate(_rows(table)):
+        for row_number, row in enumerate(rows):
             for column, cell in enumerate(row):
                 if isinstance(cell, int | float):
                     sheet.write(row_number, column, cell)

@@ -1,32 +1,31 @@
 """Write a dataset in another format, and say what that format cannot hold."""
 
-import json
-import re
-import string
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from types import ModuleType
+from typing import NamedTuple
 
-from relsim_core.data.dataset import Dataset, Example, Span
-from relsim_core.data.formats.columns import is_reserved
-from relsim_core.data.formats.offsets import BRACKETS, FIELDS, from_tokens
-from relsim_core.data.markup import TAG, tagged, with_tags
-from relsim_core.data.parts import PARTS
-from relsim_core.data.records import NOTE_PREFIX
-from relsim_core.data.spreadsheet import table_to_csv, table_to_xlsx
+from relsim_core.data.dataset import Dataset, Example
+from relsim_core.data.deriving import documented, without_cycle_collection
+from relsim_core.data.documents import MODEL, SOURCE
+from relsim_core.data.formats import brat, doccano, label_studio, opennre, semeval, spert, tacred
+from relsim_core.data.formats.output import affecting, tag_losses
+from relsim_core.data.formats.table_writing import (
+    Added,
+    Cells,
+    added_names,
+    can_give_back,
+    earlier_additions,
+    standard_table,
+    table_as_given,
+)
+from relsim_core.data.records import LABEL_SOURCE, MODEL_LABEL
+from relsim_core.data.spreadsheet import rows_to_csv, rows_to_xlsx
 from relsim_core.errors import RelSimError
-from relsim_core.wording import counted, some
+from relsim_core.wording import some
 
-if TYPE_CHECKING:
-    import pandas as pd
-
-_ESCAPES = {bracket: escape for escape, bracket in BRACKETS.items()}
-_EDGE_MARKS = string.punctuation.replace("-", "") + "“”‘’"
-_LINE_BREAK = re.compile(r"[\r\n]")
-_SEMEVAL_ID = re.compile(r'[^\s"<]+')
-_SEMEVAL_TASK = re.compile(r"\w[\w :/-]*")
-_SEMEVAL_2007_NOTES = {"comment", "modifier sense", "head sense", "query"}
 _XLSX_CELL_CHARS = 32_767
 
 
@@ -36,6 +35,9 @@ class Format(NamedTuple):
     mime: str
     write: Callable[[Dataset], bytes]
     losses: Callable[[Dataset], Iterable[str]]
+    write_cells: Callable[[Cells], bytes] | None = None
+    """Set for a table."""
+    holds_documents: bool = False
 
 
 class Export(NamedTuple):
@@ -45,21 +47,36 @@ class Export(NamedTuple):
     mime: str
 
 
-def export(dataset: Dataset, format: str) -> Export:
-    """The whole dataset as one file. Each example's notes become extra columns or keys."""
+@without_cycle_collection()
+def export(dataset: Dataset, format: str, columns: Added | None = None, as_given: bool = True) -> Export:
+    """The dataset as one file, with notes and `columns` as extra columns or keys.
+
+    A dataset that came from tables gets those back, unless `as_given` is false.
+    """
     chosen = _format(format)
-    return Export(chosen.write(dataset), losses(dataset, format), chosen.suffix, chosen.mime)
+    added = _with_label_sources(dataset, columns or {})
+    if chosen.write_cells and as_given and can_give_back(dataset):
+        content, lost = chosen.write_cells(table_as_given(dataset, added)), list(chosen.losses(dataset))
+    elif chosen.holds_documents:
+        content, lost = chosen.write(documented(dataset)), losses(dataset, format)
+        if names := dict.fromkeys(name for cells in (columns or {}).values() for name in cells if cells[name]):
+            lost.append(f"These columns are left out: {some(names, 10)}.")
+    else:
+        noted = _with_notes(dataset, added)
+        content, lost = chosen.write(noted), list(chosen.losses(noted))
+    return Export(content, lost, chosen.suffix, chosen.mime)
 
 
 def losses(dataset: Dataset, format: str) -> list[str]:
-    return list(_format(format).losses(dataset))
+    chosen = _format(format)
+    return list(chosen.losses(documented(dataset) if chosen.holds_documents else dataset))
 
 
 def format_for(path: Path) -> str:
-    for name, format in FORMATS.items():
-        if path.suffix.lower() == format.suffix:
-            return name
-    choices = ", ".join(f"{format.suffix} ({format.title})" for format in FORMATS.values())
+    by_suffix = {format.suffix: name for name, format in reversed(FORMATS.items())}
+    if path.suffix.lower() in by_suffix:
+        return by_suffix[path.suffix.lower()]
+    choices = ", ".join(f"{suffix} ({FORMATS[name].title})" for suffix, name in sorted(by_suffix.items()))
     raise RelSimError(f"Cannot tell which format to write from the name {path.name!r}. End it in: {choices}.")
 
 
@@ -69,197 +86,71 @@ def _format(name: str) -> Format:
     return FORMATS[name.lower()]
 
 
-def _placed(dataset: Dataset) -> Iterator[tuple[Example, dict[str, str]]]:
-    """Each example, with its task and split where the dataset could not be rebuilt without them."""
-    name_tasks = _names_tasks(dataset)
-    name_parts = any(task.test and task.train for task in dataset.tasks) or _ids_repeat(dataset)
-    for task in dataset.tasks:
-        for part in PARTS:
-            place = ({"task": task.name} if name_tasks else {}) | ({"split": part} if name_parts else {})
-            for example in getattr(task, part):
-                yield example, place
-
-
-def _names_tasks(dataset: Dataset) -> bool:
-    return len(dataset.tasks) > 1 or any(t.name not in (dataset.name, dataset.benchmark) for t in dataset.tasks)
-
-
-def _ids_repeat(dataset: Dataset) -> bool:
-    return any(len({e.id for e in task.examples}) < len(task.examples) for task in dataset.tasks)
-
-
-def _notes(example: Example, is_field: Callable[[str], bool] = lambda name: False) -> dict[str, str]:
-    notes: dict[str, str] = {}
-    for name, value in example.notes:
-        key = NOTE_PREFIX + name if is_field(name) else name
-        notes[key] = f"{notes[key]}; {value}" if key in notes else value
-    return notes
-
-
-def _affecting(examples: Iterable[Example], loss: str) -> Iterator[str]:
-    if ids := [example.id for example in examples]:
-        yield f"{loss}: {counted(len(ids), 'example')} ({some(ids, 3)})."
-
-
-def _tag_losses(dataset: Dataset) -> Iterator[str]:
-    holding_tags = (e for e in dataset.examples if e.has_sentence and TAG.search(e.text))
-    return _affecting(holding_tags, "Text that itself holds an <e1> or <e2> tag will not read back")
-
-
-def _table(dataset: Dataset) -> "pd.DataFrame":
-    import pandas as pd
-
-    rows = [
-        {
-            "id": e.id,
-            "sentence": tagged(e) if e.has_sentence else "",
-            "modifier": e.modifier,
-            "head": e.head,
-            "label": e.label,
-            **place,
-            **_notes(e, is_reserved),
+def _with_label_sources(dataset: Dataset, columns: Added) -> Added:
+    """Who gave each label comes first among the added columns, unless there is nothing to tell."""
+    examples = dataset.examples
+    if not columns and not any(e.given_by != SOURCE or LABEL_SOURCE in dict(e.notes) for e in examples):
+        return {}
+    return {
+        example.uid: {
+            LABEL_SOURCE: "" if example.label is None else example.given_by,
+            MODEL_LABEL: (example.label or "") if example.given_by == MODEL else "",
+            **columns.get(example.uid, {}),
         }
-        for e, place in _placed(dataset)
-    ]
-    return pd.DataFrame(rows, columns=None if rows else ["id", "sentence", "modifier", "head", "label"])
+        for example in examples
+    }
+
+
+def _with_notes(dataset: Dataset, added: Added) -> Dataset:
+    if not added:
+        return dataset
+    note_names = {tuple(name for name, _ in example.notes) for example in dataset.examples}
+    earlier = {
+        name for names in (*note_names, *(t.header for t in dataset.tables)) for name in earlier_additions(names)
+    }
+    headers = added_names(added, {name for names in note_names for name in names} - earlier)
+
+    def noted(example: Example) -> Example:
+        new = {headers[name]: value for name, value in added[example.uid].items()}
+        own = [note for note in example.notes if note[0] not in earlier]
+        additions = {LABEL_SOURCE: ""} | {name: value for name, value in example.notes if name in earlier} | new
+        kept = [note for note in additions.items() if note[1] or note[0] == LABEL_SOURCE]
+        return replace(example, notes=(*own, *kept))
+
+    tasks = []
+    for task in dataset.tasks:
+        parts: dict = {part: tuple(map(noted, examples)) for part, examples in task.parts.items()}
+        tasks.append(replace(task, **parts))
+    return replace(dataset, tasks=tuple(tasks))
 
 
 def _xlsx_losses(dataset: Dataset) -> Iterator[str]:
-    yield from _tag_losses(dataset)
-    long = (e for e in dataset.examples if any(len(value) > _XLSX_CELL_CHARS for _, value in e.notes))
-    yield from _affecting(long, f"Notes are cut to a cell's {_XLSX_CELL_CHARS:,} characters")
+    yield from tag_losses(dataset)
+    long = (e.id for e in dataset.examples if any(len(value) > _XLSX_CELL_CHARS for _, value in e.notes))
+    yield from affecting(long, f"Notes are cut to a cell's {_XLSX_CELL_CHARS:,} characters")
 
 
-def _json_records(dataset: Dataset, arguments: Callable[[Example], dict[str, object]]) -> Iterator[str]:
-    encode = json.JSONEncoder(ensure_ascii=False).encode
-    for e, place in _placed(dataset):
-        record = {"id": e.id, **arguments(e), "relation": e.label, **place, **_notes(e, FIELDS.__contains__)}
-        line = encode(record if e.has_sentence else record | {"has_sentence": False})
-        # Some JSON Lines readers break lines at these three too.
-        yield re.sub("[\x85\u2028\u2029]", lambda match: f"\\u{ord(match[0]):04x}", line)
+def _table(title: str, suffix: str, mime: str, write_cells: Callable[[Cells], bytes]) -> Format:
+    lost = _xlsx_losses if suffix == ".xlsx" else tag_losses
+    return Format(title, suffix, mime, lambda dataset: write_cells(standard_table(dataset)), lost, write_cells)
 
 
-def _opennre(dataset: Dataset) -> bytes:
-    def arguments(e: Example) -> dict[str, object]:
-        h, t = {"name": e.modifier, "pos": e.modifier_span}, {"name": e.head, "pos": e.head_span}
-        return {"text": e.text, "h": h, "t": t}
-
-    return "".join(f"{line}\n" for line in _json_records(dataset, arguments)).encode()
+def _documents(title: str, suffix: str, mime: str, module: ModuleType) -> Format:
+    return Format(title, suffix, mime, module.write, module.losses, holds_documents=True)
 
 
-def _tacred(dataset: Dataset) -> bytes:
-    def arguments(e: Example) -> dict[str, object]:
-        tokens, subj, obj = _tokens(e)
-        ends = {"subj_start": subj[0], "subj_end": subj[1] - 1, "obj_start": obj[0], "obj_end": obj[1] - 1}
-        return {"token": tokens, **ends}
-
-    return ("[\n" + ",\n".join(_json_records(dataset, arguments)) + "\n]\n").encode()
-
-
-def _tokens(example: Example) -> tuple[list[str], Span, Span]:
-    """Tokens, and the arguments' token spans. Punctuation is split off words, except within an argument."""
-    tokens: list[str] = []
-    spans = {}
-    done = 0
-    for start, end in sorted([example.modifier_span, example.head_span]):
-        tokens += _words(example.text[done:start])
-        first = len(tokens)
-        tokens += example.text[start:end].split()
-        spans[start], done = (first, len(tokens)), end
-    tokens += _words(example.text[done:])
-    escaped = [_ESCAPES.get(token, token) for token in tokens]
-    return escaped, spans[example.modifier_span[0]], spans[example.head_span[0]]
-
-
-def _words(text: str) -> Iterator[str]:
-    for word in text.split():
-        core = word.strip(_EDGE_MARKS)
-        if core == word or not core or "." in core or word in ("'s", "’s"):
-            yield word
-        else:
-            before, _, after = word.partition(core)
-            yield from (*before, core, *after)
-
-
-def _tacred_losses(dataset: Dataset) -> Iterator[str]:
-    respaced = (e for e in dataset.examples if from_tokens(*_tokens(e))[0] != e.text)
-    return _affecting(respaced, "TACRED holds tokens, so the original spacing is lost")
-
-
-def _is_2007(dataset: Dataset) -> bool:
-    """SemEval-2007's layout names a relation and answers true or false; SemEval-2010's gives one label."""
-    labels = {example.label for example in dataset.examples}
-    named = all(_SEMEVAL_TASK.fullmatch(task.name) for task in dataset.tasks)
-    return named and labels <= {"true", "false", None} and (labels != {None} or len(dataset.tasks) > 1)
-
-
-def _semeval_ids_hold(dataset: Dataset) -> bool:
-    groups = [task.examples for task in dataset.tasks] if _is_2007(dataset) else [dataset.examples]
-    return all(len({e.id for e in g if _SEMEVAL_ID.fullmatch(e.id)}) == len(g) for g in groups)
-
-
-def _semeval(dataset: Dataset) -> bytes:
-    entries = [(task.name, example) for task in dataset.tasks for example in task.examples]
-    if not _semeval_ids_hold(dataset):
-        entries = [(task, replace(example, id=str(i))) for i, (task, example) in enumerate(entries, 1)]
-    if _is_2007(dataset):
-        records = [_record_2007(task, example) for task, example in entries]
-    elif all(e.label is None and e.id.isdecimal() and not e.notes for _, e in entries):
-        records = [[f'{e.id}\t"{tagged(e)}"'] for _, e in entries]
-    else:
-        records = [
-            [f'{e.id}\t"{tagged(e)}"', e.label or "", f"Comment: {_notes(e).get('comment', '')}".rstrip(), ""]
-            for _, e in entries
-        ]
-    return "".join(f"{_LINE_BREAK.sub(' ', line)}\n" for record in records for line in record).encode()
-
-
-def _record_2007(task: str, example: Example) -> list[str]:
-    notes = _notes(example)
-    senses = [notes.get("modifier sense", "?"), notes.get("head sense", "?")]
-    direction = "e1,e2"
-    if example.head_span < example.modifier_span:
-        senses, direction = senses[::-1], "e2,e1"
-    return [
-        f'{example.id} "{with_tags(example.text, *sorted([example.modifier_span, example.head_span]))}"',
-        f'WordNet(e1) = "{senses[0]}", WordNet(e2) = "{senses[1]}", '
-        f'{task}({direction}) = "{example.label or "?"}", Query = "{notes.get("query", "")}"',
-        *([f"Comment: {notes['comment']}"] if "comment" in notes else []),
-        "",
-    ]
-
-
-def _semeval_losses(dataset: Dataset) -> Iterator[str]:
-    examples, is_2007 = dataset.examples, _is_2007(dataset)
-    if any(task.train and task.test for task in dataset.tasks):
-        yield "Train and test run together in one file. To keep them apart, export each part by itself."
-    if len(dataset.tasks) > 1 and not is_2007:
-        yield "The tasks run together in one file."
-    if not _semeval_ids_hold(dataset):
-        yield "The ids repeat or hold spaces or quotes, so the examples are numbered afresh."
-    kept = _SEMEVAL_2007_NOTES if is_2007 else {"comment"}
-    if lost := sorted({name for example in examples for name, _ in example.notes} - kept):
-        yield f"These notes are left out: {some(lost, 10)}."
-    yield from _affecting((e for e in examples if not e.has_sentence), "A bare pair becomes a two-word sentence")
-    broken = (e for e in examples if _LINE_BREAK.search(e.text + _notes(e).get("comment", "")))
-    yield from _affecting(broken, "Line breaks become spaces")
-    confusing = re.compile(rf'{TAG.pattern}|^comment\s*:|^\d\S*\s+["“]|\)\s*=', re.IGNORECASE)
-    unreadable = (e for e in examples if confusing.search(e.label or ""))
-    yield from _affecting(unreadable, "A label that looks like another kind of line will not read back")
-    yield from _tag_losses(dataset)
-
-
+# Of formats with the same suffix, the first is what that suffix means.
 FORMATS = {
-    "csv": Format("CSV", ".csv", "text/csv", lambda d: table_to_csv(_table(d)), _tag_losses),
-    "tsv": Format("TSV", ".tsv", "text/tab-separated-values", lambda d: table_to_csv(_table(d), "\t"), _tag_losses),
-    "xlsx": Format(
-        "Excel workbook",
-        ".xlsx",
-        "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
-        lambda d: table_to_xlsx(_table(d)),
-        _xlsx_losses,
+    "csv": _table("CSV", ".csv", "text/csv", rows_to_csv),
+    "tsv": _table("TSV", ".tsv", "text/tab-separated-values", partial(rows_to_csv, separator="\t")),
+    "xlsx": _table(
+        "Excel workbook", ".xlsx", "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet", rows_to_xlsx
     ),
-    "opennre": Format("OpenNRE JSON Lines", ".jsonl", "application/jsonl", _opennre, lambda d: ()),
-    "tacred": Format("TACRED JSON", ".json", "application/json", _tacred, _tacred_losses),
-    "semeval": Format("SemEval", ".txt", "text/plain", _semeval, _semeval_losses),
+    "opennre": Format("OpenNRE JSON Lines", ".jsonl", "application/jsonl", opennre.write, opennre.losses),
+    "tacred": Format("TACRED JSON", ".json", "application/json", tacred.write, tacred.losses),
+    "semeval": Format("SemEval", ".txt", "text/plain", semeval.write, semeval.losses),
+    "brat": _documents("brat", ".zip", "application/zip", brat),
+    "spert": _documents("SpERT JSON", ".json", "application/json", spert),
+    "doccano": _documents("doccano JSON Lines", ".jsonl", "application/jsonl", doccano),
+    "labelstudio": _documents("Label Studio JSON", ".json", "application/json", label_studio),
 }

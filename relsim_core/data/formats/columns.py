@@ -2,15 +2,16 @@
 
 import re
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-from relsim_core.data.markup import TAG
+from relsim_core.data.markup import as_tagged
 from relsim_core.data.records import PART_NAMES, Layout
 from relsim_core.errors import RelSimError
 
 ROLES = ("sentence", "modifier", "head", "label", "id", "task", "split")
+TYPE_ROLES = ("modifier type", "head type")
 _NAMES = {
     "sentence": ("sentence", "text", "sent", "context", "sentences", "taggedsentence", "sentencetext"),
     "label": ("label", "labels", "goldlabel", "gold", "class", "relationlabel"),
@@ -32,7 +33,10 @@ _PAIRS = (
     *((f"{name}1", f"{name}2") for name in _NUMBERED),
     ("source", "target"),
 )
-_RESERVED = {name for names in (*_NAMES.values(), *_PAIRS[:1]) for name in names}
+_TYPE_PAIRS = (("subjtype", "objtype"), *((f"{first}type", f"{second}type") for first, second in _PAIRS))
+_RESERVED = {name for names in (*_NAMES.values(), _PAIRS[0], _TYPE_PAIRS[1]) for name in names}
+_OWN = "relsim"
+"""Goes before the name of a column that RelSim adds, where the user has one of that name."""
 _YES_OR_NO = {"true", "false", "yes", "no"}
 _SEARCHED_ROWS = 30
 _SAMPLE_ROWS = 500
@@ -66,6 +70,13 @@ def is_reserved(name: str) -> bool:
     return _plain(name) in _RESERVED
 
 
+def free_name(wanted: str, taken: Collection[str]) -> str:
+    """A header for an added column that no spreadsheet user would confuse with those taken."""
+    plain = set(map(_plain, taken))
+    candidates = [wanted, f"{_OWN} {wanted}", *(f"{_OWN} {wanted} {n}" for n in range(2, len(plain) + 3))]
+    return next(name for name in candidates if _plain(name) not in plain)
+
+
 def known_names(row: Sequence[str]) -> int:
     """How many roles the row would name, were it the header."""
     names = {_plain(cell) for cell in row}
@@ -86,13 +97,10 @@ def find_layout(rows: list[list[str]], named: bool, choice: ColumnChoice) -> tup
         width = min(max(map(len, body)), 2)  # sentences of which only a few have a label yet
     names = _unique([*header, *[""] * (width - len(header))])
     values = [[row[i] for row in sample if i < len(row) and row[i]] for i in range(width)]
-    roles, sure = _guess_roles([_plain(name) for name in header], values)
-    for role, name in choice.roles.items():
-        roles.pop(role, None)
-        if name:
-            column = _column_named(name, names)
-            roles = {other: taken for other, taken in roles.items() if taken != column} | {role: column}
-    return Layout(names, roles, has_header, sure or bool(choice.roles), body[:5]), top
+    chosen = {role: _column_named(name, names) for role, name in choice.roles.items() if name}
+    roles, sure = _find_roles([_plain(name) for name in header], values, chosen)
+    roles = {role: column for role, column in roles.items() if choice.roles.get(role) != ""}
+    return Layout(names, roles, has_header, sure or choice.roles.keys() >= {"label", "sentence"}, body[:5]), top
 
 
 def _column_named(name: str, names: tuple[str, ...]) -> int:
@@ -112,12 +120,13 @@ def _unique(names: list[str]) -> tuple[str, ...]:
 
 def _usual(widths: list[int]) -> int:
     """The greatest width that is not an exception: blank last cells make rows shorter, faults longer."""
-    return sorted(widths)[len(widths) * 3 // 4 - (len(widths) == 4)] if widths else 0
+    exceptions = (len(widths) - 1) // 4 if len(widths) != 4 else 1
+    return sorted(widths, reverse=True)[exceptions] if widths else 0
 
 
 def _find_top(rows: list[list[str]]) -> tuple[int, bool]:
     searched = rows[:_SEARCHED_ROWS]
-    first_tagged = next((i for i, row in enumerate(searched) if any(map(TAG.search, row))), None)
+    first_tagged = next((i for i, row in enumerate(searched) if any(map(as_tagged, row))), None)
     above = searched[:first_tagged]
     hits = [known_names(row) for row in above]
     if max(hits, default=0) >= 2:
@@ -134,49 +143,70 @@ def _find_top(rows: list[list[str]]) -> tuple[int, bool]:
     return top, bool(hits[top]) or not (recurs or wordy)
 
 
-def _guess_roles(names: list[str], values: list[list[str]]) -> tuple[dict[str, int], bool]:
-    """Roles by column name, then by content, and whether that left no doubt."""
-    roles = {
-        role: column
-        for role, known in _NAMES.items()
-        if (column := next((names.index(name) for name in known if name in names), None)) is not None
-    }
-    if pair := next((pair for pair in _PAIRS if set(pair) <= set(names)), None):
-        roles["modifier"], roles["head"] = map(names.index, pair)
+def _find_roles(names: list[str], values: list[list[str]], chosen: dict[str, int]) -> tuple[dict[str, int], bool]:
+    """The roles that the user chose, then those that the header names, and whether that left no doubt.
+
+    The sentence is also known by its markers, or by holding both arguments. Nothing else is guessed under a header.
+    """
+    named = _named_roles(names, values)
+    sure = _settle_relation(named, values)
+    roles = {role: column for role, column in named.items() if column not in chosen.values()} | chosen
+    has_arguments = "modifier" in roles and "head" in roles
+    marked = [sum(bool(as_tagged(cell)) for cell in cells) for cells in values]
+    is_only_named = "sentence" in roles and "sentence" not in chosen and not marked[roles["sentence"]]
+    if is_only_named and not has_arguments and any(values):
+        del roles["sentence"]
+    spare = [i for i, cells in enumerate(values) if cells and i not in roles.values()]
+    if "sentence" not in roles:
+        if has_arguments:
+            holders = [
+                i for i in spare if _holds_arguments(values[i], values[roles["modifier"]], values[roles["head"]])
+            ]
+        else:
+            holders = sorted((i for i in spare if marked[i]), key=lambda i: -marked[i])
+        if holders:
+            roles["sentence"] = holders[0]
+            spare.remove(holders[0])
+        elif not has_arguments:
+            return (roles if names else _guess_bare_pairs(values) | roles), False
+    if not names:
+        return _guess_id_and_label(roles, spare, values)
+    return roles, sure and ("label" in roles or not spare)
+
+
+def _named_roles(names: list[str], values: list[list[str]]) -> dict[str, int]:
+    roles = {}
+    for role, known in _NAMES.items():
+        if name := next((name for name in (_OWN + role, *known) if name in names), None):
+            roles[role] = names.index(name)
+    for pair_roles, pairs in ((("modifier", "head"), _PAIRS), (TYPE_ROLES, _TYPE_PAIRS)):
+        if pair := next((pair for pair in pairs if set(pair) <= set(names)), None):
+            roles.update(zip(pair_roles, map(names.index, pair), strict=True))
     if "split" in roles and not all(value.casefold() in PART_NAMES for value in values[roles["split"]]):
         del roles["split"]
     if "task" in roles and len(set(values[roles["task"]])) > _MAX_TASKS:
         del roles["task"]
-    sure = _settle_relation(roles, values)
-    tags = [sum(bool(TAG.search(cell)) for cell in cells) for cells in values]
-    if "sentence" not in roles or (any(values) and not tags[roles["sentence"]] and not pair):
-        roles.pop("sentence", None)
-        free = [i for i in range(len(values)) if i not in roles.values()]
-        if any(tags[i] for i in free) and not pair:
-            roles["sentence"] = max(free, key=tags.__getitem__)
-        elif not pair:
-            return _guess_untagged(roles, names, values), False
-    spare = [i for i, cells in enumerate(values) if cells and i not in roles.values()]
-    if pair and "sentence" not in roles:
-        first, second = (values[roles[role]] for role in ("modifier", "head"))
-        for i in spare:
-            if sum(a in text and b in text for text, a, b in zip(values[i], first, second, strict=False)) > (
-                len(first) / 2
-            ):
-                roles["sentence"] = i
-                spare.remove(i)
-                break
-    if not names and spare and _counts_rows(values[spare[0]]):
-        roles["id"] = spare.pop(0)
+    return roles
+
+
+def _holds_arguments(texts: list[str], modifiers: list[str], heads: list[str]) -> bool:
+    holding = sum(a in text and b in text for text, a, b in zip(texts, modifiers, heads, strict=False))
+    return holding > len(modifiers) / 2
+
+
+def _guess_id_and_label(
+    roles: dict[str, int], spare: list[int], values: list[list[str]]
+) -> tuple[dict[str, int], bool]:
+    """For a table with no header."""
+    sure = True
+    if "id" not in roles and spare and _counts_rows(values[spare[0]]):
+        roles["id"], *spare = spare
         sure = bool(spare)  # a lone column of distinct numbers could be labels too
-    if "label" not in roles and spare:
-        if not names and len(spare) > 1:
-            repeating = [i for i in spare if 1 < len(set(values[i])) < len(values[i])]
-            return roles | ({"label": repeating[0]} if len(repeating) == 1 else {}), False
-        if len(spare) == 1 and (not names or len(set(values[spare[0]])) < len(values[spare[0]])):
-            roles["label"] = spare[0]
-        return roles, not names and "label" in roles
-    return roles, sure
+    if "label" in roles or not spare:
+        return roles, sure
+    repeating = [i for i in spare if 1 < len(set(values[i])) < len(values[i])]
+    candidates = spare if len(spare) == 1 else repeating
+    return roles | ({"label": candidates[0]} if len(candidates) == 1 else {}), len(spare) == 1
 
 
 def _settle_relation(roles: dict[str, int], values: list[list[str]]) -> bool:
@@ -193,13 +223,13 @@ def _settle_relation(roles: dict[str, int], values: list[list[str]]) -> bool:
     return False
 
 
-def _guess_untagged(roles: dict[str, int], names: list[str], values: list[list[str]]) -> dict[str, int]:
-    """With no tags and no argument names, only a bare `noun, noun, label` table is plain enough to read."""
-    if not names and len(values) == 3 and all(len(cell.split()) <= 4 for cells in values for cell in cells):
-        distinct = [len(set(cells)) for cells in values]
-        if distinct[2] < min(distinct[:2]) and not _counts_rows(values[0]):
+def _guess_bare_pairs(values: list[list[str]]) -> dict[str, int]:
+    """With no header and no markers, only a `noun, noun, label` table is plain enough to read."""
+    if len(values) == 3 and all(len(cell.split()) <= 4 for cells in values for cell in cells):
+        first, second, last = (len(set(cells)) for cells in values)
+        if last < min(first, second) and not _counts_rows(values[0]):
             return {"modifier": 0, "head": 1, "label": 2}
-    return roles
+    return {}
 
 
 def _counts_rows(cells: list[str]) -> bool:

@@ -1,125 +1,143 @@
 """The records of a JSON or JSON Lines file, each with its place in the file."""
 
+import ast
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from itertools import islice
 from typing import Any
 
 from relsim_core.data import limits
-from relsim_core.data.records import PART_NAMES, NotData, Problem
+from relsim_core.data.records import PART_NAMES, NotData, Reading
 from relsim_core.errors import RelSimError
 
-Placed = tuple[str, dict[str, Any]]
+Record = dict[str, Any]
+Placed = tuple[str, Record]
 
-_GAP = re.compile(r"[\s,]*")
-_GROUP_START = re.compile(r'\{\s*"([^"]*)"\s*:\s*\[\s*(?=\{)')
-_ARRAY_FOLLOWS = re.compile(r"\s*:\s*(?=\[)")
+_BETWEEN_RECORDS = re.compile(r"[\s,\[\]]*+")
+_LINE = re.compile(r"[^\r\n]*+(?:\r\n?|\n|$)")
 # Captures only a surrogate escape that has no partner.
 _ESCAPE = re.compile(r"\\u[dD][89abAB]..\\u[dD][c-fC-F]|(\\u[dD][89a-fA-F])|\\\\")
+_LONGEST_LITERAL = 100_000
 _DECODER = json.JSONDecoder(strict=False)
+_ENCODER = json.JSONEncoder(ensure_ascii=False)
+_OTHER_LINE_ENDS = re.compile("[\x85\u2028\u2029]")
 
 
 def is_json(text: str) -> bool:
-    return bool(re.match(r'\s*(\{\s*["}]|\[\s*[{\]])', text))
+    return bool(re.match(r"""\s*+(\{\s*+["'}]|\[\s*+[{\]])""", text))
 
 
-def json_records(name: str, text: str) -> tuple[list[Placed], list[Problem]]:
-    """Objects a line each, one after another, in an array, or in arrays keyed by split or, in FewRel, by label."""
+def json_records(reading: Reading, text: str) -> list[Placed]:
+    """Objects a line each, one after another, in an array, or in arrays under keys. Bad ones go to the reading."""
+    name = reading.file
+    limits.check_count(name, text.count("{") + text.count("["), limits.MAX_JSON_CONTAINERS, "objects and lists")
     records: list[Placed] = []
-    problems: list[Problem] = []
-    may_hold_half_characters = any(_ESCAPE.findall(text))
+    may_hold_half_characters = any(match[1] for match in _ESCAPE.finditer(text))
     try:
-        for place, value in _lines(text) if _is_json_lines(text) else _Scanner(text).records():
+        for place, value in _lines(text) if _is_json_lines(text) else _values(text):
             if isinstance(value, json.JSONDecodeError):
-                problems.append(Problem(name, place, f"not valid JSON: {value.msg}, column {value.colno}"))
+                reading.reject(place, f"not valid JSON: {value.msg}, column {value.colno}")
             elif not isinstance(value, dict):
-                problems.append(Problem(name, place, "expected a JSON object"))
-            elif may_hold_half_characters and re.search("[\ud800-\udfff]", json.dumps(value, ensure_ascii=False)):
-                problems.append(Problem(name, place, "a \\u escape gives half a character"))
+                reading.reject(place, "expected a JSON object")
+            elif may_hold_half_characters and re.search("[\ud800-\udfff]", _ENCODER.encode(value)):
+                reading.reject(place, "a \\u escape gives half a character")
             else:
                 records.append((place, value))
-            limits.check_record_count(name, len(records) + len(problems))
+                limits.check_record_count(name, len(records))
     except json.JSONDecodeError as error:
-        where = f"line {error.lineno}, column {error.colno}"
-        raise RelSimError(f"{name}, {where}: not valid JSON: {error.msg}.") from error
+        raise RelSimError(f"{name}, line {error.lineno}, column {error.colno}: not valid JSON: {error.msg}.") from error
     except (RecursionError, ValueError) as error:
         raise NotData(f"{name} is JSON that is nested too deeply or has an overlong number.") from error
-    return records, problems
+    return records
+
+
+def unwrapped(name: str, wrapper: Record) -> list[Placed] | None:
+    """The records in an object's lists: its only list, or one for each part or, as in FewRel, for each label."""
+    lists = {key: value for key, value in wrapper.items() if isinstance(value, list) and value}
+    lists = {key: value for key, value in lists.items() if all(isinstance(record, dict) for record in value)}
+    limits.check_record_count(name, sum(map(len, lists.values())))
+    records = []
+    for key, group in lists.items():
+        if key.casefold() in PART_NAMES:
+            given = {"split": key}
+        elif isinstance(group[0].get("h"), list):
+            given = {"relation": key}
+        elif len(lists) == 1:
+            given = {}
+        else:
+            return None
+        records += [(f"record {number} of {key}", given | record) for number, record in enumerate(group, 1)]
+    return records or None
 
 
 def _is_json_lines(text: str) -> bool:
     """Whether one of the first lines is a whole object; the very first may be a bad record."""
-    lines = [match[0] for match, _ in zip(re.finditer(r"\S[^\n]*", text), range(3), strict=False)]
-    return len(lines) > 1 and lines[0][0] == "{" and any(isinstance(_parse(line), dict) for line in lines[:2])
+    lines = [match[0] for match in islice(re.finditer(r"\S[^\r\n]*", text), 2)]
+    is_literal = lines[0].startswith("{'")
+    return is_literal or (len(lines) > 1 and lines[0][0] == "{" and any(isinstance(_parse(x), dict) for x in lines))
 
 
 def _parse(line: str) -> object:
     try:
         return _DECODER.decode(line)
     except json.JSONDecodeError as error:
-        return error
+        if not line.startswith("{'") or len(line) > _LONGEST_LITERAL:
+            return error
+        try:  # OpenNRE's loader reads Python literals, so its files may hold them
+            return json.loads(json.dumps(ast.literal_eval(line)))
+        except (SyntaxError, ValueError, TypeError, MemoryError):
+            return error
 
 
 def _lines(text: str) -> Iterator[tuple[str, object]]:
-    for number, line in enumerate(text.split("\n"), 1):
-        if line := line.strip():
+    for number, match in enumerate(_LINE.finditer(text), 1):
+        if line := match[0].strip():
             yield f"line {number}", _parse(line.removesuffix(","))
 
 
-class _Scanner:
+def _values(text: str) -> Iterator[tuple[str, object]]:
     """Steps over the outer brackets, so as to know the line on which each record starts."""
+    position = previous = count = 0
+    line = 1
+    while (gap := _BETWEEN_RECORDS.match(text, position)) and (position := gap.end()) < len(text):
+        line += text.count("\n", previous, position)
+        previous, count = position, count + 1
+        value, position = _DECODER.raw_decode(text, position)
+        yield f"line {line}, record {count}", value
+    if re.match(r"\s*\[", text) and gap and "]" not in gap[0]:
+        raise json.JSONDecodeError("The list is not closed, so the file may be cut short", text, len(text))
 
-    def __init__(self, text: str) -> None:
-        self.text = text
-        self.position = self.counted_to = self.count = 0
-        self.line = 1
 
-    def records(self) -> Iterator[tuple[str, object]]:
-        while opener := self._peek():
-            if opener == "[":
-                yield from self._array()
-            elif self._at_groups():
-                yield from self._groups()
-            else:
-                yield self._value()
+def cell_text(value: object) -> str:
+    """Any value as the text of a table's cell."""
+    if isinstance(value, str):
+        return value.strip()
+    if value is None or value != value:
+        return ""
+    if isinstance(value, float) and value.is_integer():
+        return str(int(value))
+    if isinstance(value, bool | list | dict):
+        return json.dumps(value, ensure_ascii=False, default=str)
+    return value.decode(errors="replace") if isinstance(value, bytes) else str(value)
 
-    def _at_groups(self) -> bool:
-        match = _GROUP_START.match(self.text, self.position)
-        if not match:
-            return False
-        return match[1].casefold() in PART_NAMES or isinstance(
-            _DECODER.raw_decode(self.text, match.end())[0].get("h"), list
-        )
 
-    def _groups(self) -> Iterator[tuple[str, object]]:
-        self.position += 1
-        while self._peek() != "}":
-            key = str(self._take())
-            if not (match := _ARRAY_FOLLOWS.match(self.text, self.position)):
-                raise json.JSONDecodeError("Expecting a list of records", self.text, self.position)
-            self.position = match.end()
-            given = {"split" if key.casefold() in PART_NAMES else "relation": key}
-            for place, record in self._array():
-                yield place, given | record if isinstance(record, dict) else record
-        self.position += 1
-
-    def _array(self) -> Iterator[tuple[str, object]]:
-        self.position += 1
-        while self._peek() != "]":
-            yield self._value()
-        self.position += 1
-
-    def _peek(self) -> str:
-        if gap := _GAP.match(self.text, self.position):
-            self.position = gap.end()
-        return self.text[self.position : self.position + 1]
-
-    def _take(self) -> object:
-        value, self.position = _DECODER.raw_decode(self.text, self.position)
+def integer(value: object) -> int:
+    if type(value) is int:
         return value
+    if not cell_text(value).removeprefix("-").isdecimal():
+        raise RelSimError(f"the offset {value!r} is not a whole number")
+    return int(cell_text(value))
 
-    def _value(self) -> tuple[str, object]:
-        self.line += self.text.count("\n", self.counted_to, self.position)
-        self.counted_to = self.position
-        self.count += 1
-        return f"line {self.line}, record {self.count}", self._take()
+
+def json_lines(records: Iterable[Record]) -> bytes:
+    return "".join(f"{_line(record)}\n" for record in records).encode()
+
+
+def json_array(records: Iterable[Record]) -> bytes:
+    return ("[\n" + ",\n".join(map(_line, records)) + "\n]\n").encode()
+
+
+def _line(record: Record) -> str:
+    # Some JSON Lines readers break lines at these three too.
+    return _OTHER_LINE_ENDS.sub(lambda match: f"\\u{ord(match[0]):04x}", _ENCODER.encode(record))

@@ -3,74 +3,126 @@
 import re
 from collections import Counter
 from collections.abc import Mapping
-from typing import Any
+from types import ModuleType
 
+from relsim_core.data import limits
 from relsim_core.data.answers import parse_answers
 from relsim_core.data.decoding import decode
 from relsim_core.data.files import File, is_workbook
+from relsim_core.data.formats import (
+    brat,
+    doccano,
+    docred,
+    dygie,
+    extracted,
+    fewrel,
+    label_studio,
+    opennre,
+    prodigy,
+    pubtator,
+    semeval,
+    spert,
+    tacred,
+    webanno,
+)
 from relsim_core.data.formats.columns import ColumnChoice, known_names
-from relsim_core.data.formats.documents import read_doccano, read_label_studio
-from relsim_core.data.formats.json_files import Placed, is_json, json_records
-from relsim_core.data.formats.offsets import read_offsets
-from relsim_core.data.formats.semeval import is_semeval, read_semeval
+from relsim_core.data.formats.json_files import Placed, Record, cell_text, is_json, json_records, unwrapped
+from relsim_core.data.formats.parquet import read_parquet
 from relsim_core.data.formats.table import read_table
-from relsim_core.data.formats.table_files import Table, cell_text, read_delimited, read_parquet, read_workbook
-from relsim_core.data.limits import MAX_COLUMNS
+from relsim_core.data.formats.table_files import Table, read_delimited
+from relsim_core.data.formats.workbook import read_workbook
+from relsim_core.data.markup import as_tagged
 from relsim_core.data.records import NotData, Reading
 from relsim_core.errors import RelSimError
+from relsim_core.wording import some
 
 Choices = Mapping[str, ColumnChoice]
 """By file name; the choice under "" holds for every other table."""
 
 FORMAT_NAMES = (
-    "SemEval-2007, SemEval-2010, KBP37, CSV, TSV, xlsx, Parquet, JSON Lines, TACRED, OpenNRE, FewRel, "
-    "doccano, Label Studio and brat"
+    "SemEval-2007, SemEval-2010, KBP37, CSV, TSV, xlsx, Parquet, JSON Lines, TACRED, OpenNRE, FewRel, SpERT, "
+    "DyGIE, DocRED, PubTator, brat, doccano, Label Studio, Prodigy and WebAnno TSV"
 )
+# A format's module has a NAME, `recognises(first lines or a record)` and `read(reading, lines or records)`.
+_OF_LINES = (webanno, pubtator, semeval)
+_OF_RECORDS = (tacred, opennre, fewrel, label_studio, docred, dygie, spert, extracted, prodigy, doccano)
+_SAMPLE = 200
 _ANSWER_LINE = re.compile(r"\S*\d\t[^\t<]+")
-_BRAT_LINE = re.compile(r"T\d+\t\S+ \d+ \d+")
+_NOT_READ = {
+    r"\s*<(?=[?!\w]).{0,2000}?<(collection|infon)\b": "BioC XML. Convert it to PubTator or brat",
+    r"\s*<(?=[?!\w]).{0,2000}?\bxmi:": "UIMA XMI. Export it as WebAnno TSV 3",
+    r"\s*<(\?xml|!DOCTYPE|corpus\b|document\b|html\b)": "XML. Convert it to brat",
+    r"(?m:^-DOCSTART-|^\S+([ \t]\S+){0,8}[ \t]B-\w+$\n^\S+([ \t]\S+){0,8}[ \t](O|[BI]-\w+)$)": (
+        "CoNLL columns, which mark mentions but no relations. Convert it to brat or SpERT"
+    ),
+}
 
 
 def read_file(file: File, choices: Choices) -> list[Reading]:
     """One reading, or one for each sheet of a workbook."""
-    name, content = file
-    found: list[Table] | list[Reading] | list[Table | Reading]
-    if is_workbook(content):
-        found = read_workbook(name, content)
-    elif content.startswith(b"PAR1"):
-        found = [read_parquet(name, content)]
-    else:
-        found = [_read_text(name, content)]
     default = choices.get("", ColumnChoice())
+    found = _read(*file)
     return [read_table(x, choices.get(x.file, default)) if isinstance(x, Table) else x for x in found]
 
 
-def _read_text(name: str, content: bytes) -> Table | Reading:
+def tables_in(name: str, content: bytes) -> list[Table]:
+    """A file's rows as text, with no word on what the columns hold. None of a file in another format."""
+    return [found for found in _read(name, content) if isinstance(found, Table)]
+
+
+def _read(name: str, content: bytes) -> list[Table | Reading]:
+    if is_workbook(content):
+        return [*read_workbook(name, content)]
+    if content.startswith(b"PAR1"):
+        return [read_parquet(name, content)]
+    text = _text(name, content)
+    if is_json(bare := _blank_preamble(text)):
+        return [_read_json(name, bare)]
+    first_lines = _lines(text[:200_000].lstrip())[:_SAMPLE]
+    for module in _OF_LINES:
+        if module.recognises(first_lines):
+            reading = Reading(name, module.NAME)
+            module.read(reading, _lines(text))
+            limits.check_record_count(name, len(reading.documents))
+            return [reading]
+    _refuse_if_known(name, first_lines)
+    if all(_ANSWER_LINE.fullmatch(x.strip()) and not as_tagged(x) for x in first_lines[:20] if x.strip()):
+        return [Reading(name, "answer key", answers=parse_answers(text, name))]
+    return [read_delimited(name, text)]
+
+
+def _text(name: str, content: bytes) -> str:
     unknown = f"{name} is in none of the formats that RelSim reads: {FORMAT_NAMES}."
     if content.startswith((b"%PDF", b"\xd0\xcf\x11\xe0")):
         raise NotData(f"{unknown} Save an .xls workbook as .xlsx.")
+    limits.check_count(name, max(content.count(b"\n"), content.count(b"\r")), limits.MAX_LINES, "lines")
+    limits.check_count(name, max(map(content.count, b",;|\t")), limits.MAX_SEPARATORS, "separators")
     try:
         text = decode(content, name)
     except RelSimError as error:
         raise NotData(f"{error} RelSim reads {FORMAT_NAMES}.") from error
-    if not text.strip():
+    if not text or text.isspace():
         raise NotData(f"{name} is empty.")
     if "\0" in text[:1000]:
         raise NotData(unknown)
-    if is_json(bare := _blank_preamble(text)):
-        return _read_json(name, bare)
-    first_lines = _lines(text[:200_000].lstrip())[:200]
-    if is_semeval(first_lines):
-        return read_semeval(name, _lines(text))
-    if _BRAT_LINE.match(first_lines[0]):
+    return text
+
+
+def _refuse_if_known(name: str, first_lines: list[str]) -> None:
+    if brat.recognises(first_lines):
         raise RelSimError(f"{name} holds brat annotations. Give it as X.ann, together with its text as X.txt.")
-    if all(_ANSWER_LINE.fullmatch(line.strip()) for line in first_lines[:20] if line.strip()):
-        return Reading(name, "answer key", answers=parse_answers(text, name))
-    return read_delimited(name, text)
+    opening = "\n".join(first_lines)[:5000]
+    for pattern, what in _NOT_READ.items():
+        find = re.search if pattern.startswith("(?m") else re.match
+        if find(pattern, opening, re.DOTALL):
+            raise NotData(f"{name} is in a format that RelSim does not read. It looks like {what}.")
 
 
 def _blank_preamble(text: str) -> str:
     """Without the comments or code fence that JSON is sometimes pasted with. Lines keep their numbers."""
-    if preamble := re.match(r"\s*(?:(?://|#|```).*\s+)+", text):
+    if (preamble := re.match(r"\s*+(?:(?://|#|```).*+\s++){1,100}", text)) and text.startswith(
+        ("{", "["), preamble.end()
+    ):
         return "\n" * preamble[0].count("\n") + text[preamble.end() :].rstrip().removesuffix("```")
     return text
 
@@ -81,37 +133,54 @@ def _lines(text: str) -> list[str]:
 
 
 def _read_json(name: str, text: str) -> Table | Reading:
-    records, problems = json_records(name, text)
-    if len(records) == 1 and not problems and _json_format(records[0][1]) is None:
-        wrapped = [v for v in records[0][1].values() if isinstance(v, list) and v and isinstance(v[0], dict)]
-        if len(wrapped) == 1 and all(isinstance(record, dict) for record in wrapped[0]):
-            records = [(f"record {i}", record) for i, record in enumerate(wrapped[0], 1)]
-    formats = Counter(filter(None, (_json_format(record) for _, record in records[:200])))
+    reading = Reading(name, "JSON")
+    records = json_records(reading, text)
+    if len(records) == 1 and not reading.problems and _format_of(records[0][1]) is None:
+        records = unwrapped(name, records[0][1]) or records
+    formats = Counter(filter(None, (_format_of(record) for _, record in records[:_SAMPLE])))
     if not formats:
-        table = Table(name, "JSON", problems=problems, named=True)
-        _fill(table, records)
-        return table
-    reading = Reading(name, formats.most_common(1)[0][0], problems=problems)
-    {"doccano": read_doccano, "Label Studio": read_label_studio}.get(reading.format, read_offsets)(reading, records)
+        return _as_table(reading, records)
+    module = formats.most_common(1)[0][0]
+    reading.format = module.NAME
+    module.read(reading, records)
     return reading
 
 
-def _json_format(record: dict[str, Any]) -> str | None:
-    if "subj_start" in record or "obj_start" in record:
-        return "TACRED"
-    if isinstance(first := record.get("h") or record.get("t"), dict | list):
-        return "OpenNRE" if isinstance(first, dict) else "FewRel"
-    if isinstance(record.get("data"), dict) and ("annotations" in record or "completions" in record):
-        return "Label Studio"
-    if "text" in record and isinstance(record.get("relations"), list):
-        return "doccano"
-    return None
+def _format_of(record: Record) -> ModuleType | None:
+    return next((module for module in _OF_RECORDS if module.recognises(record)), None)
 
 
-def _fill(table: Table, records: list[Placed]) -> None:
+def _as_table(reading: Reading, records: list[Placed]) -> Table:
     keys = list(dict.fromkeys(key for _, record in records for key in record))
-    if len(keys) > MAX_COLUMNS or (len(records) == 1 and not known_names(keys)):
-        raise NotData(f"{table.file} is JSON, but holds no examples in a shape that RelSim reads.")
+    unknown = f"{reading.file} is JSON, but holds no examples in a shape that RelSim reads"
+    if len(keys) > limits.MAX_COLUMNS or (len(records) == 1 and not known_names(keys)) or (records and not keys):
+        raise NotData(f"{unknown}.")
+    sample = [value for _, record in records[:_SAMPLE] for value in record.values()]
+    is_nested = any(isinstance(value, list | dict) and value for value in sample)
+    is_marked = any(isinstance(value, str) and as_tagged(value) for value in sample)
+    if is_nested and not is_marked and known_names(keys) < 3 and not _has_short_texts(sample):
+        raise NotData(f"{unknown}. Its keys are {some(keys, 10)}. {_likely_format(keys)}")
+    limits.check_count(reading.file, len(keys) * len(records), limits.MAX_CELLS, "cells")
+    table = Table(reading.file, "JSON", problems=reading.problems, named=True)
     table.add("the keys", [key or " " for key in keys])
     for place, record in records:
         table.add(place, [cell_text(record.get(key)) for key in keys])
+    return table
+
+
+def _has_short_texts(values: list[object]) -> bool:
+    """Whether the records could hold two arguments as plain text, under names that only the user can tell."""
+    short = sum(isinstance(value, str) and len(value.split()) <= 5 for value in values)
+    return short >= 3 * sum(isinstance(value, list | dict) for value in values)
+
+
+def _likely_format(keys: list[str]) -> str:
+    hints = {
+        "sentences": "It looks like DyGIE, which needs `sentences`, `ner` and `relations`.",
+        "sents": "It looks like DocRED, which needs `sents` and `vertexSet`.",
+        "tokens": "It looks like SpERT, which needs `tokens`, `entities` and `relations`.",
+        "token": "It looks like TACRED, which needs `subj_start`, `subj_end`, `obj_start` and `obj_end`.",
+        "data": "It looks like Label Studio, which needs `data` and `annotations`.",
+        "text": "The nearest is doccano, which needs `text`, `entities` and `relations`.",
+    }
+    return next((hint for key, hint in hints.items() if key in keys), f"RelSim reads {FORMAT_NAMES}.")

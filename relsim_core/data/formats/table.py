@@ -2,15 +2,16 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import replace
+from operator import itemgetter
 from unicodedata import normalize
 
 from relsim_core.data import limits
-from relsim_core.data.dataset import Example, Span
-from relsim_core.data.formats.columns import ROLES, ColumnChoice, find_layout
+from relsim_core.data.dataset import Span
+from relsim_core.data.documents import SourceTable
+from relsim_core.data.formats.columns import ROLES, TYPE_ROLES, ColumnChoice, find_layout
 from relsim_core.data.formats.table_files import Table
-from relsim_core.data.markup import TAG, untag
-from relsim_core.data.records import NOTE_PREFIX, PART_NAMES, Layout, Reading, clean_label, make_example
+from relsim_core.data.markup import MASK, TAG, as_tagged, untag
+from relsim_core.data.records import NOTE_PREFIX, PART_NAMES, Layout, Reading, checked_pair, clean_label, pair_document
 from relsim_core.errors import RelSimError
 from relsim_core.wording import counted, some
 
@@ -18,64 +19,101 @@ _MAX_MENTIONS = 30
 
 
 def read_table(table: Table, choice: ColumnChoice) -> Reading:
-    """A reading whose layout is not complete has no records."""
+    """A reading whose layout is not complete has no documents."""
     reading = Reading(table.file, table.format, problems=list(table.problems))
+    for remark in table.remarks:
+        reading.remark(remark)
     if not table.rows:
         return reading
-    layout, top = find_layout(table.rows, table.named, choice)
+    rows = [list(map(str.strip, row)) for row in table.rows]
+    layout, top = find_layout(rows, table.named, choice)
     reading.layout = layout
     if not layout.complete:
         return reading
     if top:
         reading.remark(f"what stands above {table.places[top]} was read as a title.")
     if not layout.sure:
-        taken = ", ".join(f"{layout.names[column]!r} as the {role}" for role, column in layout.roles.items())
-        reading.remark(f"read {taken}{'' if 'label' in layout.roles else '; no column is named label'}.")
-    start = top + layout.has_header
-    header = table.rows[top] if layout.has_header else None
-    rows = zip(table.places[start:], table.rows[start:], strict=True)
-    _read_rows(reading, layout, ((place, row) for place, row in rows if row != header))
+        reading.remark(_how_read(layout))
+    header = rows[top] if layout.has_header else None
+    body = [i for i in range(top + layout.has_header, len(rows)) if rows[i] != header]
+    reading.table = SourceTable(
+        table.file,
+        tuple(table.rows[top]) if layout.has_header else (),
+        tuple([tuple(table.rows[i]) for i in body]),
+        tuple(layout.roles.items()),
+    )
+    _read_rows(reading, layout, ((table.places[i], rows[i]) for i in body))
+    if reading.documents and all(MASK.fullmatch(d.text[slice(*d.mentions[0].span)]) for d in reading.documents):
+        reading.remark("the arguments are masked, so there are no nouns to mine. The first mask is the modifier.")
     reading.problems.sort(key=lambda problem: [int(n) for n in re.findall(r"\d+", problem.place)])
     return reading
 
 
+def _how_read(layout: Layout) -> str:
+    taken = ", ".join(f"{layout.names[column]!r} as the {role}" for role, column in layout.roles.items())
+    others = [repr(name) for column, name in enumerate(layout.names) if column not in layout.roles.values()]
+    if "label" in layout.roles or not others:
+        return f"read {taken}."
+    return (
+        f"read {taken}; no column is named label. If one of {some(others)} is the label, "
+        "rename it, or pick it on the Data page or with `relsim convert --column label=NAME`."
+    )
+
+
 def _read_rows(reading: Reading, layout: Layout, rows: Iterator[tuple[str, list[str]]]) -> None:
     width = len(layout.names)
-    columns = [layout.roles.get(role, width) for role in ROLES]  # a role without a column reads a blank
+    columns = [layout.roles.get(role, width) for role in (*ROLES, *TYPE_ROLES)]  # a missing column reads a blank
+    cells_by_role = itemgetter(*columns)
     extras = [(name.removeprefix(NOTE_PREFIX), i) for i, name in enumerate(layout.names) if i not in columns]
     ambiguous = []
-    for number, (place, row) in enumerate(rows, 1):
+    for position, (place, row) in enumerate(rows):
         if len(row) > width:
             reading.reject(place, f"{len(row)} cells, for {width} columns: a separator needs quotes")
             continue
         row = row + [""] * (width + 1 - len(row))
-        sentence, modifier, head, label, id, task, split = [row[i] for i in columns]
-        id = id or (f"row-{number}" if "id" in layout.roles else str(number))
-        notes = tuple([(name, row[i]) for name, i in extras if row[i]])
+        sentence, modifier, head, label, id, task, split, modifier_type, head_type = cells_by_role(row)
+        types = modifier_type, head_type
         try:
             if split and split.casefold() not in PART_NAMES:
                 raise RelSimError(f"the split {split!r} is not train, dev, test or unlabelled")
+            # Beside argument columns only tags count: any other marker there may be part of the text.
             if "modifier" not in layout.roles or TAG.search(sentence):
-                example = make_example(id, *untag(sentence), label, notes)
+                pair = checked_pair(*untag(as_tagged(sentence) or sentence))
+                types = _mask_types(*pair) or types
             elif not modifier or not head:
                 raise RelSimError(f"the cell under {layout.names[columns[2 if modifier else 1]]!r} is empty")
             elif sentence:
                 limits.check_sentence_length(len(sentence))
                 candidates = _placements(sentence, modifier, head)
-                example = make_example(id, sentence, *candidates[0], label, notes)
-                ambiguous += [place] if len(candidates) > 1 else []
+                pair = checked_pair(sentence, *candidates[0])
+                if len(candidates) > 1:
+                    ambiguous.append(place)
             else:
-                limits.check_sentence_length(len(modifier) + len(head))
-                example = replace(Example.from_pair(modifier, head, clean_label(label), id), notes=notes)
+                text = f"{modifier} {head}"
+                limits.check_sentence_length(len(text))
+                pair = text, (0, len(modifier)), (len(modifier) + 1, len(text))
         except RelSimError as error:
             reading.reject(place, error)
-        else:
-            reading.add(place, example, task, PART_NAMES.get(split.casefold(), ""))
+            continue
+        name = id or (f"row-{position + 1}" if "id" in layout.roles else str(position + 1))
+        notes = tuple([(note, row[i]) for note, i in extras if row[i]])
+        part = PART_NAMES[split.casefold()] if split else ""
+        document = pair_document(
+            name, id or None, *pair, clean_label(label), notes, task, part, types, bool(sentence), (0, position)
+        )
+        reading.add_pair(place, document)
     if ambiguous:
         reading.remark(
             f"an argument occurs more than once in {counted(len(ambiguous), 'sentence')} ({some(ambiguous)}); "
             "the closest two mentions were taken. Tag the sentence to choose others."
         )
+
+
+def _mask_types(text: str, modifier: Span, head: Span) -> tuple[str, str] | None:
+    """`@GENE$` stands for a mention of the type GENE."""
+    first = MASK.fullmatch(text, *modifier)
+    second = first and MASK.fullmatch(text, *head)
+    return (first[1], second[1]) if first and second else None
 
 
 def _placements(sentence: str, modifier: str, head: str) -> list[tuple[Span, Span]]:

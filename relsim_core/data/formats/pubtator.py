@@ -1,0 +1,54 @@
+"""PubTator: a title and an abstract, then a line for each mention and for each relation between two concepts."""
+
+import re
+from itertools import groupby
+
+from relsim_core.data.documents import ConceptRelation, Document
+from relsim_core.data.formats.draft import Draft, remark_on_concepts
+from relsim_core.data.records import MALFORMED, Reading
+from relsim_core.errors import RelSimError
+
+NAME = "PubTator"
+_PASSAGE = re.compile(r"([^\s|]+)\|([ta])\|(.*)", re.IGNORECASE)
+_ID = re.compile(r"[^\s|]*")
+
+
+def recognises(first_lines: list[str]) -> bool:
+    kinds = {match[2].lower() for line in first_lines[:10] if (match := _PASSAGE.match(line.lstrip()))}
+    return kinds == {"t", "a"}
+
+
+def read(reading: Reading, lines: list[str]) -> None:
+    numbered = [(number, line.lstrip()) for number, line in enumerate(lines, 1) if line.strip()]
+    for id, group in groupby(numbered, lambda entry: _ID.findall(entry[1][:100])[0]):
+        block = list(group)
+        if not reading.documents and not any(_PASSAGE.match(line) for _, line in block):
+            reading.remark(f"line {block[0][0]} was read as a title.")
+        elif document := _document(reading, id, block):
+            reading.add(document)
+    remark_on_concepts(reading)
+
+
+def _document(reading: Reading, id: str, block: list[tuple[int, str]]) -> Document | None:
+    passages = [match[3] for _, line in block if (match := _PASSAGE.match(line))]
+    draft = Draft("\n".join(passages))
+    facts = []
+    for number, line in block:
+        if _PASSAGE.match(line):
+            continue
+        cells = [cell.strip() for cell in line.split("\t")[1:]]
+        try:
+            if len(cells) < 3:
+                raise RelSimError("expected a mention or a relation, with tabs between its fields")
+            if cells[0].isdecimal() and cells[1].isdecimal():
+                start, end, words, type, concept = (*cells, "", "")[:5]
+                span = draft.locate((int(start), int(end)), words)
+                # A mention of several concepts has bars between them, or commas in BioRED; -1 is no concept.
+                concept = "|".join(name for name in re.split("[|,]", concept) if name not in ("-1", "-"))
+                draft.mention((number,), [span], type, concept=concept)
+            else:
+                facts.append(ConceptRelation(cells[1], cells[2], cells[0]))
+        except MALFORMED as error:
+            reading.reject(f"line {number}", error)
+            return None
+    return draft.document(id, exhaustive=False, concept_relations=facts)

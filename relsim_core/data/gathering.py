@@ -1,0 +1,126 @@
+"""Gather the documents of several files: give each its part, its label from a key file, and a name of its own."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from pathlib import PurePosixPath
+
+from relsim_core.data.annotators import Copy
+from relsim_core.data.deriving import task_of
+from relsim_core.data.documents import Document, SourceTable
+from relsim_core.data.records import PART_NAMES, Reading
+from relsim_core.wording import counted, some
+
+_PART_WORDS = PART_NAMES | dict.fromkeys(("key", "keys", "score", "heldout", "holdout"), "test")
+_HELD_OUT = re.compile(r"(h[eo]ld)[ _-]?out", re.IGNORECASE)
+_ORDER = ("train", "dev", "test", "unlabelled")
+
+
+def gather(readings: Sequence[Reading], remarks: list[str]) -> tuple[list[Copy], tuple[SourceTable, ...]]:
+    """The documents, training files first, and the tables that their rows point to."""
+    readings = [reading for reading in readings if reading.documents]
+    parts = {reading.file: _part_by_name(reading.file) for reading in readings}
+    if "train" not in parts.values():
+        parts = dict.fromkeys(parts, "train")
+    readings.sort(key=lambda reading: _ORDER.index(parts[reading.file]))
+    remarks += _remarks_on_parts(readings, parts)
+    remarks += _remarks_on_mentions(readings)
+    annotated = {_collection(r) for r in readings if any(x.label for d in r.documents for x in d.relations)}
+    copies: list[Copy] = []
+    tables: list[SourceTable] = []
+    for reading in readings:
+        for position, document in enumerate(reading.documents):
+            part = document.part or parts[reading.file]
+            placed = document._replace(
+                part="train" if part == "unlabelled" else part,
+                exhaustive=document.exhaustive and _collection(reading) in annotated,
+                row=document.row and (len(tables), document.row[1]),
+            )
+            copies.append(Copy(reading.file, reading.annotators.get(position, ""), placed))
+        if reading.table:
+            tables.append(reading.table)
+    return copies, tuple(tables)
+
+
+def _collection(reading: Reading) -> str:
+    """What was annotated as a whole. If no pair in it has a label, its relations were never sought."""
+    return reading.file.rpartition("/")[0] + "/" if reading.one_document else reading.file
+
+
+def _part_by_name(file: str) -> str:
+    """The part that the file's own name gives, or else the nearest folder's."""
+    for step in reversed(PurePosixPath(file).parts):
+        words = re.findall(r"[A-Z]?[a-z]+|[A-Z]+", _HELD_OUT.sub(" heldout ", step))
+        if len(parts := {_PART_WORDS[w.lower()] for w in words if w.lower() in _PART_WORDS}) == 1:
+            return parts.pop()
+    return "train"
+
+
+def _remarks_on_parts(readings: Sequence[Reading], parts: dict[str, str]) -> list[str]:
+    files: dict[str, dict[str, None]] = defaultdict(dict)
+    for reading in readings:
+        name = _collection(reading).removeprefix("/") or f"the {reading.format} files"
+        says_itself = all(document.part for document in reading.documents)
+        files["as their records say" if says_itself else parts[reading.file]][name] = None
+    if sum(map(len, files.values())) < 2:
+        return []
+    return [f"Parts: {'; '.join(f'{part}: {some(names, 10)}' for part, names in files.items())}."]
+
+
+def _remarks_on_mentions(readings: Sequence[Reading]) -> list[str]:
+    documents = (document for reading in readings for document in reading.documents if not document.single_pair)
+    if count := sum(len(mention.fragments) > 1 for document in documents for mention in document.mentions):
+        return [
+            f"{counted(count, 'discontinuous mention')}: the fragments are kept, and models read the whole stretch."
+        ]
+    return []
+
+
+def with_answers(copies: list[Copy], readings: Sequence[Reading]) -> list[Copy]:
+    """Label records from key files, and drop the unlabelled copy of a record that another file labels."""
+    if len(readings) < 2 or not any(_is_blank(copy.document) for copy in copies):
+        return copies
+    answers = {id: label for reading in readings for id, label in reading.answers.items()}
+    keyed_part = "test" if any(copy.document.part == "test" for copy in copies) else "train"
+    labelled_in = {_record(d): file for file, _, d in copies if d.single_pair and not _is_blank(d)}
+    kept = []
+    for copy in copies:
+        document = copy.document
+        if _is_blank(document):
+            if labelled_in.get(_record(document), copy.file) != copy.file:
+                continue
+            if document.part == keyed_part and document.name in answers:
+                answered = document.relations[0]._replace(label=answers[document.name])
+                copy = copy._replace(document=document._replace(relations=(answered,)))
+        kept.append(copy)
+    return kept
+
+
+def _is_blank(document: Document) -> bool:
+    return document.single_pair and bool(document.relations) and document.relations[0].label is None
+
+
+def _record(document: Document) -> tuple[str, ...]:
+    return task_of(document), document.part, document.name, document.text
+
+
+def with_unique_names(copies: Sequence[Copy], remarks: list[str]) -> list[Document]:
+    """Files that share a part may each count from 1; then the file's name goes before the id."""
+    documents = [copy.document for copy in copies]
+    if len({document.name for document in documents}) == len(documents):
+        return documents
+    groups: dict[tuple[str, str], list[int]] = defaultdict(list)
+    for position, document in enumerate(documents):
+        groups[task_of(document), "unlabelled" if _is_blank(document) else document.part].append(position)
+    for positions in groups.values():
+        if len({documents[i].name or documents[i].id for i in positions}) == len(positions):
+            continue
+        files = dict.fromkeys(copies[i].file for i in positions)
+        if len(files) > 1:
+            remarks.append(f"Ids repeat across {some(files)}, so each has its file's name.")
+        seen: Counter[str] = Counter()
+        for i in positions:
+            name = f"{copies[i].file}:{documents[i].name}" if len(files) > 1 else documents[i].name
+            seen[name] += 1
+            documents[i] = documents[i]._replace(name=name if seen[name] == 1 else f"{name}:{seen[name]}")
+    return documents
