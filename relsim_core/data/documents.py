@@ -85,6 +85,10 @@ class Document(NamedTuple):
     single_pair: bool = False
     """A record of one pair, as a table's row is: its example has the whole text, and it has no unlinked pairs."""
     concept_relations: tuple[ConceptRelation, ...] = ()
+    finished: tuple[Span, ...] = ()
+    """The sentences, in order, whose mentions and relations annotators have all marked. They count as exhaustive."""
+    raw: bool = False
+    """Whether it came as plain text, so that outside `finished` its mentions may be missing too."""
 
 
 class SourceTable(NamedTuple):

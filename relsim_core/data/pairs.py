@@ -21,6 +21,14 @@ def sentences_of(document: Document) -> Sequence[Span]:
     return document.sentences or split_sentences(document.text)
 
 
+def is_finished(document: Document, sentence: Span) -> bool:
+    """Whether all the sentence's relations were sought."""
+    if document.exhaustive:
+        return True
+    before = bisect_right(document.finished, sentence[0], key=lambda span: span[0])
+    return before > 0 and sentence[1] <= document.finished[before - 1][1]
+
+
 def sentence_groups(document: Document) -> list[tuple[Span, list[Mention]]]:
     """Each sentence that has mentions, with them. Sentences that a mention runs across count as one."""
     mentions = sorted(document.mentions, key=lambda mention: mention.fragments)
@@ -95,7 +103,7 @@ class PairMaker:
     ) -> list[Example]:
         name = document.name or document.id
         treatment = self.schema.unlinked
-        if treatment == "negative" and not document.exhaustive:
+        if treatment == "negative" and not is_finished(document, sentence):
             treatment = "unannotated"
         start, end = sentence
         if len(members) > limits.MAX_SENTENCE_MENTIONS or end - start > limits.MAX_SENTENCE_CHARS:
@@ -159,7 +167,7 @@ class PairMaker:
         if count := counts["skip"]:
             yield f"Left out: the unlinked pairs of {counted(count, 'sentence')}."
         if count := counts["across"]:
-            yield f"Kept: {counted(count, 'relation')} across sentences. Unlinked pairs are made only within a sentence."
+            yield f"Kept: {counted(count, 'relation')} across sentences. Unlinked pairs come only from within one."
         if found := cases["self"]:
             yield f"No example comes from {counted(len(found), 'link')} of some words to themselves: {some(found, 3)}."
         if found := cases["far"]:

@@ -114,9 +114,8 @@ class Reading:
     def reject(self, place: str, cause: Exception | str) -> None:
         self.problems.append(Problem(self.file, place, describe(cause)))
         if len(self.problems) > limits.MAX_BAD_RECORDS:
-            raise RelSimError(
-                f"{self.file} is over the limit of {limits.MAX_BAD_RECORDS:,} bad records. The first: {self.problems[0]}."
-            )
+            limit = f"the limit of {limits.MAX_BAD_RECORDS:,} bad records"
+            raise RelSimError(f"{self.file} is over {limit}. The first: {self.problems[0]}.")
 
     def remark(self, text: str) -> None:
         self.remarks.append(f"{self.file}: {text}")

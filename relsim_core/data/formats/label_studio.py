@@ -99,9 +99,10 @@ def _text_field(data: Record, regions: list[Record]) -> str:
     texts = {key: value for key, value in data.items() if isinstance(value, str) and not _ADDRESS.fullmatch(value)}
     words = [region["value"].get("text") for region in regions[:5]]
     tag = regions[0].get("to_name") if regions else "text"
-    if any(isinstance(data.get(key), str) and key not in texts for key in (tag, "text")) or not texts:
-        if not any(word and word in text for word in words for text in texts.values()):
-            raise RelSimError("the export holds no text, only the path of a file. Import the texts themselves")
+    names_a_file = any(isinstance(data.get(key), str) and key not in texts for key in (tag, "text"))
+    holds_words = any(word and word in text for word in words for text in texts.values())
+    if not texts or (names_a_file and not holds_words):
+        raise RelSimError("the export holds no text, only the path of a file. Import the texts themselves")
 
     def likelihood(key: str) -> tuple[int, bool, bool, int]:
         return sum(word in texts[key] for word in words if word), key == tag, key == "text", len(texts[key])

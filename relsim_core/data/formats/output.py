@@ -5,8 +5,9 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
 from relsim_core.data.dataset import Dataset, Example
-from relsim_core.data.documents import SOURCE, Document, Notes, Relation
+from relsim_core.data.documents import NO_RELATION, SOURCE, Document, Notes, Relation
 from relsim_core.data.markup import TAG
+from relsim_core.data.pairs import is_finished, sentence_groups
 from relsim_core.data.records import NOTE_PREFIX
 from relsim_core.wording import counted, some
 
@@ -91,14 +92,14 @@ def pair_losses(dataset: Dataset) -> Iterator[str]:
     """Of formats with a record for each pair."""
     documents = [document for document in dataset.documents if not document.single_pair]
     if documents:
-        yield "A record holds one pair and its sentence, not a document. brat, spert, doccano and labelstudio hold those."
+        yield "A record holds a pair and its sentence. Whole documents need --to brat, spert, doccano or labelstudio."
     yield from _fragment_losses(documents)
     yield from _symmetry_losses(dataset)
 
 
 def links_of(dataset: Dataset, document: Document) -> list[Relation]:
     """The relations to draw. A negative is left undrawn where reading the document back makes it anew."""
-    implied = dataset.schema.negative if document.exhaustive and dataset.schema.negative == "no_relation" else None
+    implied = None if document.single_pair else NO_RELATION
     return [relation for relation in document.relations if relation.label not in (None, implied)]
 
 
@@ -127,13 +128,18 @@ def document_losses(dataset: Dataset, kept: Iterable[str] = ()) -> Iterator[str]
         "A bare pair becomes a two-word sentence": lambda d: not d.has_sentence,
     }
     if any(relation.label for document in documents for relation in document.relations):
+        checks["Which sentences are finished is left out"] = lambda d: bool(d.finished) and not d.exhaustive
         checks["Pairs that nobody labelled are not linked, so they read back as negatives"] = _has_open_pairs
     for loss, applies in checks.items():
         yield from affecting((document.name for document in documents if applies(document)), loss, "document")
 
 
 def _has_open_pairs(document: Document) -> bool:
-    return len(document.mentions) > 1 and not (document.exhaustive and all(r.label for r in document.relations))
+    if not all(relation.label for relation in document.relations):
+        return True
+    if document.exhaustive or len(document.mentions) < 2:
+        return False
+    return not all(is_finished(document, sentence) for sentence, members in sentence_groups(document) if members[1:])
 
 
 def _fragment_losses(documents: Iterable[Document]) -> Iterator[str]:

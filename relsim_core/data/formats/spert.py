@@ -92,6 +92,6 @@ def losses(dataset: Dataset) -> Iterator[str]:
         for document in dataset.documents
         if [" ".join(record["tokens"]) for record in _records(dataset, document)] != [document.text]
     )
-    loss = "SpERT holds a sentence's tokens, so the spacing is lost, and sentences stand alone unless a relation joins them"
+    loss = "SpERT holds sentences as tokens, so the spacing is lost, and only a relation keeps two together"
     yield from affecting(changed, loss, "document")
     yield from document_losses(dataset)
