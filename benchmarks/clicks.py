@@ -38,7 +38,7 @@ READY = {
     "Errors": ".st-key-errors .relsim-row",
     "Annotate": '[data-testid="stTabs"]',
     "Grammar": ".relsim-tree",
-    "Results": '[data-testid="stDownloadButton"]',
+    "Results": ".relsim-table",
     "Data": '[data-testid="stFileUploader"]',
     "Home": ".relsim-ranking",
 }
@@ -114,7 +114,8 @@ def tour(browser: Browser, server: Server, name: str, system: str) -> list[float
     print(f"\n{f'{name}, {system}':<44}{'first':>9}{'warm':>7} ms")
     warm = {what: statistics.median(later) for what, (_, *later) in times.items()}
     for what, usual in warm.items():
-        print(f"  {what:<42}{times[what][0]:9,.0f}{usual:7,.0f}{'  over' * (usual > TARGET_MS)}", flush=True)
+        mark = "  over" if usual > TARGET_MS else ""
+        print(f"  {what:<42}{times[what][0]:9,.0f}{usual:7,.0f}{mark}", flush=True)
     return list(warm.values())
 
 

@@ -17,7 +17,7 @@ _FRAMES = """() => {
   const tick = (time) => frameTimes.push(time) < 150 && requestAnimationFrame(tick);
   requestAnimationFrame(tick);
 }"""
-_TUNED = ".st-key-changes .relsim-columns"
+_TUNED = ".st-key-changes .relsim-heading"
 
 
 def _release(page: Page, share: float) -> float:
@@ -42,6 +42,7 @@ def _open_tune(page: Page, server: Server, query: str = "") -> float:
 
 
 def _dragging(page: Page, name: str) -> None:
+    page.locator('[data-show="estimate"]', has_not_text="…").wait_for(timeout=900_000)
     settle(page)
     page.evaluate(_FRAMES)
     for step, _ in enumerate(drag(page, "w_mod", [abs(step % 20 - 10) / 10 for step in range(10_000)])):

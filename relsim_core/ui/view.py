@@ -100,6 +100,9 @@ class View:
         """Without this tab's weights, which are each task's own."""
         return self.fixed_config or self.choices.config()
 
+    def config_for(self, task: Task) -> Config:
+        return self.config.with_options(**self._options(task))
+
     @property
     def recipe(self) -> Config:
         return self.config
