@@ -5,7 +5,8 @@ import signal
 import sys
 import threading
 import time
-from collections.abc import Generator, Iterator, Mapping, Sequence
+from collections import deque
+from collections.abc import Callable, Generator, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import (
     FIRST_COMPLETED,
     BrokenExecutor,
@@ -16,19 +17,22 @@ from concurrent.futures import (
     wait,
 )
 from contextlib import contextmanager
+from typing import TypeVar
 
 from relsim_core.errors import RelSimError
 from relsim_core.mining.corpus.mapping import Answers, Job, method, run_job
 from relsim_core.mining.corpus.queries import Query
 from relsim_core.mining.corpus.shards import Shard
 
+J = TypeVar("J")
+R = TypeVar("R")
 _JOB_BYTES = 1 << 24
 _FEWEST_JOBS = 32
 _JOBS_IN_FLIGHT = 512
 _MOST_LOCAL_WORKERS = 16
 _POOL_ATTEMPTS = 3
 _CONNECT_SECONDS = 5
-_KEPT = "Finished files are cached, so the next run resumes."
+_KEPT = "Finished work is kept, so the next run resumes."
 
 
 def plan_jobs(work: Mapping[tuple[Query, ...], Sequence[Shard]]) -> list[Job]:
@@ -57,7 +61,7 @@ def run_jobs(
         if not unfinished:
             return
         try:
-            with _cluster(scheduler) if scheduler else _local(jobs, workers) as executor:
+            with cluster(scheduler) if scheduler else _local(jobs, workers) as executor:
                 yield from _drain(executor, unfinished)
         except BrokenExecutor:
             continue
@@ -76,6 +80,21 @@ def _drain(executor: Executor, unfinished: dict[int, Job]) -> Iterator[tuple[Job
         for future in wait(running, return_when=FIRST_COMPLETED).done:
             results = future.result()
             yield unfinished.pop(running.pop(future)), results
+
+
+def map_in_order(work: Callable[[J], R], jobs: Iterable[J], scheduler: str | None) -> Iterator[R]:
+    """Results in the order of the jobs, of which only so many are read ahead. With no cluster, in this thread."""
+    if not scheduler:
+        yield from map(work, jobs)
+        return
+    with cluster(scheduler) as executor:
+        running: deque[Future[R]] = deque()
+        for job in jobs:
+            running.append(executor.submit(work, job))
+            while running and (running[0].done() or len(running) >= _JOBS_IN_FLIGHT):
+                yield running.popleft().result()
+        while running:
+            yield running.popleft().result()
 
 
 def _repays_processes(jobs: Sequence[Job]) -> bool:
@@ -121,13 +140,12 @@ def _start_worker(parent: int) -> None:
 
 
 @contextmanager
-def _cluster(address: str) -> Iterator[Executor]:
+def cluster(address: str) -> Iterator[Executor]:
+    """Dask itself hands the jobs of a worker that dies to another."""
     try:
         from distributed import Client, KilledWorker
     except ImportError as error:
-        raise RelSimError(
-            'Mining on a cluster needs Dask: run pip install ".[cluster]" in the RelSim folder.'
-        ) from error
+        raise RelSimError('A cluster needs Dask: run pip install ".[cluster]" in the RelSim folder.') from error
     try:
         client = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:

@@ -1,0 +1,1 @@
+"""From raw text to relations: find mentions, classify their pairs, and run over a corpus."""
