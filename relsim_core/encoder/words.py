@@ -12,7 +12,7 @@ _ESCAPES = {
     **{"``": '"', "''": '"'},
 }
 # Finer than the treebank's tokens, as a mention may be a part of one: `azithromycin-induced`.
-_WORD = re.compile(r"-[LR][RSC]B-|``|''|\w+|[^\w\s]")
+_WORD = re.compile(r"-[LR][RSC]B-|``|''|[\w\u0300-\u036f]+|[^\w\s]")
 _NO_SPACE_BEFORE = re.compile(r"[,.;:!?%)\]}](?!\d)|-R[RSC]B-|''|['’](?:s|d|m|ll|re|ve)\b|n['’]t\b")
 _NO_SPACE_AFTER = {"(", "[", "{", "$", "-LRB-", "-LSB-", "-LCB-", "``"}
 
@@ -36,6 +36,8 @@ class Words(NamedTuple):
 
 
 def split_words(sentence: str) -> Words:
+    # Half a surrogate pair, which JSON allows, would stop the tokenizer.
+    sentence = sentence.encode(errors="replace").decode()
     matches = list(_WORD.finditer(sentence))
     spelled = []
     for previous, match in zip([None, *matches], matches, strict=False):
@@ -49,3 +51,7 @@ def split_words(sentence: str) -> Words:
     starts = np.array([match.start() for match in matches], dtype=np.intp)
     ends = np.array([match.end() for match in matches], dtype=np.intp)
     return Words(tuple(spelled), starts, ends)
+
+
+def count_words(sentence: str) -> int:
+    return len(_WORD.findall(sentence))

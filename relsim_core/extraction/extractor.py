@@ -1,0 +1,147 @@
+"""Mention finders and a pair classifier, working from one reading of each sentence."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from itertools import islice
+
+import numpy as np
+
+from relsim_core.data.dataset import Example
+from relsim_core.encoder.one_pass import MAX_WORDS, Reading, read_sentences
+from relsim_core.encoder.words import count_words
+from relsim_core.errors import RelSimError
+from relsim_core.extraction.candidates import Candidates
+from relsim_core.extraction.finders import Finders
+from relsim_core.extraction.marked import MarkedSentences, pair_example
+from relsim_core.extraction.records import Extraction, FoundRelation, Sentence
+from relsim_core.extraction.scoring import Curve
+from relsim_core.extraction.texts import Text
+from relsim_core.models.base import Explanation, System
+from relsim_core.models.kernel.one_pass import OnePassKernel
+from relsim_core.progress import Progress, silent
+from relsim_core.text.sentences import split_sentences
+
+LOWEST_CONFIDENCE = 0.05
+"""Relations below it are not kept under any threshold."""
+THRESHOLD = 0.35
+MAX_MENTIONS = 150
+"""In one sentence. Its pairs grow with the square."""
+_SENTENCES_AT_ONCE = 128
+
+
+@dataclass(frozen=True, eq=False)
+class Extractor:
+    model: str
+    """The language model that reads the sentences."""
+    training: MarkedSentences
+    finders: Finders
+    candidates: Candidates
+    classifier: System | None
+    """None while training has no relation to learn."""
+    drawn_share: float | None = None
+    """If negatives had to be drawn from unmarked pairs, the share of those that the classifier saw."""
+    held_out: Curve | None = None
+    threshold: float = THRESHOLD
+
+    def extract(self, texts: Sequence[Text | str], progress: Progress = silent, keep: bool = False) -> list[Extraction]:
+        """Each text's sentences, with relations down to `LOWEST_CONFIDENCE`. A bare string's id is its position."""
+        named = [Text(row, text) if isinstance(text, str) else text for row, text in enumerate(texts)]
+        spans = [split_sentences(text.text) for text in named]
+        sentences = [text.text[start:end] for text, own in zip(named, spans, strict=True) for start, end in own]
+        found = iter(self.annotate(sentences, keep, progress))
+        return [
+            Extraction(id, text, tuple(next(found)._replace(document=str(id), offset=start) for start, _ in own))
+            for (id, text), own in zip(named, spans, strict=True)
+        ]
+
+    def annotate(self, sentences: Sequence[str], keep: bool = True, progress: Progress = silent) -> list[Sentence]:
+        """Each sentence with its mentions and relations. With `keep`, the language model's work is cached."""
+        found = []
+        for start in range(0, len(sentences), _SENTENCES_AT_ONCE):
+            some = sentences[start : start + _SENTENCES_AT_ONCE]
+
+            def report(stage: str, done: int, total: int, start: int = start) -> None:
+                progress("Finding relations", start + done, len(sentences))
+
+            report("", 0, 0)
+            readable = [text for text in dict.fromkeys(some) if 0 < count_words(text) <= MAX_WORDS]
+            readings = self._read(readable, keep, report) if self.finders.learned else {}
+            marked = self.finders.find(readable, list(readings.values()))
+            by_text = {sentence.text: sentence for sentence in self._related(marked, readings, keep, report)}
+            found += [by_text.get(text) or _unread(text) for text in some]
+        return found
+
+    def relate(self, sentences: Sequence[Sentence]) -> list[Sentence]:
+        """The relations among the mentions that the sentences have."""
+        return self._related(sentences, {}, keep=True, progress=silent)
+
+    def example(self, sentence: Sentence, modifier: int, head: int) -> Example:
+        """The pair as the classifier is asked about it."""
+        example = pair_example(sentence, modifier, head)
+        return replace(example, types=("", "")) if self.candidates.types is None else example
+
+    def explain(self, sentence: Sentence, relation: FoundRelation) -> Explanation:
+        if self.classifier is None:
+            raise RelSimError("This extractor has learned no relation yet.")
+        return self.classifier.explain(self.example(sentence, relation.modifier, relation.head))
+
+    def _read(self, texts: Sequence[str], keep: bool, progress: Progress) -> dict[str, Reading]:
+        return dict(zip(texts, read_sentences(texts, self.model, progress, keep), strict=True))
+
+    def _related(
+        self, sentences: Sequence[Sentence], readings: Mapping[str, Reading], keep: bool, progress: Progress
+    ) -> list[Sentence]:
+        sentences = [_within_limit(sentence) for sentence in sentences]
+        pairs = [[] if sentence.skipped else self.candidates.of(sentence) for sentence in sentences]
+        examples = [self.example(s, *pair) for s, own in zip(sentences, pairs, strict=True) for pair in own]
+        if self.classifier is None or not examples:
+            return [sentence._replace(relations=()) for sentence in sentences]
+        kernel = getattr(self.classifier, "variant_", None)
+        if isinstance(kernel, OnePassKernel):
+            held = dict(readings)
+
+            def read(texts: Sequence[str]) -> list[Reading]:
+                held.update(self._read([text for text in texts if text not in held], keep, progress))
+                return [held[text] for text in texts]
+
+            predictions = kernel.classify_read(examples, read)
+        else:
+            predictions = self.classifier.classify(examples)
+        verdicts = self._verdicts(predictions.classes, np.array(predictions.probabilities))
+        return [
+            self._decided(s, own, list(islice(verdicts, len(own)))) for s, own in zip(sentences, pairs, strict=True)
+        ]
+
+    def _verdicts(self, labels: Sequence[str], probabilities: np.ndarray) -> Iterator[tuple[str, float]]:
+        """Each pair's likeliest relation, and its probability."""
+        is_negative = np.array(labels) == self.training.negative
+        # Each drawn negative stands for all those that were not drawn.
+        probabilities[:, is_negative] /= self.drawn_share or 1
+        probabilities /= probabilities.sum(axis=1, keepdims=True)
+        probabilities[:, is_negative] = 0
+        best = [labels[column] for column in probabilities.argmax(axis=1).tolist()]
+        return zip(best, probabilities.max(axis=1).tolist(), strict=True)
+
+    def _decided(
+        self, sentence: Sentence, pairs: Sequence[tuple[int, int]], verdicts: Sequence[tuple[str, float]]
+    ) -> Sentence:
+        """A relation is as sure as its label and both its mentions together. Of a pair's two orders, the surer stays."""
+        best: dict[tuple[int, ...], FoundRelation] = {}
+        for (modifier, head), (label, chance) in zip(pairs, verdicts, strict=True):
+            confidence = chance * sentence.mentions[modifier].confidence * sentence.mentions[head].confidence
+            key = (modifier, head) if label in self.training.mutual else tuple(sorted((modifier, head)))
+            if key not in best or confidence > best[key].confidence:
+                best[key] = FoundRelation(modifier, head, label, round(confidence, 3))
+        doubt = sentence.doubt + sum(min(found.confidence, 1 - found.confidence) for found in best.values())
+        return sentence._replace(relations=tuple(sorted(best.values())), doubt=doubt).above(LOWEST_CONFIDENCE)
+
+
+def _unread(text: str) -> Sentence:
+    words = count_words(text)
+    return Sentence(text, skipped=f"it has {words:,} words and marks, and the limit is {MAX_WORDS}" if words else "")
+
+
+def _within_limit(sentence: Sentence) -> Sentence:
+    if (count := len(sentence.mentions)) <= MAX_MENTIONS:
+        return sentence
+    return sentence._replace(skipped=f"it has {count:,} mentions, and the limit is {MAX_MENTIONS}")
