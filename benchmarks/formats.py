@@ -1,24 +1,32 @@
-"""Time to load a large file in each format."""
+"""Time to load large files in each format, and to refuse files that are made to exhaust the machine."""
 
 import argparse
+import gzip
 import io
 import json
 import logging
 import random
 import tempfile
-from collections.abc import Callable
+import time
+import zipfile
+from collections.abc import Callable, Iterator
+from concurrent.futures import ProcessPoolExecutor
 from dataclasses import replace
 from functools import partial
+from multiprocessing import get_context
 from pathlib import Path
 
 import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
 
+from benchmarks import _documents
 from benchmarks._shared import seconds
 from relsim_core.data.dataset import Dataset, Example, Task
+from relsim_core.data.spreadsheet import rows_to_xlsx
 from relsim_core.data.writing import export
+from relsim_core.errors import RelSimError
 from relsim_core.workspace.loading import load_dataset
-
-TARGET_SECONDS = 5
 
 
 def examples(count: int) -> list[Example]:
@@ -53,42 +61,7 @@ def fewrel(items: list[Example]) -> bytes:
     return json.dumps(groups).encode()
 
 
-def doccano(items: list[Example]) -> bytes:
-    def record(e: Example) -> dict:
-        spans = enumerate((e.modifier_span, e.head_span))
-        entities = [{"id": i, "start_offset": a, "end_offset": b, "label": "N"} for i, (a, b) in spans]
-        return {"text": e.text, "entities": entities, "relations": [{"from_id": 0, "to_id": 1, "type": e.label}]}
-
-    return "\n".join(json.dumps(record(e)) for e in items).encode()
-
-
-def label_studio(items: list[Example]) -> bytes:
-    def task(e: Example) -> dict:
-        result: list[dict] = [
-            {"id": id, "type": "labels", "value": {"start": a, "end": b, "text": e.text[a:b], "labels": ["N"]}}
-            for id, (a, b) in (("m", e.modifier_span), ("h", e.head_span))
-        ]
-        result.append({"type": "relation", "from_id": "m", "to_id": "h", "direction": "right", "labels": [e.label]})
-        return {"id": int(e.id), "data": {"text": e.text}, "annotations": [{"result": result}]}
-
-    return json.dumps([task(e) for e in items]).encode()
-
-
-def brat(items: list[Example]) -> dict[str, bytes]:
-    """Documents of 100 sentences."""
-    files = {}
-    for first in range(0, len(items), 100):
-        text, lines = "", []
-        for e in items[first : first + 100]:
-            for side, (a, b) in enumerate((e.modifier_span, e.head_span)):
-                lines.append(f"T{e.id}{side}\tN {len(text) + a} {len(text) + b}\t{e.text[a:b]}")
-            lines.append(f"R{e.id}\t{e.label} Arg1:T{e.id}0 Arg2:T{e.id}1")
-            text += e.text + "\n"
-        files |= {f"{first}.txt": text.encode(), f"{first}.ann": "\n".join(lines).encode()}
-    return files
-
-
-MAKERS: dict[str, Callable[[list[Example]], bytes | dict[str, bytes]]] = {
+RECORD_FORMATS: dict[str, Callable[[list[Example]], bytes]] = {
     "SemEval-2007": semeval2007,
     "SemEval-2010": partial(written, format="semeval"),
     "CSV, tagged": partial(written, format="csv"),
@@ -98,37 +71,107 @@ MAKERS: dict[str, Callable[[list[Example]], bytes | dict[str, bytes]]] = {
     "OpenNRE": partial(written, format="opennre"),
     "TACRED": partial(written, format="tacred"),
     "FewRel": fewrel,
-    "doccano": doccano,
-    "Label Studio": label_studio,
-    "brat": brat,
     "Parquet": lambda items: table(items).to_parquet(),
 }
 
 
-def check_load(folder: Path, count: int) -> None:
-    assert len(load_dataset(folder).examples) == count
+def load_time(content: bytes) -> tuple[float, Dataset]:
+    loaded = []
+    with tempfile.TemporaryDirectory() as folder:
+        (path := Path(folder, "data")).write_bytes(content)
+        return seconds(lambda: loaded.append(load_dataset(path))), loaded[0]
+
+
+def time_records(size: int) -> None:
+    items = examples(size)
+    print(f"{f'{size:,} records':24}{'MB':>6}{'s':>8}")
+    for name, make in RECORD_FORMATS.items():
+        wall, dataset = load_time(content := make(items))
+        assert len(dataset.examples) == size
+        print(f"{name:24}{len(content) / 1e6:6.0f}{wall:8.2f}", flush=True)
+
+
+def time_documents(size: int) -> None:
+    small, large = (_documents.annotated(mentions) for mentions in (size // 10, size))
+    print(f"{f'{size:,} mentions':24}{'examples':>10}{'s':>8}{'a tenth':>9}")
+    for name, make in _documents.FORMATS.items():
+        tenth, _ = load_time(make(small))
+        wall, dataset = load_time(make(large))
+        assert sum(len(d.mentions) for d in dataset.documents) == sum(len(d.mentions) for d in large.documents)
+        print(f"{name:24}{len(dataset.examples):10,}{wall:8.2f}{tenth:9.2f}", flush=True)
+
+
+def time_workbook(size: int) -> None:
+    content = written(examples(size), "xlsx")
+    ours, _ = load_time(content)
+    theirs = seconds(partial(pd.read_excel, io.BytesIO(content)))
+    print(
+        f"A workbook of {size:,} rows: {ours:.2f} s; pandas.read_excel {theirs:.2f} s, {theirs / ours:.1f} times that"
+    )
+
+
+def workbook_with(sheet: str, strings: str = "") -> bytes:
+    """A workbook whose sheet has these rows, and whose shared strings start with these."""
+    out = io.BytesIO()
+    with zipfile.ZipFile(io.BytesIO(rows_to_xlsx([["a"]]))) as plain, zipfile.ZipFile(out, "w", 8) as changed:
+        for part in plain.namelist():
+            xml = plain.read(part).decode().replace("</sheetData>", f"{sheet}</sheetData>")
+            changed.writestr(part, xml.replace("<si>", f"{strings}<si>"))
+    return out.getvalue()
+
+
+def bombs() -> Iterator[tuple[str, bytes]]:
+    for name, start, unit in [
+        ("commas", b"", b","),
+        ("line ends", b"", b"\n"),
+        ("spaces", b"", b" "),
+        ("{} lines", b"", b"{}\n"),
+        ("{} in a list", b'{"a":[', b"{},"),
+        ("short rows", b"modifier,head,label\n", b"a,b,x\n"),
+        ("bad rows", b"sentence,label\n<e1>a</e1> <e2>b</e2>,x\n", b"no tags in this one" * 5 + b",x\n"),
+        ("tagged rows", b"", b'1\t"<e1>a</e1> <e2>b</e2>"\n'),
+    ]:
+        yield name, gzip.compress(start + unit * (199_000_000 // len(unit)), 1)
+    far_cells = (f'<row r="{i}"><c r="XFD{i}"><v>1</v></c></row>' for i in range(2, 100_000))
+    yield "cells in column XFD", workbook_with("".join(far_cells))
+    uses = (f'<row r="{i}"><c r="A{i}" t="s"><v>0</v></c></row>' for i in range(2, 100_000))
+    yield "one huge shared string", workbook_with("".join(uses), f"<si><t>{'a' * 10_000_000}</t></si>")
+    column = pa.DictionaryArray.from_arrays(pa.array([0] * 500_000), pa.array(["a" * 10_000_000]))
+    pq.write_table(pa.table({"sentence": column}), out := io.BytesIO(), store_schema=False, compression="zstd")
+    yield "a Parquet dictionary", out.getvalue()
+
+
+def refuse(path: Path) -> tuple[float, int, str]:
+    """Processor seconds, and the peak megabytes of the process."""
+    start = time.process_time()
+    try:
+        load_dataset(path)
+    except RelSimError as error:
+        peak = int(Path("/proc/self/status").read_text().partition("VmHWM:")[2].split()[0])
+        return time.process_time() - start, peak >> 10, str(error)
+    raise AssertionError(f"{path} was not refused")
+
+
+def time_refusals(size: int) -> None:
+    print(f"{'refused':24}{'s':>8}{'MB':>6}")
+    for name, content in bombs():
+        with tempfile.TemporaryDirectory() as folder, ProcessPoolExecutor(1, get_context("spawn")) as fresh:
+            (path := Path(folder, "data")).write_bytes(content)
+            took, peak, message = fresh.submit(refuse, path).result()
+        print(f"{name:24}{took:8.2f}{peak:6}  {message[:70]}", flush=True)
+
+
+PARTS = {"records": time_records, "documents": time_documents, "workbook": time_workbook, "refusals": time_refusals}
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--records", type=int, default=100_000)
-    parser.add_argument("--full", action="store_true", help="also time xlsx, beside pandas.read_excel")
+    parser.add_argument("--only", choices=PARTS)
+    parser.add_argument("--size", type=int, default=100_000, help="records, or mentions")
     options = parser.parse_args()
     logging.disable(logging.WARNING)
-    items = examples(options.records)
-    print(f"{options.records:,} records; the target is {TARGET_SECONDS} s for 100,000 in a text format")
-    print(f"{'format':24}{'MB':>6}{'s':>8}")
-    for name, make in (MAKERS | ({"xlsx": partial(written, format="xlsx")} if options.full else {})).items():
-        made = make(items)
-        files = made if isinstance(made, dict) else {"data": made}
-        with tempfile.TemporaryDirectory() as folder:
-            for file, content in files.items():
-                Path(folder, file).write_bytes(content)
-            wall = seconds(partial(check_load, Path(folder), len(items)))
-        print(f"{name:24}{sum(map(len, files.values())) / 1e6:6.0f}{wall:8.2f}", flush=True)
-        if name == "xlsx":
-            wall = seconds(partial(pd.read_excel, io.BytesIO(files["data"]), dtype=str))
-            print(f"{'  pandas.read_excel':30}{wall:8.2f}")
+    for name in [options.only] if options.only else PARTS:
+        PARTS[name](options.size)
 
 
 if __name__ == "__main__":

@@ -15,6 +15,7 @@ from relsim_core.progress import Progress
 
 if TYPE_CHECKING:
     from relsim_core.data.dataset import Dataset
+    from relsim_core.data.formats.table_writing import Added
 
 Data = Annotated[
     str,
@@ -43,7 +44,9 @@ Corpus = Annotated[list[str] | None, typer.Option("--corpus", help="Mine this fi
 OutFile = Annotated[
     Path,
     typer.Argument(
-        metavar="OUT", help="Ends in .csv, .tsv, .xlsx, .jsonl (OpenNRE), .json (TACRED) or .txt (SemEval)."
+        metavar="OUT",
+        help="Ends in .csv, .tsv, .xlsx, .jsonl (OpenNRE), .json (TACRED), .txt (SemEval) or .zip (brat). "
+        "With --to brat, any other name is a new folder.",
     ),
 ]
 OutFormat = Annotated[
@@ -123,14 +126,13 @@ def _files_behind(pattern: str | Path) -> Iterator[Path]:
         yield from filter(Path.is_file, found)
 
 
-def write_dataset(dataset: "Dataset", out: Path, format: str | None = None) -> None:
+def write_dataset(
+    dataset: "Dataset", out: Path, format: str | None = None, columns: "Added | None" = None, as_given: bool = True
+) -> None:
     """By default in the format that the name ends in. What the format cannot hold goes to standard error."""
-    from relsim_core.data.writing import export, format_for
-    from relsim_core.storage import write_whole
+    from relsim_core.data.writing import save
     from relsim_core.wording import counted
 
-    written = export(dataset, format or format_for(out))
-    write_whole(out, written.content)
-    for loss in written.losses:
+    for loss in save(dataset, out, format, columns, as_given):
         typer.echo(f"Not kept: {loss}", err=True)
     typer.echo(f"Wrote {counted(len(dataset.examples), 'example')} to {out}.")

@@ -36,6 +36,7 @@ def convert(
     from relsim_core.workspace.loading import load_dataset
 
     format = to or format_for(out)
-    check_output(out, source, test)
+    if not out.is_dir():  # brat's files may go to an empty folder, which the writer checks
+        check_output(out, source, test)
     dataset = load_dataset(source, test, skip_bad, {"": ColumnChoice.parse(column or [], header)})
-    write_dataset(only_part(dataset, part) if part else dataset, out, format)
+    write_dataset(only_part(dataset, part) if part else dataset, out, format, as_given=False)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from functools import cache
 from itertools import accumulate
 
 from relsim_core.data.dataset import Example, Span
@@ -21,7 +22,7 @@ _OTHER_MARKERS = (
     ("<arg1>", "</arg1>", "<arg2>", "</arg2>"),
     ("[unused0]", "[unused1]", "[unused2]", "[unused3]"),
 )
-_OTHER_MARKER = re.compile(f"({'|'.join(re.escape(m) for markers in _OTHER_MARKERS for m in markers)})", re.IGNORECASE)
+_OTHER_MARKER = re.compile("|".join(re.escape(markers[0]) for markers in _OTHER_MARKERS), re.IGNORECASE)
 MASK = re.compile(r"@([A-Z][\w-]*)\$")
 """What stands in place of an argument in a masked sentence, as `@GENE$` does."""
 _WORD = re.compile(r"\w[\w\u0300-\u036f]*(?:-\w[\w\u0300-\u036f]*)*|\S")
@@ -55,15 +56,20 @@ def as_tagged(text: str) -> str | None:
     """The sentence with <e1> and <e2> tags, however its arguments are marked. None if they are not."""
     if TAG.search(text):
         return text
-    pieces = _OTHER_MARKER.split(text)
-    found = {marker.lower() for marker in pieces[1::2]}
-    for markers in _OTHER_MARKERS if found else ():
-        tags = {marker.lower(): f"<{tag}>" for marker, tag in zip(markers, _E1_FIRST, strict=True)}
-        if found.issuperset(tags):
-            pieces[1::2] = [tags.get(marker.lower(), marker) for marker in pieces[1::2]]
-            return "".join(pieces)
+    for markers in _OTHER_MARKERS if _OTHER_MARKER.search(text) else ():
+        with_first, firsts = _marked_by(*markers[:2]).subn(r"<e1>\1</e1>", text)
+        with_both, seconds = _marked_by(*markers[2:]).subn(r"<e2>\1</e2>", with_first)
+        if firsts and seconds:
+            return with_both
     masks = [mask.span() for mask in MASK.finditer(text)]
     return with_tags(text, *masks) if len(masks) == 2 else None
+
+
+@cache
+def _marked_by(opener: str, closer: str) -> re.Pattern[str]:
+    """A marker without its partner is part of the text, as in `morphine >> codeine`."""
+    opener, closer = re.escape(opener), re.escape(closer)
+    return re.compile(f"{opener}((?:(?!{opener}).)+?){closer}", re.IGNORECASE | re.DOTALL)
 
 
 def untag(text: str) -> tuple[str, Span, Span]:

@@ -1,5 +1,8 @@
 """Write a dataset in another format, and say what that format cannot hold."""
 
+import io
+import tempfile
+import zipfile
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from functools import partial
@@ -24,6 +27,7 @@ from relsim_core.data.formats.table_writing import (
 from relsim_core.data.records import LABEL_SOURCE, MODEL_LABEL
 from relsim_core.data.spreadsheet import rows_to_csv, rows_to_xlsx
 from relsim_core.errors import RelSimError
+from relsim_core.storage import write_whole
 from relsim_core.wording import some
 
 _XLSX_CELL_CHARS = 32_767
@@ -65,6 +69,33 @@ def export(dataset: Dataset, format: str, columns: Added | None = None, as_given
         noted = _with_notes(dataset, added)
         content, lost = chosen.write(noted), list(chosen.losses(noted))
     return Export(content, lost, chosen.suffix, chosen.mime)
+
+
+def save(
+    dataset: Dataset, out: Path, format: str | None = None, columns: Added | None = None, as_given: bool = True
+) -> list[str]:
+    """Export to a file or, for brat under a name that does not end in .zip, to a new folder. Returns the losses."""
+    format = (format or format_for(out)).lower()
+    as_folder = format == "brat" and out.suffix.lower() != ".zip"
+    if as_folder and out.exists() and (not out.is_dir() or any(out.iterdir())):
+        raise RelSimError(f"{out} is already there. brat's files need a new or empty folder, or a name ending in .zip.")
+    if not as_folder and out.is_dir():
+        raise RelSimError(f"{out} is a folder. Name a file to write, such as {out / f'out{_format(format).suffix}'}.")
+    written = export(dataset, format, columns, as_given)
+    if as_folder:
+        _unpack_whole(written.content, out)
+    else:
+        write_whole(out, written.content)
+    return written.losses
+
+
+def _unpack_whole(archive: bytes, folder: Path) -> None:
+    """The folder appears with all its files, or not at all."""
+    with tempfile.TemporaryDirectory(dir=folder.parent, prefix=".") as scratch:
+        zipfile.ZipFile(io.BytesIO(archive)).extractall(Path(scratch, "files"))
+        if folder.exists():
+            folder.rmdir()
+        Path(scratch, "files").rename(folder)
 
 
 def losses(dataset: Dataset, format: str) -> list[str]:

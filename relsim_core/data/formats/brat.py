@@ -130,12 +130,12 @@ def write(dataset: Dataset) -> bytes:
     """A zip of the files."""
     out = io.BytesIO()
     with zipfile.ZipFile(out, "w", zipfile.ZIP_DEFLATED) as archive:
-        for name, content in files_of(dataset).items():
+        for name, content in _files(dataset).items():
             archive.writestr(zipfile.ZipInfo(name), content, zipfile.ZIP_DEFLATED)
     return out.getvalue()
 
 
-def files_of(dataset: Dataset) -> dict[str, bytes]:
+def _files(dataset: Dataset) -> dict[str, bytes]:
     """The files by name, in a folder for each part if there are several."""
     several_parts = len({document.part for document in dataset.documents}) > 1
     files = {CONFIGURATION: _configuration(dataset).encode()}

@@ -113,7 +113,7 @@ def cell_text(value: object) -> str:
     """Any value as the text of a table's cell."""
     if isinstance(value, str):
         return value.strip()
-    if value is None or value != value:
+    if value is None or value != value or value == []:
         return ""
     if isinstance(value, float) and value.is_integer():
         return str(int(value))

@@ -29,7 +29,8 @@ def read_workbook(name: str, content: bytes) -> list[Table]:
         for sheet in book.sheets_metadata:
             if sheet.visible == SheetVisibleEnum.Visible and sheet.typ == SheetTypeEnum.WorkSheet:
                 tables.append(Table(f"{name}/{sheet.name}", "xlsx"))
-                for number, row in enumerate(book.get_sheet_by_name(sheet.name).to_python(skip_empty_area=False), 1):
+                rows = book.get_sheet_by_name(sheet.name, load_merged_cells=False).to_python(skip_empty_area=False)
+                for number, row in enumerate(rows, 1):
                     tables[-1].add(f"row {number}", [cell if type(cell) is str else _shown(cell) for cell in row])
     except (CalamineError, zipfile.BadZipFile, zlib.error, EOFError, ValueError) as error:
         raise RelSimError(f"{name} is a damaged workbook ({error}).") from error
