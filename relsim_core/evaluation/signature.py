@@ -11,6 +11,7 @@ from relsim_core.caching import digest
 from relsim_core.data.dataset import Dataset
 from relsim_core.data.metric import Metric
 from relsim_core.encoder.language_model import DEFAULT_MODEL
+from relsim_core.errors import RelSimError
 
 if TYPE_CHECKING:
     from relsim_core.evaluation.summary import Evaluation
@@ -133,8 +134,14 @@ def sign(evaluation: "Evaluation", circumstances: Circumstances | None = None) -
 
 
 def configs_of(evaluation: "Evaluation") -> "dict[str, Config]":
-    """By task. Empty for a classifier that is not one of ours."""
-    return {run.task.name: config for run in evaluation.runs if (config := run.system.config)}
+    """By task. Empty for a user's own classifier or source of evidence, which no options stand for."""
+    configs = {run.task.name: config for run in evaluation.runs if (config := run.system.config)}
+    try:
+        for config in configs.values():
+            config.to_dict()
+    except RelSimError:
+        return {}
+    return configs if len(configs) == len(evaluation.runs) else {}
 
 
 def evaluate_command(evaluation: "Evaluation", signature: Signature, data: DataChoice | None) -> str:
