@@ -1,9 +1,11 @@
 """How far annotators agree. An item that someone skipped is missing, not a label."""
 
-from collections import Counter
 from collections.abc import Mapping, Sequence
 from itertools import combinations
 from typing import NamedTuple
+
+from nltk.metrics.agreement import AnnotationTask
+from sklearn.metrics import cohen_kappa_score
 
 Votes = Mapping[str, Mapping[str, str]]
 """By item, each annotator's label."""
@@ -20,9 +22,9 @@ class PairAgreement(NamedTuple):
 
 def kappa(pairs: Sequence[tuple[str, str]]) -> float | None:
     """Cohen's. None where it is undefined: with no pair, or one label throughout."""
-    ours, theirs, n = Counter(a for a, _ in pairs), Counter(b for _, b in pairs), len(pairs)
-    by_chance = sum(ours[label] * theirs[label] for label in ours)
-    return (n * sum(a == b for a, b in pairs) - by_chance) / (n * n - by_chance) if by_chance < n * n else None
+    if len({label for pair in pairs for label in pair}) < 2:
+        return None
+    return float(cohen_kappa_score(*zip(*pairs, strict=True)))
 
 
 def cohen_kappa(votes: Votes, first: str, second: str) -> PairAgreement:
@@ -38,16 +40,7 @@ def pairwise(votes: Votes) -> list[PairAgreement]:
 
 def krippendorff_alpha(votes: Votes) -> float | None:
     """Nominal alpha over the items with two labels or more; None where it is undefined."""
-    totals: Counter[str] = Counter()
-    observed = 0.0
-    for item in votes.values():
-        if len(item) > 1:
-            counts = Counter(item.values())
-            observed += _unlike_pairs(counts) / (len(item) - 1)
-            totals.update(counts)
-    expected = _unlike_pairs(totals)
-    return 1 - (totals.total() - 1) * observed / expected if expected else None
-
-
-def _unlike_pairs(counts: Counter[str]) -> int:
-    return counts.total() ** 2 - sum(count * count for count in counts.values())
+    shared = [(name, item, label) for item, given in votes.items() if len(given) > 1 for name, label in given.items()]
+    if len({label for _, _, label in shared}) < 2:
+        return None
+    return float(AnnotationTask(shared).alpha())

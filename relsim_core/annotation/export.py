@@ -1,4 +1,4 @@
-"""A dataset with the user's labels, ready for any writer."""
+"""A dataset with the user's labels, and the columns that say more of them, ready for any writer."""
 
 import json
 from collections import defaultdict
@@ -6,112 +6,140 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from relsim_core.annotation.fallback import with_best_system
-from relsim_core.annotation.labels import corrected, judgements, new_labels, relabelled
-from relsim_core.annotation.projects import project_of
-from relsim_core.annotation.remarks import remarks
-from relsim_core.annotation.scopes import entries, keys_of
+from relsim_core.annotation.tags import remarks
 from relsim_core.data.dataset import Dataset, Task
-from relsim_core.data.parts import PARTS
+from relsim_core.data.deriving import relabelled
+from relsim_core.data.documents import MODEL, Change
+from relsim_core.data.importing import Imported, with_test
+from relsim_core.data.pairs import VOTE_PREFIX
 from relsim_core.encoder.language_model import DEFAULT_MODEL
-from relsim_core.evaluation.prediction import NOTES, label_examples
+from relsim_core.errors import RelSimError
+from relsim_core.evaluation.prediction import DETAILS, Columns, answers
 from relsim_core.progress import Progress, silent
 from relsim_core.wording import counted
-from relsim_core.workspace import log
+from relsim_core.workspace import library
+from relsim_core.workspace.corrections import corrected, marked
+from relsim_core.workspace.events import Log, in_force
+from relsim_core.workspace.judgements import Judgements, judgements
+from relsim_core.workspace.loading import source_of
+from relsim_core.workspace.snapshots import Snapshot
+from relsim_core.workspace.store import Workspace
 
-Notes = dict[str, dict[str, str]]
-"""By example key, the extra columns."""
+PREDICTED_BY = "predicted by"
 
 
 class Annotated(NamedTuple):
     dataset: Dataset
+    columns: Columns
     notices: list[str]
 
 
-def annotated(
-    dataset: Dataset,
-    annotators: bool = False,
-    history: bool = False,
-    predict: bool = False,
-    model: str = DEFAULT_MODEL,
-    progress: Progress = silent,
-) -> Annotated:
-    """The labels in force, with tags and notes. On request, who said what, every step of the log, and the
-    model's labels for the examples that still have none."""
-    tasks, notices = [], []
-    for source in dataset.tasks:
-        project = project_of(source)
-        task = project.task if project else source
-        labels = new_labels(task)
-        notes: Notes = defaultdict(dict)
-        _note_remarks(task, notes)
-        if annotators:
-            _note_annotators(task, notes)
-        if history:
-            _note_history(task, notes)
-        found = _predict(task, labels, notes, model, progress) if predict else []
-        if project and project.unmarked:
-            found.append(f"Left out, with no arguments marked: {counted(len(project.unmarked), 'sentence')}.")
-        if disputed := judgements(task).disputed:
-            found.append(f"Open disagreements: {len(disputed)}. The majority wins; a tie changes nothing.")
-        tasks.append(relabelled(_with_notes(task, notes), labels))
-        notices += [f"{task.name}: {notice}" if len(dataset.tasks) > 1 else notice for notice in found]
-    return Annotated(replace(dataset, tasks=tuple(tasks)), notices)
+def annotated(workspace: Workspace, loaded: Dataset, annotators: bool = False, history: bool = False) -> Annotated:
+    """The labels in force, with tags and notes. On request, who said what, and every step of the log."""
+    return _annotated(workspace, source_of(workspace, loaded), annotators, history)
 
 
-def _note_remarks(task: Task, notes: Notes) -> None:
-    for key, remark in remarks(task).items():
-        notes[key] |= {"tags": ", ".join(remark.tags), "note": remark.note}
-
-
-def _note_annotators(task: Task, notes: Notes) -> None:
-    said = judgements(task)
-    settled_by = {event.key: event.annotator for event in log.in_force(entries(task)) if event.kind == "settle"}
-    for key, example in zip(keys_of(task), task.examples, strict=True):
-        votes, final = said.votes.get(key, {}), said.final.get(key)
-        names = {name for name, label in votes.items() if label == final}
-        if final is not None and said.settled.get(key) == final:
-            names.add(settled_by[key])
-        if votes or names:
-            notes[key] |= {"annotator": ", ".join(sorted(names)), "original label": example.label or ""}
-            notes[key] |= {f"label by {name}": label for name, label in sorted(votes.items())}
-
-
-def _note_history(task: Task, notes: Notes) -> None:
-    said = entries(task)
-    standing = {event.token for event in log.in_force(said)}
-    steps = defaultdict(list)
-    for event in said:
-        if event.kind in ("label", "settle", "skip"):
-            step = {
-                "time": event.time,
-                "annotator": event.annotator,
-                "action": event.kind,
-                "label": event.value,
-            }
-            steps[event.key].append(step | {"undone": event.token not in standing})
-    for key, history in steps.items():
-        notes[key]["history"] = json.dumps(history, ensure_ascii=False)
-
-
-def _predict(task: Task, labels: dict[int, str], notes: Notes, model: str, progress: Progress) -> list[str]:
-    rest = {i: example for i, example in enumerate(task.examples) if example.label is None and i not in labels}
-    if not rest:
-        return []
-    name, labelled, notices = with_best_system(
-        corrected(task).train, lambda system: label_examples(system, list(rest.values()), progress), model, progress
+def removed_rows(workspace: Workspace, loaded: Dataset, annotators: bool = False, history: bool = False) -> Annotated:
+    """The same for the examples that updates have taken away."""
+    entry = library.find(workspace, id=loaded.id)
+    stored = library.snapshot_of(workspace, entry) if entry else Snapshot((), loaded.schema)
+    latest = {document.id: document for document in reversed(stored.retired)}
+    if not latest:
+        raise RelSimError(f"No update has removed anything from {loaded.name}.")
+    retired = Snapshot(tuple(reversed(latest.values())), stored.schema).dataset(loaded.name, loaded.id)
+    result = _annotated(workspace, retired, annotators, history)
+    present = {example.uid for example in marked(workspace, loaded).examples}
+    tasks = tuple(
+        replace(task, **{part: tuple(e for e in rows if e.uid not in present) for part, rows in task.parts.items()})
+        for task in result.dataset.tasks
     )
-    for position, example in zip(rest, labelled, strict=True):
-        labels[position] = str(example.label)
-        notes[example.key] |= {"predicted by": name} | {note: text for note, text in example.notes if note in NOTES}
-    return [*notices, f"Labelled by the {name} model: {counted(len(rest), 'example')}."]
+    return Annotated(replace(result.dataset, tasks=tasks), result.columns, [])
 
 
-def _with_notes(task: Task, notes: Notes) -> Task:
-    """A column from an earlier export gives way to the new one."""
-    parts = {part: list(getattr(task, part)) for part in PARTS}
-    for examples in parts.values():
-        for i, example in enumerate(examples):
-            if new := {name: value for name, value in notes.get(example.key, {}).items() if value}:
-                older = (note for note in example.notes if note[0] not in new)
-                examples[i] = replace(example, notes=(*older, *new.items()))
-    return Task(task.name, *map(tuple, parts.values()))
+def _annotated(workspace: Workspace, source: Dataset, annotators: bool, history: bool) -> Annotated:
+    original = marked(workspace, source)
+    dataset = corrected(workspace, original, credit_confirmed=True)
+    said = judgements(workspace, original)
+    columns: Columns = defaultdict(dict)
+    _clear_outdated(dataset, said, columns)
+    for uid, remark in remarks(workspace, source).items():
+        columns[uid] |= {"tags": ", ".join(remark.tags), "note": remark.note}
+    if annotators:
+        _add_annotators(original, said, columns)
+    if history:
+        _add_history(Log(workspace, source.id), columns)
+    notices = []
+    used = {example.document for example in dataset.examples}
+    if waiting := sum(document.raw and document.id not in used for document in dataset.documents):
+        notices.append(f"No example comes from {counted(waiting, 'document')} in which no pair is marked.")
+    if said.disputed:
+        notices.append(
+            f"Open disagreements: {len(said.disputed)}. A settlement holds; else the majority wins, "
+            "and a tie changes nothing."
+        )
+    return Annotated(dataset, dict(columns), notices)
+
+
+def _clear_outdated(dataset: Dataset, said: Judgements, columns: Columns) -> None:
+    """A file that RelSim wrote says who gave each label, which no longer holds once it is given anew."""
+    for example in dataset.examples:
+        notes = dict(example.notes)
+        if notes.get(PREDICTED_BY) and example.given_by != MODEL:
+            columns[example.uid] |= {name: "" for name in (PREDICTED_BY, *DETAILS) if name in notes}
+        if notes.get("annotator") and "original label" in notes and example.uid in said.final:
+            columns[example.uid]["annotator"] = _givers(said, example.uid)
+
+
+def _givers(said: Judgements, uid: str) -> str:
+    names = {name for name, label in said.votes.get(uid, {}).items() if label == said.final.get(uid)}
+    if uid in said.settled:
+        names.add(said.settled_by[uid])
+    return ", ".join(sorted(names))
+
+
+def _add_annotators(original: Dataset, said: Judgements, columns: Columns) -> None:
+    for example in original.examples:
+        uid = example.uid
+        if uid in said.votes or uid in said.settled:
+            columns[uid] |= {"annotator": _givers(said, uid), "original label": example.label or ""}
+            columns[uid] |= {VOTE_PREFIX + name: label for name, label in sorted(said.votes.get(uid, {}).items())}
+
+
+def _add_history(log: Log, columns: Columns) -> None:
+    events = log.events()
+    standing = {event.token for event in in_force(events)}
+    steps = defaultdict(list)
+    for event in events:
+        step = {"time": event.time, "annotator": event.annotator, "action": event.kind, "label": event.value}
+        if event.kind in ("label", "settle", "skip"):
+            steps[event.key].append(step | {"undone": event.token not in standing})
+        elif event.kind == "source":
+            edit = {"action": "update", "label": event.value["label"], "was": event.value["was"], "undone": False}
+            steps[event.key].append(step | edit)
+    for uid, history in steps.items():
+        columns[uid]["history"] = json.dumps(history, ensure_ascii=False)
+
+
+def with_test_part(base: Annotated, test: Annotated) -> Annotated:
+    joined = with_test(Imported(base.dataset, [], []), Imported(test.dataset, [], []))
+    columns = base.columns | {f"test:{uid}": cells for uid, cells in test.columns.items()}
+    return Annotated(joined.dataset, columns, [*base.notices, *test.notices, *joined.remarks])
+
+
+def with_predictions(done: Annotated, model: str = DEFAULT_MODEL, progress: Progress = silent) -> Annotated:
+    """A model's labels for the examples that still have none."""
+    columns, notices, labels = dict(done.columns), list(done.notices), {}
+
+    def predict(task: Task) -> list[str]:
+        name, found, warnings = with_best_system(
+            task.train, lambda system: answers(system, task.unlabelled, progress), model, progress
+        )
+        for example, answer in zip(task.unlabelled, found, strict=True):
+            labels[example.uid] = Change(answer.label, MODEL)
+            columns[example.uid] = columns.get(example.uid, {}) | {PREDICTED_BY: name} | answer.details
+        return [*warnings, f"Labelled by the {name} model: {counted(len(found), 'example')}."]
+
+    for task in done.dataset.tasks:
+        prefix = f"{task.name}: " if len(done.dataset.tasks) > 1 else ""
+        notices += [prefix + notice for notice in (predict(task) if task.unlabelled else ())]
+    return Annotated(relabelled(done.dataset, labels), columns, notices)

@@ -6,12 +6,13 @@ from typing import Any
 
 import numpy as np
 from scipy.linalg import cholesky, solve_triangular
+from sklearn.feature_extraction.text import TfidfVectorizer
 
 from relsim_core.data.dataset import Example
-from relsim_core.data.markup import words
 from relsim_core.encoder.context import encode_missing
 from relsim_core.models.kernel.space import ContextSpace
 from relsim_core.progress import Progress, silent
+from relsim_core.text.tokens import tokenize
 
 LANDMARKS = 2_000
 """Up to this many examples, the features reproduce the kernel exactly."""
@@ -31,8 +32,6 @@ def context_map(examples: Sequence[Example], model: str, progress: Progress = si
 
 def word_map(examples: Sequence[Example], progress: Progress = silent) -> np.ndarray:
     """The same from words alone, with no language model."""
-    from sklearn.feature_extraction.text import TfidfVectorizer
-
     vectors = TfidfVectorizer(analyzer=_terms, dtype=np.float32).fit_transform(examples)
     blocks = (vectors[start : start + _BLOCK] for start in range(0, len(examples), _BLOCK))
     return _nystrom(lambda a, b: (a @ b.T).toarray(), vectors[_landmarks(examples)], blocks, len(examples), progress)
@@ -63,7 +62,7 @@ def _nystrom(
 def _terms(example: Example) -> list[str]:
     (start, first_end), (second_start, end) = sorted([example.modifier_span, example.head_span])
     parts = (example.text[:start], example.text[first_end:second_start], example.text[end:])
-    before, between, after = ([part[slice(*span)].lower() for span in words(part)] for part in parts)
+    before, between, after = ([token.word.lower() for token in tokenize(part)] for part in parts)
     order = "<" if example.modifier_span < example.head_span else ">"
     content = ["^", *(word for word in between if word not in ("a", "an", "the")), "$"]
     modifier, head = example.pair

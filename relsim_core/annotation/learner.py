@@ -8,7 +8,7 @@ from scipy.linalg import solve_triangular
 from scipy.linalg.blas import dgemm, strmm
 from scipy.linalg.lapack import dtrtri
 
-from relsim_core.annotation.scopes import keys_of
+from relsim_core.annotation.rows import rows_of
 from relsim_core.data.dataset import Task
 from relsim_core.data.metric import Metric
 from relsim_core.models.base import lead
@@ -20,7 +20,7 @@ _BLOCK = 256
 
 
 class Learner:
-    """Scores for all of a task's examples, in the order of `task.examples`. Test labels are never learned.
+    """Scores for all of a task's examples, in the order of `task.examples`. Dev and test labels are never learned.
 
     `features` has a float32 row of length at most 1 for each example. What a row lacks of that length is the
     part of the kernel that it failed to capture, and counts as noise.
@@ -41,16 +41,21 @@ class Learner:
         """The score after so many labels from the log."""
         self._sums = np.zeros((features.shape[1], 0))
         self._test = range(len(task.train), len(task.train) + len(task.test))
-        self._rows: dict[str, list[int]] = {}
-        for row, key in enumerate(keys_of(task)):
-            if row not in self._test:
-                self._rows.setdefault(key, []).append(row)
+        rows = rows_of(task)
+        self._row_of = {rows.uids[row]: row for row in rows.training}
         self._given: dict[str, str] = {}
+        self._renamed: dict[str, str] = {}
         self._learn({row: example.label for row, example in enumerate(task.train)})
 
-    def update(self, labels: Mapping[str, str]) -> None:
-        """Make these labels, by example key and oldest first, the ones that override the source's."""
-        labels = {key: label for key, label in labels.items() if key in self._rows}
+    def update(self, labels: Mapping[str, str], renamed: Mapping[str, str] | None = None) -> None:
+        """Make these labels, by `Example.uid` and oldest first, the ones that override the source's.
+
+        `renamed` says what the source's labels are called now.
+        """
+        if (renamed := dict(renamed or {})) != self._renamed:
+            self._renamed, self._given, self.curve = renamed, {}, {}
+            self._learn({row: self._source_label(row) for row in self._row_of.values()})
+        labels = {key: label for key, label in labels.items() if key in self._row_of}
         changed: list[tuple[str, str | None]] = [(key, None) for key in self._given if key not in labels]
         changed += [(key, label) for key, label in labels.items() if self._given.get(key) != label]
         step = max(1, -(-len(changed) // _REPLAY_STEPS), min(len(changed), 5))
@@ -61,9 +66,13 @@ class Learner:
                     del self._given[key]
                 else:
                     self._given[key] = label
-                for row in self._rows[key]:
-                    new[row] = label or (self.task.train[row].label if row < self._test.start else None)
+                row = self._row_of[key]
+                new[row] = label or self._source_label(row)
             self._learn(new)
+
+    def _source_label(self, row: int) -> str | None:
+        label = self.task.train[row].label if row < self._test.start else None
+        return label and self._renamed.get(label, label)
 
     def _learn(self, labels: Mapping[int, str | None]) -> None:
         rows = np.array(list(labels), dtype=np.int64)
@@ -119,7 +128,8 @@ class Learner:
         self.curve = {count: score for count, score in self.curve.items() if count < len(self._given)}
         if self.ready:
             if self._test:
-                rows, gold = np.array(self._test), [str(example.label) for example in self.task.test]
+                labels = (str(example.label) for example in self.task.test)
+                rows, gold = np.array(self._test), [self._renamed.get(label, label) for label in labels]
             else:
                 rows, gold = np.flatnonzero(known), [self.classes[i] for i in self.targets[known].tolist()]
             self.curve[len(self._given)] = self.metric.score(gold, self.suggestions(rows))

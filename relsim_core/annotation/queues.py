@@ -4,14 +4,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from relsim_core.annotation.labels import Judgements
 from relsim_core.annotation.learner import Learner
-from relsim_core.annotation.scopes import keys_of
+from relsim_core.annotation.rows import rows_of
 from relsim_core.annotation.selection import most_informative
-from relsim_core.data.dataset import Task
+from relsim_core.data.dataset import Example, Task
 from relsim_core.evaluation.audit import worst_first
 from relsim_core.models.base import Predictions
 from relsim_core.models.kernel.calibration import Calibration
+from relsim_core.workspace.judgements import Judgements
 
 
 class Queue(NamedTuple):
@@ -48,41 +48,39 @@ def upcoming(
     count: int,
     search: str = "",
 ) -> Upcoming:
-    """The next `count` examples for one annotator. The model never picks a test example: labels that were
-    revised where it asked would flatter its score."""
-    keys, seen = keys_of(task), said.seen[annotator]
-    rows = _distinct_rows(task, search)
-    test = range(len(task.train), len(task.train) + len(task.test))
+    """The next `count` examples for one annotator. The model never picks a dev or test example: labels that were
+    given where it asked would skew its score."""
+    examples, (uids, shuffled, training), seen = task.examples, rows_of(task), said.seen[annotator]
+    rows = list(training if queue == "uncertain" else range(len(uids)))
+    if search:
+        rows = [row for row in rows if examples[row].matches(search)]
     if queue == "disagreements":
-        rows = [row for row in rows if keys[row] in said.disputed]
+        rows = [row for row in rows if uids[row] in said.disputed]
     elif queue in ("skipped", "mine"):
-        rows = [row for row in rows if keys[row] in seen and (queue == "skipped") == seen[keys[row]].skipped]
+        rows = [row for row in rows if uids[row] in seen and (queue == "skipped") == seen[uids[row]].skipped]
     elif queue == "suspects":
         passed = {key for key, visit in seen.items() if visit.skipped} | said.settled.keys()
-        rows = _suspects(learner, [row for row in rows if keys[row] not in passed])
+        rows = _suspects(learner, [row for row in rows if uids[row] not in passed])
         return Upcoming(rows[:count], len(rows))
     else:
-        rows = [row for row in rows if keys[row] not in seen]
+        rows = [row for row in rows if uids[row] not in seen]
     if queue in ("disagreements", "skipped", "mine"):
         # What was just dealt with goes to the back.
-        rows.sort(key=lambda row: seen[keys[row]].time if keys[row] in seen else -1)
+        rows.sort(key=lambda row: seen[uids[row]].time if uids[row] in seen else -1)
     elif queue == "uncertain":
-        rows = sorted((row for row in rows if row not in test), key=keys.__getitem__)
+        rows.sort(key=shuffled.__getitem__)
         return Upcoming(_least_certain(learner, np.array(rows, dtype=np.int64), count), len(rows))
     elif queue == "random":
-        # Keys are hashes. Every annotator gets the same order, so their work overlaps.
-        rows.sort(key=lambda row: (row < test.stop, row in test, keys[row]))
+        # Every annotator gets the same order, so their work overlaps.
+        rows.sort(key=lambda row: (*_precedence(examples[row]), shuffled[row]))
     else:
-        rows.sort(key=lambda row: row < test.stop)
+        rows.sort(key=lambda row: _precedence(examples[row]))
     return Upcoming(rows[:count], len(rows))
 
 
-def _distinct_rows(task: Task, search: str) -> list[int]:
-    first: dict[str, int] = {}
-    for row, (key, example) in enumerate(zip(keys_of(task), task.examples, strict=True)):
-        if example.matches(search):
-            first.setdefault(key, row)
-    return list(first.values())
+def _precedence(example: Example) -> tuple[bool, bool]:
+    """Unlabelled examples come first, and within each kind those of the training part."""
+    return example.label is not None, example.part != "train"
 
 
 def _least_certain(learner: Learner | None, rows: np.ndarray, count: int) -> list[int]:

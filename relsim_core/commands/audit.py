@@ -4,8 +4,7 @@ from typing import Annotated
 
 import typer
 
-from relsim_core.commands._choices import chosen_data, chosen_recipe
-from relsim_core.commands._shared import AsJson, Data, Model, SkipBad, print_json, progress_bar
+from relsim_core.commands._shared import AsJson, Data, Model, SkipBad, Symmetric, Unlinked, print_json, progress_bar
 
 app = typer.Typer()
 _SHOWN = 25
@@ -24,6 +23,8 @@ def audit(
     ] = None,
     original: Annotated[bool, typer.Option("--original", help="Ignore your corrections.")] = False,
     as_json: AsJson = False,
+    unlinked: Unlinked = None,
+    symmetric: Symmetric = None,
     skip_bad: SkipBad = False,
 ) -> None:
     """List the training labels that are most likely wrong, worst first."""
@@ -31,11 +32,15 @@ def audit(
 
     from relsim_core.annotation.doubts import audit_dataset
     from relsim_core.evaluation.tables import Table
+    from relsim_core.models.config import Config
+    from relsim_core.workspace.loading import load_dataset
+    from relsim_core.workspace.store import Workspace
 
-    dataset = chosen_data(data, skip_bad=skip_bad)
-    recipe = chosen_recipe(system or "kernel", model=model) if system or model else None
+    workspace = Workspace.default()
+    dataset = load_dataset(data, None, skip_bad, None, unlinked, symmetric or (), workspace)
+    config = Config.of(system or "kernel", model) if system or model else None
     with progress_bar() as progress:
-        doubts = audit_dataset(dataset, recipe, original, progress)
+        doubts = audit_dataset(workspace, dataset, config, original, progress)
     for notice in doubts.notices:
         typer.echo(notice, err=True)
     if doubts.corrected:

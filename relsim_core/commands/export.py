@@ -11,7 +11,9 @@ from relsim_core.commands._shared import (
     OutFormat,
     OutPart,
     SkipBad,
+    Symmetric,
     TestFile,
+    Unlinked,
     check_output,
     progress_bar,
     write_dataset,
@@ -31,22 +33,36 @@ def export(
     predict: Annotated[
         bool, typer.Option("--predict", help="Let a model label the examples that have no label.")
     ] = False,
+    removed: Annotated[
+        bool, typer.Option("--removed", help="Write instead the rows that updates removed, with their labels.")
+    ] = False,
     model: Model = None,
     test: TestFile = None,
+    unlinked: Unlinked = None,
+    symmetric: Symmetric = None,
     skip_bad: SkipBad = False,
 ) -> None:
     """Write a dataset with your labels, corrections, tags and notes."""
-    from relsim_core.annotation.export import annotated
+    from relsim_core.annotation.export import annotated, removed_rows, with_predictions, with_test_part
     from relsim_core.data.parts import only_part
     from relsim_core.data.writing import format_for
     from relsim_core.encoder.language_model import DEFAULT_MODEL
     from relsim_core.workspace.loading import load_dataset
+    from relsim_core.workspace.store import Workspace
+    from relsim_core.workspace.updating import record_export
 
     format = to or format_for(out)
-    check_output(out, data, test)
-    source = load_dataset(data, test, skip_bad)
-    with progress_bar() as progress:
-        dataset, notices = annotated(source, annotators, history, predict, model or DEFAULT_MODEL, progress)
-    for notice in notices:
+    check_output(out, data, test, model)
+    workspace, gather = Workspace.default(), removed_rows if removed else annotated
+    source = load_dataset(data, None, skip_bad, None, unlinked, symmetric or (), workspace)
+    result = gather(workspace, source, annotators, history)
+    if test:
+        test_part = load_dataset(test, None, skip_bad, None, unlinked, (), workspace)
+        result = with_test_part(result, annotated(workspace, test_part, annotators, history))
+    if predict:
+        with progress_bar() as progress:
+            result = with_predictions(result, model or DEFAULT_MODEL, progress)
+    for notice in result.notices:
         typer.echo(notice, err=True)
-    write_dataset(only_part(dataset, part) if part else dataset, out, format)
+    write_dataset(only_part(result.dataset, part) if part else result.dataset, out, format, result.columns)
+    record_export(workspace, source)

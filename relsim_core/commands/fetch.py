@@ -17,11 +17,13 @@ def fetch(
 ) -> None:
     """Download a benchmark, check it, and keep it under its name."""
     from relsim_core.workspace import downloads
+    from relsim_core.workspace.store import Workspace
 
+    workspace = Workspace.default()
     if source is None:
-        if downloads.is_fetched(name):
+        if downloads.is_fetched(name, workspace):
             typer.echo(f"{name} is already here.")
             return
         typer.echo(f"Downloading {downloads.download_url(name)}", err=True)
-    dataset = downloads.fetch(name, source)
+    dataset = downloads.fetch(name, source, workspace)
     typer.echo(f"{name} is ready: {len(dataset.examples):,} examples.\n{dataset.credit}")

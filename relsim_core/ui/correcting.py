@@ -4,9 +4,8 @@ from collections.abc import Callable
 
 import streamlit as st
 
-from relsim_core.annotation.labels import settle, undo
-from relsim_core.annotation.projects import republish
-from relsim_core.data.dataset import Example, Task
+from relsim_core.annotation.decisions import last_decision, settle, undo
+from relsim_core.data.dataset import Example
 from relsim_core.ui import url_state
 from relsim_core.ui.guard import callback, fragment, guarded
 from relsim_core.ui.tab_settings import annotator_name
@@ -24,11 +23,11 @@ def panel(view: View, draw: Callable[[], None], uses_fit: bool = True, decides: 
     A panel that `decides` labels offers to undo them.
     """
     st.session_state[_DUE] = False
-    _panel(draw, uses_fit and len(view.task.train) > QUICK_TO_REFIT, view.original_task if decides else None)
+    _panel(draw, uses_fit and len(view.task.train) > QUICK_TO_REFIT, view if decides else None)
 
 
 @fragment
-def _panel(draw: Callable[[], None], deferred: bool, decided: Task | None) -> None:
+def _panel(draw: Callable[[], None], deferred: bool, deciding: View | None) -> None:
     if st.session_state[_DUE] and not deferred:
         st.rerun()
     with st.container(key="refit", horizontal=True, vertical_alignment="center"):
@@ -36,8 +35,8 @@ def _panel(draw: Callable[[], None], deferred: bool, decided: Task | None) -> No
             caption("Saved. The scores and predictions shown are from before.")
             if st.button("Refit now", type="primary"):
                 st.rerun()
-        if decided and _decisions(decided):
-            st.button("Undo the last decision", on_click=correction(lambda: _take_back(decided)))
+        if deciding:
+            _undo_button(deciding)
     with guarded():
         draw()
     url_state.write_url()
@@ -54,22 +53,19 @@ def correction(write: Callable[[], object]) -> Callable[[], None]:
     return callback(correct)
 
 
-def decide(task: Task, example: Example, label: str) -> None:
+def decide(view: View, example: Example, label: str) -> None:
     """The callback that settles a label."""
 
     def write() -> None:
-        _decisions(task).append(settle(task, example, label, annotator_name()))
-        republish(task)
+        settle(view.workspace, view.original_dataset, example, label, annotator_name())
         url_state.put(error=None)
 
     correction(write)()
 
 
-def _take_back(task: Task) -> None:
-    undo(task, _decisions(task)[-1], annotator_name())
-    _decisions(task).pop()
-    republish(task)
-
-
-def _decisions(task: Task) -> list[str]:
-    return st.session_state.setdefault(f"decisions-{url_state.get('data')}-{task.name}", [])
+def _undo_button(view: View) -> None:
+    workspace, dataset, annotator = view.workspace, view.original_dataset, annotator_name()
+    if step := last_decision(workspace, dataset, annotator):
+        take_back = correction(lambda: undo(workspace, dataset, step.token, annotator))
+        st.button("Undo the last decision", on_click=take_back)
+        caption(step.description)

@@ -11,8 +11,11 @@ from relsim_core.data.files import files_at, unpack
 from relsim_core.data.importing import assemble, read_files
 from relsim_core.data.releases import RELEASES, Release
 from relsim_core.errors import RelSimError
-from relsim_core.paths import data_dir
-from relsim_core.workspace.library import write_stored
+from relsim_core.workspace import library
+from relsim_core.workspace.library import Entry
+from relsim_core.workspace.migration import labels_from_version_1
+from relsim_core.workspace.snapshots import Snapshot
+from relsim_core.workspace.store import Workspace
 
 _PUBLISHED_AT = (
     "https://raw.githubusercontent.com/davidsbatista/Annotated-Semantic-Relationships-Datasets/"
@@ -20,25 +23,21 @@ _PUBLISHED_AT = (
 )
 
 
-def fetched_path(name: str) -> Path:
-    return data_dir("benchmarks") / f"{name}.json"
-
-
-def is_fetched(name: str) -> bool:
-    return name in RELEASES and fetched_path(name).is_file()
+def is_fetched(name: str, workspace: Workspace | None = None) -> bool:
+    return name in RELEASES and library.is_kept(workspace or Workspace.default(), name)
 
 
 def download_url(name: str) -> str:
     return f"{os.environ.get('RELSIM_DOWNLOAD_URL', _PUBLISHED_AT).rstrip('/')}/{_release(name).archive}"
 
 
-def fetch(name: str, source: Path | None = None) -> Dataset:
+def fetch(name: str, source: Path | None = None, workspace: Workspace | None = None) -> Dataset:
     """Download the benchmark, or read it from `source`, and keep it under its name."""
     _release(name)
-    return install(name, files_at(source) if source else [_download(name)])
+    return install(name, files_at(source) if source else [_download(name)], workspace or Workspace.default())
 
 
-def install(name: str, files: Iterable[tuple[str, bytes]]) -> Dataset:
+def install(name: str, files: Iterable[tuple[str, bytes]], workspace: Workspace) -> Dataset:
     release = _release(name)
     unpacked = unpack(files)
     # Whatever else the archive holds is no concern here. A converted copy has no such file names.
@@ -50,8 +49,12 @@ def install(name: str, files: Iterable[tuple[str, bytes]]) -> Dataset:
             f"That is not {release.title} as released, with its {train:,} training and {test:,} labelled "
             f"test examples unchanged. Give {release.archive}, or the folder that it unpacks to."
         )
-    write_stored(fetched_path(name), dataset)
-    return dataset
+    # A copy that is here already has the same content, and the ids that its annotations go by.
+    entry = library.find(workspace, id=name)
+    if entry is None:
+        with labels_from_version_1(workspace, dataset) as events:
+            entry = library.add(workspace, Entry(name, name), Snapshot.of(dataset), events)
+    return library.read(workspace, entry)
 
 
 def _release(name: str) -> Release:

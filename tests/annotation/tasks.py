@@ -1,11 +1,16 @@
-"""Small tasks for the annotation tests."""
+"""Small datasets for the annotation tests, and what a user does with them."""
 
+import csv
 import uuid
+from pathlib import Path
+
+from typer.testing import CliRunner
 
 from relsim_core.annotation.actions import commit
-from relsim_core.annotation.scopes import scope_for
-from relsim_core.data.dataset import Task
-from relsim_core.data.markup import parse_tagged
+from relsim_core.cli import app
+from relsim_core.data.dataset import Dataset, Task
+from relsim_core.data.markup import parse_tagged, tagged
+from relsim_core.workspace.library import keep, save_dataset
 
 CUES = {
     "Cause(e1,e2)": "caused",
@@ -27,8 +32,49 @@ def make_task(train=24, test=8, unlabelled=12, name="toy"):
     return Task(name, tuple(examples[:train]), tuple(examples[train : train + test]), tuple(examples[train + test :]))
 
 
-def set_label(task, example, label, annotator="me"):
+def keep_toy(workspace, task=None, **sizes):
+    task = task or make_task(**sizes)
+    return save_dataset(Dataset(task.name, (task,)), workspace)
+
+
+def set_label(workspace, dataset, example, label, annotator="me", kind="label"):
     """As a key press on the desk does. Returns the token for `undo`."""
-    action = {"scope": scope_for(task), "annotator": annotator, "kind": "label", "key": example.key, "label": label}
-    (token,) = commit([{"token": uuid.uuid4().hex, **action}])
+    keep(workspace, dataset)
+    action = {"dataset": dataset.id, "annotator": annotator, "kind": kind, "key": example.uid, "label": label}
+    (token,) = commit(workspace, [{"token": uuid.uuid4().hex, **action}])
     return token
+
+
+def toy_rows(labelled=8, blank=4, ids=False, start=0):
+    examples = [sentence(start + i, i < labelled) for i in range(labelled + blank)]
+    return [({"id": e.id} if ids else {}) | {"sentence": tagged(e), "label": e.label or ""} for e in examples]
+
+
+def write_rows(path, rows):
+    Path(path).parent.mkdir(exist_ok=True)
+    with Path(path).open("w", newline="", encoding="utf-8") as file:
+        writer = csv.DictWriter(file, list(rows[0]))
+        writer.writeheader()
+        writer.writerows(rows)
+    return str(path)
+
+
+def read_rows(path):
+    with Path(path).open(newline="", encoding="utf-8-sig") as file:
+        return list(csv.DictReader(file))
+
+
+def run(*arguments):
+    """A command, in this process. Returns all that it printed."""
+    result = CliRunner().invoke(app, list(map(str, arguments)), catch_exceptions=False)
+    assert result.exit_code == 0, result.output
+    return result.output
+
+
+def exported(data, *options):
+    run("export", data, "out.csv", *options)
+    return read_rows("out.csv")
+
+
+def column(rows, name="label"):
+    return [row.get(name, "") for row in rows]

@@ -15,6 +15,8 @@ from relsim_core.data.parts import stratified_split
 from relsim_core.errors import RelSimError
 from relsim_core.workspace import library
 from relsim_core.workspace.loading import available_datasets, dataset_stamp, load_dataset
+from relsim_core.workspace.snapshots import decode
+from relsim_core.workspace.store import Workspace
 from tests.data.uploads import read_uploads
 
 
@@ -107,37 +109,51 @@ def test_names(tmp_path):
 
 
 def test_the_library_keeps_a_dataset_whole():
-    dataset = replace(load_dataset("sample"), name="Café: 50% *new*")
-    library.save_dataset(dataset)
-    assert dataset.name in available_datasets()
-    assert load_dataset(dataset.name) == dataset
-    stamp = dataset_stamp(dataset.name)
-    assert stamp == dataset_stamp(dataset.name)
-    empty = Dataset(dataset.name, (Task("project", ()),))
-    library.save_dataset(empty, replace=True)
-    assert dataset_stamp(dataset.name) != stamp and load_dataset(dataset.name) == empty
-    library.remove_dataset(dataset.name)
-    assert library.imported_names() == []
+    workspace, sample = Workspace.default(), load_dataset("sample")
+    kept = library.save_dataset(replace(sample, name="Café: 50% *new*"), workspace)
+    assert kept.name in available_datasets(workspace)
+    loaded = load_dataset(kept.name)
+    assert (loaded.tasks, loaded.documents, loaded.credit) == (sample.tasks, sample.documents, sample.credit)
+    assert loaded.id == kept.id != sample.id
+    stamp = dataset_stamp(kept.name, workspace)
+    assert stamp == dataset_stamp(kept.name, workspace)
+    library.rename_dataset(workspace, kept.name, "other")
+    assert (load_dataset("other").id, dataset_stamp(kept.name, workspace)) == (kept.id, "missing")
 
 
 @pytest.mark.parametrize("name", ["Mine", "sample", "semeval2010", "../up", "", "x" * 300])
 def test_the_library_refuses_taken_and_unsafe_names(name):
-    library.save_dataset(Dataset("mine", ()))
+    workspace = Workspace.default()
+    library.save_dataset(Dataset("mine", ()), workspace)
     with pytest.raises(RelSimError):
-        library.save_dataset(Dataset(name, ()))
-    library.save_dataset(Dataset(library.free_name(name), ()))
-    assert len(library.imported_names()) == 2
+        library.save_dataset(Dataset(name, ()), workspace)
+    library.save_dataset(Dataset(library.free_name(workspace, name), ()), workspace)
+    assert len(library.imported_names(workspace)) == 2
 
 
-def test_stored_versions():
-    row = ["007", "oil jar", 0, 3, 4, 7, "in", False, []]
-    stored = {"version": 1, "credit": "", "tasks": [{"name": "t", "train": [row], "test": [], "unlabelled": []}]}
-    library.library_path("old").write_text(json.dumps(stored))
-    assert load_dataset("old").examples == (Example.from_pair("oil", "jar", "in", "007"),)
-    for text, message in [(json.dumps({"version": 2}), "newer RelSim"), ("{", "damaged")]:
-        library.library_path("old").write_text(text)
-        with pytest.raises(RelSimError, match=message):
-            load_dataset("old")
+def test_the_stored_format_is_read_as_it_was_written():
+    """Records are arrays, so a field may only ever be added at the end, with a default."""
+    mentions = [["a", [[0, 3]], "Food", [], ""], ["b", [[4, 7]], "", [], ""]]
+    relations = [["a>b", "a", "b", "in", "", [], "model", [["ann", "in"]], None, ""]]
+    document = ["d", "oil jar", mentions, relations, "dev", "007", False, False, [], [["k", "v"]], None, "007", True]
+    content = json.dumps({"documents": [document], "schema": [[], [["in", "", [], True]], "skip", "none", []]})
+    (task,) = decode(content.encode(), "old").dataset("old", "id").tasks
+    (found,) = task.dev
+    assert (found.uid, found.id, found.modifier, found.head, found.types) == (
+        "d/a>b",
+        "007",
+        "oil",
+        "jar",
+        ("Food", ""),
+    )
+    assert (found.label, found.given_by, found.has_sentence, task.symmetric) == ("in", "model", False, {"in"})
+    assert found.notes == (("k", "v"), ("label by ann", "in"))
+    with pytest.raises(RelSimError, match="damaged"):
+        decode(b"{", "old")
+
+
+def test_the_samples_keep_the_ids_that_users_labels_go_by():
+    assert [load_dataset(name).examples[0].uid for name in library.SAMPLE_NAMES] == ["X", "Y"]
 
 
 def test_findings():

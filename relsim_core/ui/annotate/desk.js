@@ -3,14 +3,16 @@
 
 const RETRY_MS = 2000;
 const UNDO_DEPTH = 100;
-const STORE = "relsim-annotate";
+const STORE = "relsim-desk";
+const NAME_BOX = ".st-key-bound-annotator input";
+const TEXT_BOX = "textarea, select, [role=combobox], input:not([type=checkbox], [type=radio])";
 
 // Kept per tab, through page switches and reloads.
 const kept = { outbox: [], history: [], ...JSON.parse(sessionStorage.getItem(STORE) ?? "{}") };
 const desk = { data: null, root: null, send: null, card: null, ahead: [], status: "", sentAt: 0, late: false };
 let flipped = false;
-let marks = []; // [first word, last word] of each argument marked so far
-let dragFrom = null;
+let pressed = false; // a mouse button is down on the desk
+let heldBack = null; // what Python sent meanwhile
 
 const part = (name) => desk.root.querySelector(`.${name}`);
 
@@ -23,8 +25,6 @@ function element(tag, className, ...children) {
 function show(card) {
   desk.card = card ?? null;
   flipped = false;
-  marks = [];
-  dragFrom = null;
   part("find").value = "";
 }
 
@@ -34,29 +34,39 @@ function flush() {
   desk.send("outbox", { actions: kept.outbox, at: desk.sentAt });
 }
 
+// The name as it stands in its box: Python hears of it only once the box is left, which is too late for a click.
+function annotator() {
+  const box = document.querySelector(NAME_BOX);
+  return box ? box.value.trim() || desk.data.nameless : desk.data.annotator;
+}
+
+const lastOwn = () => kept.history.findLast(({ action }) => action.dataset === desk.data.dataset && action.task === desk.data.task && action.annotator === annotator());
+
+// A list box keeps the focus once a choice is made, but is typed in only while it is open.
+const isTyping = () => document.activeElement.matches(TEXT_BOX) && document.activeElement.getAttribute("aria-expanded") !== "false";
+
+function takeKeys() {
+  part("desk").focus({ preventScroll: true });
+}
+
 function post(fields, card, summary) {
-  const { scope, annotator } = desk.data;
+  const { dataset, task } = desk.data;
   const token = crypto.getRandomValues(new BigUint64Array(2)).join("-");
-  const action = { token, scope, annotator, key: card.key, card: card.key, summary, ...fields };
+  const action = { token, dataset, task, annotator: annotator(), key: card.key, card: card.key, summary, ...fields };
   kept.outbox.push(action);
   return action;
 }
 
-function act(fields, outcome, stay = false) {
+function act(fields, outcome) {
   const card = desk.card;
   const action = post(fields, card, `${card.id}: ${outcome}`);
   kept.history = [...kept.history.slice(1 - UNDO_DEPTH), { action, card }];
-  show(stay ? card : desk.ahead.shift());
+  show(desk.ahead.shift());
   draw();
   flush();
 }
 
-function give(label, stay = false) {
-  const { kind, text } = desk.card;
-  if (kind !== "mark") act({ kind, label }, label);
-  else if (marks.length < 2) say("Click the two arguments first.");
-  else act({ kind, label, text, words: marks }, label ?? "marked", stay);
-}
+const give = (label) => act({ kind: desk.card.kind, label }, label);
 
 const labelOf = ({ name, directed }) => (directed ? `${name}(${flipped ? "e2,e1" : "e1,e2"})` : name);
 
@@ -69,26 +79,17 @@ const onCard = (command) => (event) =>
   desk.card ? command(event) : say("No sentence is on screen, so that key did nothing.");
 
 const commands = {
-  accept: onCard((event) => {
-    if (desk.card.kind === "mark") give(undefined, event.shiftKey);
-    else if (desk.card.suggestion && desk.data.suggest) give(desk.card.suggestion);
-    else say("There is no suggestion to accept.");
-  }),
+  accept: onCard(() => (desk.card.suggestion && desk.data.suggest ? give(desk.card.suggestion) : say("There is no suggestion to accept."))),
   flip: onCard(() => {
-    if (desk.data.relations.some((relation) => relation.directed)) flipped = !flipped;
-    else marks.reverse();
+    flipped = !flipped && desk.data.relations.some((relation) => relation.directed);
     draw();
   }),
-  skip: onCard(() => act(desk.card.kind === "mark" ? { kind: "pass", text: desk.card.text } : { kind: "skip" }, "skipped")),
+  skip: onCard(() => act({ kind: "skip" }, "skipped")),
   undo() {
-    if (marks.length) {
-      marks.pop();
-      return draw();
-    }
-    const { scope, annotator } = desk.data;
-    const last = kept.history.findLastIndex(({ action }) => action.scope === scope && action.annotator === annotator);
-    if (last < 0) return say("Nothing to undo in this tab.");
-    const [{ action, card }] = kept.history.splice(last, 1);
+    const last = lastOwn();
+    if (!last) return say("Nothing to undo in this tab.");
+    const { action, card } = last;
+    kept.history = kept.history.filter((step) => step !== last);
     post({ kind: "undo", key: action.token }, card, `${card.id}: undone`);
     desk.ahead = [desk.card, ...desk.ahead].filter((other) => other && other.key !== card.key);
     show(card);
@@ -117,10 +118,11 @@ function onKey(event) {
       const [first] = offered();
       if (key === "enter" && first && target.value.trim()) choose(first);
       target.value = "";
-      part("desk").focus();
+      takeKeys();
       draw();
     };
-  } else if (target.matches("textarea, select, [role=combobox], input:not([type=checkbox], [type=radio])")) {
+  } else if (target.matches(TEXT_BOX)) {
+    if (key === "escape" && target.getAttribute("aria-expanded") !== "true") takeKeys();
     return;
   } else if (key === "enter" && target.matches("button, a, summary")) {
     return;
@@ -136,23 +138,6 @@ function onKey(event) {
   if (!event.repeat) command(event); // a held key would label sentences unseen
 }
 
-function wordAt(event) {
-  const number = event.target.closest("[data-word]")?.dataset.word;
-  return number === undefined ? null : Number(number);
-}
-
-function markWords(event) {
-  const [from, to] = [dragFrom, wordAt(event)];
-  dragFrom = null;
-  if (from === null || to === null) return;
-  const reach = [from, to, ...(event.shiftKey ? (marks.pop() ?? []) : [])];
-  const span = [Math.min(...reach), Math.max(...reach)];
-  const apart = marks.filter(([first, last]) => last < span[0] || first > span[1]);
-  const unmarking = from === to && !event.shiftKey && apart.length < marks.length;
-  marks = unmarking ? apart : [...apart.slice(0, 1), span];
-  draw();
-}
-
 function argument(role, children) {
   const made = element("mark", role ? "head" : "modifier", ...children);
   made.dataset.name = desk.data.relations.some((relation) => relation.directed) ? `e${role + 1} · ` : "";
@@ -160,31 +145,14 @@ function argument(role, children) {
   return made;
 }
 
-// A card's pieces are [text, role], where role 0 is the modifier and 1 the head; or, for a plain sentence,
-// [space, word].
-function sentence({ kind, pieces }) {
-  if (kind !== "mark") return pieces.map(([text, role]) => (role === null ? text : argument(role, [text])));
-  const nodes = pieces.flatMap(([space, word], number) => {
-    const made = element("span", "word", word);
-    made.dataset.word = number;
-    return [space, made];
-  });
-  for (const span of marks.toSorted((a, b) => b[0] - a[0])) {
-    const [start, count] = [2 * span[0] + 1, 2 * (span[1] - span[0]) + 1];
-    nodes.splice(start, count, argument(marks.indexOf(span), nodes.slice(start, start + count)));
-  }
-  return nodes;
-}
+// A card's pieces are [text, role], where role 0 is the modifier and 1 the head.
+const sentence = ({ pieces }) => pieces.map(([text, role]) => (role === null ? text : argument(role, [text])));
 
 function hint(card) {
-  if (card.kind === "mark") {
-    const steps = ["Click the first argument. Drag, or shift-click, for several words.", "Click the second argument."];
-    return [steps[marks.length] ?? "Press a label's key, or Enter to leave the label to the model."];
-  }
   const chips = (card.votes ?? []).map((vote) => element("span", "chip", vote));
   if (!desk.data.suggest) return chips;
   if (card.label) chips.push(element("span", "chip", `Now: ${card.label}`));
-  if (card.suggestion) chips.push(element("span", "chip suggestion", "Suggested: ", element("b", "", card.suggestion)));
+  if (card.suggestion) chips.push(element("span", "chip suggestion", "Suggested: ", element("b", "", card.suggestion), card.from ? ` (${card.from})` : ""));
   return chips;
 }
 
@@ -198,15 +166,19 @@ function draw() {
   part("status").classList.toggle("late", desk.late);
   if (desk.late) part("status").textContent = `${waiting} not saved yet. Keep this tab open: it keeps trying.`;
   else part("status").textContent = waiting ? "Saving…" : desk.status;
+  drawFocus();
 
-  const marking = card?.kind === "mark";
-  part("accept").lastChild.textContent = marking ? "Mark only" : "Accept";
-  part("accept").title = marking ? "With Shift, stay on this sentence to mark another pair." : "";
-  part("accept").disabled = marking ? marks.length < 2 : !(card?.suggestion && data.suggest);
-  part("flip").hidden = !marking && !data.relations.some((relation) => relation.directed);
+  const last = lastOwn();
+  part("undo").lastChild.textContent = last ? `Undo ${last.action.summary}` : "Undo";
+  part("accept").disabled = !(card?.suggestion && data.suggest);
+  part("flip").hidden = !data.relations.some((relation) => relation.directed);
   part("flip").setAttribute("aria-pressed", flipped);
   part("find").hidden = data.relations.length <= 12;
   drawLabels();
+}
+
+function drawFocus() {
+  part("keys").hidden = !isTyping();
 }
 
 // Rebuilt only when it differs: replacing a button between press and release would swallow the click.
@@ -226,23 +198,26 @@ function drawLabels() {
 }
 
 function receive(data) {
+  // Pressing a label leaves a text box, whose new value may deal other cards. The click is for the card that was seen.
+  heldBack = pressed ? data : null;
+  if (pressed) return;
   const fresh = data.desk !== desk.data?.desk;
   desk.data = data;
   const answered = new Set([...data.saved, ...data.refused]);
   const last = kept.outbox.findLast(({ token }) => answered.has(token));
   if (last) {
-    desk.status = data.refused.includes(last.token) ? `Not saved, as its dataset is not in this workspace: ${last.summary}` : `Saved ${last.summary}`;
+    desk.status = data.refused.includes(last.token) ? `Not saved, as its dataset is no longer here: ${last.summary}` : `Saved ${last.summary}`;
     kept.outbox = kept.outbox.filter(({ token }) => !answered.has(token));
     sessionStorage.setItem(STORE, JSON.stringify(kept));
     desk.late = false;
   }
   if (fresh) show(null);
   // Python does not know of the outbox yet: what it labels is done, and what it undoes is due again.
-  const pending = new Map(kept.outbox.filter(({ scope }) => scope === data.scope).map(({ card, kind }) => [card, kind]));
+  const pending = new Map(kept.outbox.filter(({ dataset }) => dataset === data.dataset).map(({ card, kind }) => [card, kind]));
   const due = desk.ahead.filter(({ key }) => pending.get(key) === "undo");
   desk.ahead = [...due, ...data.cards.filter(({ key }) => !pending.has(key) && key !== desk.card?.key)];
   if (!desk.card) show(desk.ahead.shift());
-  if (fresh) part("desk").focus({ preventScroll: true });
+  if (fresh && !isTyping()) takeKeys();
   draw();
 }
 
@@ -253,12 +228,18 @@ function attach() {
   on(window, "beforeunload", (event) => kept.outbox.length && event.preventDefault());
   on(part("find"), "input", drawLabels);
   on(part("desk"), "mousedown", (event) => {
-    dragFrom = wordAt(event);
-    if (dragFrom === null && !event.target.closest("button")) return;
+    if (event.button !== 0 || !event.target.closest("button")) return;
+    pressed = true;
     event.preventDefault(); // else Enter would press the button that was last clicked
-    part("desk").focus({ preventScroll: true });
+    takeKeys();
   });
-  on(part("desk"), "mouseup", markWords);
+  const release = () => {
+    pressed = false;
+    if (heldBack) receive(heldBack);
+  };
+  on(window, "mouseup", () => setTimeout(release)); // after the click
+  on(window, "blur", (event) => event.target === window && release());
+  for (const name of ["focusin", "focusout"]) on(window, name, () => setTimeout(() => desk.root.isConnected && drawFocus()));
   for (const [name, command] of Object.entries(commands)) on(part(name), "click", command);
   const retry = setInterval(() => {
     if (!desk.root.isConnected || !kept.outbox.length || Date.now() - desk.sentAt < RETRY_MS) return;
@@ -278,7 +259,8 @@ export default function ({ data, parentElement, setStateValue }) {
     desk.detach?.();
     desk.root = parentElement;
     desk.detach = attach();
-    part("desk").focus({ preventScroll: true });
+    pressed = false;
+    if (!isTyping()) takeKeys();
   }
   // No clean-up is returned: Streamlit runs it whenever one update overtakes another, and the keys would go dead.
   receive(data);

@@ -6,11 +6,13 @@ from typing import Any
 import streamlit as st
 
 from relsim_core.annotation.actions import commit
-from relsim_core.annotation.label_set import Relation
+from relsim_core.annotation.label_set import RelationLabel
 from relsim_core.data.dataset import Example
-from relsim_core.data.markup import argument_marks, pieces, words
+from relsim_core.data.markup import argument_marks, pieces
 from relsim_core.errors import RelSimError
 from relsim_core.ui.text import asset, notice
+from relsim_core.workspace.judgements import DEFAULT_ANNOTATOR
+from relsim_core.workspace.store import Workspace
 
 Card = dict[str, Any]
 CARDS_AHEAD = 25
@@ -23,33 +25,30 @@ _ASSETS = {kind: asset(f"annotate/desk.{kind}") for kind in ("html", "css", "js"
 
 def example_card(example: Example, kind: str) -> Card:
     shown = [(text, _ROLES.get(role)) for text, role in pieces(example.text, argument_marks(example))]
-    return {"kind": kind, "key": example.key, "id": example.id, "pieces": shown}
-
-
-def sentence_card(number: int, text: str) -> Card:
-    spans = words(text)
-    gaps = zip([0, *(end for _, end in spans)], spans, strict=False)
-    shown = [(text[previous:start], text[start:end]) for previous, (start, end) in gaps]
-    return {"kind": "mark", "key": f"sentence-{number}", "id": str(number), "pieces": shown, "text": text}
+    return {"kind": kind, "key": example.uid, "id": example.id, "pieces": shown}
 
 
 def desk(
+    workspace: Workspace,
     cards: Sequence[Card],
-    relations: Sequence[Relation],
+    relations: Sequence[RelationLabel],
     *,
-    scope: str,
+    dataset: str,
+    task: str,
     annotator: str,
     deal: Sequence[object],
     left: int,
     empty: str,
     suggest: bool = False,
 ) -> None:
-    """The card on screen stays until the user answers it, or until the scope, annotator or `deal` changes."""
+    """The card on screen stays until the user answers it, or until the task, annotator or `deal` changes."""
     receipt = st.session_state.get(_RECEIPT, {})
     keys = dict(enumerate(_LABEL_KEYS))
     data = {
-        "desk": repr((scope, annotator, suggest, *deal)),
-        "scope": scope,
+        "desk": repr((dataset, task, annotator, suggest, *deal)),
+        "dataset": dataset,
+        "task": task,
+        "nameless": DEFAULT_ANNOTATOR,
         "annotator": annotator,
         "suggest": suggest,
         "relations": [relation._asdict() | {"key": keys.get(i, "")} for i, relation in enumerate(relations)],
@@ -60,15 +59,15 @@ def desk(
         "refused": receipt.get("refused", []),
     }
     component = st.components.v2.component("relsim_desk", html=_ASSETS["html"], css=_ASSETS["css"], js=_ASSETS["js"])
-    component(key=_KEY, data=data, on_outbox_change=_commit_outbox)
+    component(key=_KEY, data=data, on_outbox_change=lambda: _commit_outbox(workspace))
     if "error" in receipt:
         notice(receipt["error"], "error")
 
 
-def _commit_outbox() -> None:
+def _commit_outbox(workspace: Workspace) -> None:
     actions = (st.session_state[_KEY].get("outbox") or {}).get("actions", [])
     try:
-        saved = commit(actions)
+        saved = commit(workspace, actions)
     except (RelSimError, OSError) as error:
         st.session_state[_RECEIPT] = {"error": str(error)}
     else:

@@ -4,52 +4,60 @@ import pandas as pd
 import streamlit as st
 
 from relsim_core.annotation.agreement import krippendorff_alpha, pairwise
-from relsim_core.annotation.labels import judgements
-from relsim_core.annotation.projects import project_of
-from relsim_core.data.dataset import Task
+from relsim_core.data.dataset import Dataset, Task
 from relsim_core.ui import url_state
 from relsim_core.ui.annotate.export import export_tab
 from relsim_core.ui.annotate.label import label_tab, settle_desk
-from relsim_core.ui.annotate.setup import new_project_tab, setup_tab
+from relsim_core.ui.annotate.setup import label_set_tab
 from relsim_core.ui.annotate.strikes import terms_tab
+from relsim_core.ui.shared import Shared
 from relsim_core.ui.text import caption, figure, title
 from relsim_core.ui.view import View
+from relsim_core.workspace.corrections import marked
+from relsim_core.workspace.events import Log
+from relsim_core.workspace.judgements import judgements
+from relsim_core.workspace.loading import dataset_stamp, source_of
+from relsim_core.workspace.store import Workspace
 
-_TABS = ("Label", "Agreement", "Mined terms", "Label set", "Export", "New project")
+_TABS = ("Label", "Agreement", "Mined terms", "Label set", "Export")
+_marked = Shared(3)
 
 
 def draw(view: View) -> None:
     title("Annotate", view.original_task.name if view.loads else "")
     step, tab = url_state.tabs(_TABS, "step")
     with tab:
-        if step == "New project":
-            new_project_tab()
-        elif step == "Export":
+        if step == "Export":
             export_tab(view)
         elif step == "Mined terms":
             terms_tab(view)
+        elif step == "Label":
+            label_tab(view, *_unlabelled_by_log(view))
+        elif step == "Label set":
+            label_set_tab(view.workspace, *_unlabelled_by_log(view))
         else:
-            project = project_of(view.original_task)
-            task = project.task if project else view.original_task
-            if step == "Label":
-                label_tab(view, task, project)
-            elif step == "Label set":
-                setup_tab(task, project)
-            else:
-                _agreement(task)
+            _agreement(view.workspace, *_unlabelled_by_log(view))
 
 
-def _agreement(task: Task) -> None:
-    said = judgements(task)
+def _unlabelled_by_log(view: View) -> tuple[Dataset, Task]:
+    """The pairs with their source's labels alone, so that giving a label changes neither the task nor its learner."""
+    workspace, loaded = view.workspace, view.original_dataset
+    key = (dataset_stamp(view.data, workspace), view.data, Log(workspace, loaded.id).revision())
+    dataset = _marked.get(key, lambda progress: marked(workspace, source_of(workspace, loaded)))
+    return dataset, dataset.tasks[[task.name for task in loaded.tasks].index(view.original_task.name)]
+
+
+def _agreement(workspace: Workspace, dataset: Dataset, task: Task) -> None:
+    said = judgements(workspace, dataset, task)
     votes = said.votes
     pairs = pairwise(votes)
     if not pairs:
         caption(
             "Agreement needs two annotators on the same examples. On the Label tab, each enters their own name, "
-            "turns suggestions off and takes the Random queue, which has the same order for everyone."
+            "chooses no suggestions and takes the Random queue, which has the same order for everyone."
         )
         if said.disputed:  # with an earlier decision
-            settle_desk(task)
+            settle_desk(workspace, dataset, task)
         return
     alpha = krippendorff_alpha(votes)
     left, right = st.columns([1, 2])
@@ -68,4 +76,4 @@ def _agreement(task: Task) -> None:
         "Cohen's kappa": st.column_config.NumberColumn(format="%.3f", help=about),
     }
     right.dataframe(table, hide_index=True, column_config=formats, placeholder="undefined")
-    settle_desk(task)
+    settle_desk(workspace, dataset, task)

@@ -53,7 +53,7 @@ def _listing(current: tuple[Strike, ...]) -> None:
 def _effect(view: View, place: str) -> None:
     """Both sides use the same weights, so the difference is the strikes' alone."""
     after = view.run()
-    mined = View(view.data, replace(view.recipe, source=plain(view.source)))
+    mined = view.with_config(replace(view.config, source=plain(view.source)))
     runs = (mined.run(setting=view.neighbours().setting_), after)
     example = view.task.places[place]
     explanations = [run.system.explain(view.task.target(place)) for run in runs]

@@ -1,5 +1,6 @@
 """Upload files, settle their columns and bad records, and keep them as a dataset."""
 
+import uuid
 from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -16,12 +17,17 @@ from relsim_core.data.importing import Batch, Imported, assemble, read_files, wi
 from relsim_core.data.parts import stratified_split
 from relsim_core.data.records import Layout, Problem
 from relsim_core.progress import Progress
+from relsim_core.ui import url_state
+from relsim_core.ui.data.pairing import choose_pairing, has_mentions
 from relsim_core.ui.data.summary import Summary, show_rows, show_summary, sizes, summarise
 from relsim_core.ui.guard import guarded
 from relsim_core.ui.shared import Shared
 from relsim_core.ui.text import caption, heading, notice, show_lines
+from relsim_core.ui.upload import file_uploader
 from relsim_core.wording import counted, some
 from relsim_core.workspace import library
+from relsim_core.workspace.importing import keep_as, paired
+from relsim_core.workspace.store import Workspace
 
 Uploads = Sequence[UploadedFile]
 Choices = dict[str, ColumnChoice]
@@ -37,13 +43,20 @@ _ROLE_HELP = {
 }
 
 
-def uploaders() -> tuple[Uploads, Uploads]:
+def uploaders(purpose: str, label: str) -> tuple[Uploads, Uploads]:
     """The data files and the test files."""
-    round = st.session_state.get("imports-done", 0)  # a new key is the only way to empty an uploader
+    key = f"{purpose}-{url_state.get(f'{purpose}s')}"
     left, right = st.columns(2)
-    data = left.file_uploader("Your data", accept_multiple_files=True, key=f"upload-data-{round}", help=FORMAT_NAMES)
-    test = right.file_uploader("A test part (optional)", accept_multiple_files=True, key=f"upload-test-{round}")
+    with left:
+        data = file_uploader(label, accept_multiple_files=True, key=f"upload-data-{key}", help=FORMAT_NAMES)
+    with right:
+        test = file_uploader("A test part (optional)", accept_multiple_files=True, key=f"upload-test-{key}")
     return data, test
+
+
+def empty_uploaders(purpose: str) -> None:
+    """A new key is the only way."""
+    url_state.put(**{f"{purpose}s": uuid.uuid4().hex[:4]})
 
 
 class Review(NamedTuple):
@@ -70,28 +83,31 @@ def review_uploads(data: Uploads, test: Uploads = ()) -> Review | None:
     return Review(imported, formats, accepted, key) if imported.dataset.tasks else None
 
 
-def import_form(data: Uploads, test: Uploads) -> str | None:
+def import_form(workspace: Workspace, data: Uploads, test: Uploads) -> str | None:
     """Show what the uploads hold. Returns the dataset's name on the run that saves it."""
     if not (review := review_uploads(data, test)):
         return None
     imported, formats, accepted, key = review
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        name = st.text_input("Name", library.free_name(stem(data[0].name)), width=260).strip()
+        name = st.text_input("Name", library.free_name(workspace, stem(data[0].name)), width=260).strip()
+        pairing = choose_pairing(imported.dataset, key) if has_mentions(imported.dataset) else None
         split = _choose_split(imported.dataset)
         pressed = st.button("Import", type="primary", disabled=not accepted)
 
     def prepare(progress: Progress) -> tuple[Dataset, Summary]:
-        ready = stratified_split(imported.dataset, *split) if split else imported.dataset
+        ready = paired(imported.dataset, *pairing) if pairing else imported.dataset
+        ready = stratified_split(ready, *split) if split else ready
         return ready, summarise(ready)
 
-    dataset, summary = _summaries.get((key, split), prepare)
+    dataset, summary = _summaries.get((key, pairing, split), prepare)
     if pressed and accepted:
         with guarded():
-            library.save_dataset(dataset.renamed(name))
-            st.session_state["imports-done"] = st.session_state.get("imports-done", 0) + 1
+            keep_as(workspace, dataset, name)
+            empty_uploaders("import")
             return name
     heading(f"Read as {formats}. {sizes(dataset)}")
-    show_lines(imported.remarks, "info")
+    on_reading = [remark for remark in imported.remarks if remark not in imported.dataset.remarks]
+    show_lines([*on_reading, *dataset.remarks], "info")
     show_summary(dataset, summary)
     return None
 
@@ -166,7 +182,7 @@ def _choose_split(dataset: Dataset) -> tuple[float, int] | None:
     """The test share and the seed."""
     if not any(task.train and not task.test for task in dataset.tasks):
         return None
-    about = "The same share of each label; no sentence goes to both parts. Without it, scores are leave-one-out."
+    about = "The same share of each label; no sentence goes to both parts. Without it, scores are cross-validated."
     if not st.checkbox("Split off a test part", help=about):
         return None
     return st.number_input("Test %", 5, 50, 20, 5, width=130) / 100, st.number_input("Seed", 0, value=0, width=130)

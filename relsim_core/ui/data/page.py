@@ -4,23 +4,32 @@ import streamlit as st
 
 from relsim_core.data import limits
 from relsim_core.data.formats.recognise import FORMAT_NAMES
-from relsim_core.data.parts import PARTS, only_part
+from relsim_core.data.parts import only_part
 from relsim_core.data.releases import RELEASES
 from relsim_core.mining.coverage import coverage
+from relsim_core.models.base import Ability
 from relsim_core.ui import url_state
 from relsim_core.ui.data.corpus import corpus_panel
 from relsim_core.ui.data.importing import import_form, uploaders
+from relsim_core.ui.data.library import library_panel
+from relsim_core.ui.data.pairing import Pairing, choose_pairing, has_mentions
 from relsim_core.ui.data.predict import predict_panel
 from relsim_core.ui.data.summary import show_summary, sizes, summarise
+from relsim_core.ui.data.updating import update_panel
 from relsim_core.ui.download import choose_format, download_dataset
 from relsim_core.ui.fetch import fetch_button
-from relsim_core.ui.frame import link_to
-from relsim_core.ui.guard import guarded
+from relsim_core.ui.frame import go_to, link_to
+from relsim_core.ui.guard import callback, guarded
 from relsim_core.ui.sidebar import select_data
 from relsim_core.ui.text import caption, heading, notice, show_lines, title
 from relsim_core.ui.view import View
+from relsim_core.wording import counted
 from relsim_core.workspace import library
 from relsim_core.workspace.downloads import is_fetched
+from relsim_core.workspace.importing import own_entry, set_pairing
+from relsim_core.workspace.judgements import judgements
+from relsim_core.workspace.store import Workspace
+from relsim_core.workspace.updating import record_export
 
 _TAB, _CHECK, _TO_MINE = "data-tab", "Check and export", "data-to-mine"
 _SHAPES = """sentence,label
@@ -35,7 +44,13 @@ honey,jar,container"""
 
 def draw(view: View) -> None:
     title("Data", view.data)
-    panels = {"Import": _import, _CHECK: _check, "Predict": predict_panel, "Corpus": corpus_panel}
+    panels = {
+        "Import": _import,
+        _CHECK: _check,
+        "Update from a file": update_panel,
+        "Predict": predict_panel,
+        "Corpus": corpus_panel,
+    }
     name, tab = url_state.tabs(list(panels), _TAB)
     with tab:
         panels[name](view)
@@ -47,11 +62,11 @@ def _open(name: str) -> None:
 
 
 def _import(view: View) -> None:
-    data, test = uploaders()
+    data, test = uploaders("import", "Your data")
     if data:
-        if name := import_form(data, test):
+        if name := import_form(view.workspace, data, test):
             _open(name)
-            st.session_state[_TO_MINE] = name if view.recipe.system != "maxent" else None
+            st.session_state[_TO_MINE] = name if view.config.can(Ability.MINE) else None
             st.rerun()
         return
     if test:
@@ -65,35 +80,18 @@ def _import(view: View) -> None:
             f"{limits.MAX_FILE_BYTES // limits.MEGABYTE} MB, and a sentence {limits.MAX_SENTENCE_CHARS:,} characters."
         )
     with kept:
-        _benchmarks()
-        _imported()
+        _benchmarks(view.workspace)
+        library_panel(view, _open)
 
 
-def _benchmarks() -> None:
+def _benchmarks(workspace: Workspace) -> None:
     heading("Benchmarks")
     for name, release in RELEASES.items():
-        if is_fetched(name):
+        if is_fetched(name, workspace):
             st.button(f"Open {release.title}", on_click=_open, args=(name,), help=release.credit)
-        elif fetch_button(name):
+        elif fetch_button(name, workspace):
             _open(name)
             st.rerun()
-
-
-def _imported() -> None:
-    heading("Imported datasets")
-    if not (names := library.imported_names()):
-        caption("None yet. What you import is kept on this computer until you remove it.")
-        return
-    with st.container(horizontal=True, vertical_alignment="bottom"):
-        name = st.selectbox("Imported dataset", names, label_visibility="collapsed")
-        st.button("Open it", on_click=_open, args=(name,))
-        with st.popover("Remove", key=f"remove-{len(names)}"):
-            notice(f"Remove RelSim's copy of {name}? This cannot be undone, so export it first if it is the only one.")
-            if st.button("Remove for good", type="primary", key=f"remove-for-good-{name}"):
-                library.remove_dataset(name)
-                if url_state.get("data") == name:
-                    select_data("sample")
-                st.rerun()
 
 
 def _check(view: View) -> None:
@@ -101,9 +99,13 @@ def _check(view: View) -> None:
     heading(f"{dataset.name}. {sizes(dataset)}")
     if dataset.credit:
         caption(dataset.credit)
+    if has_mentions(dataset):
+        _pairing(view)
+    show_lines(dataset.remarks, "info")
     if not dataset.examples:
         link_to("Annotate", "Add examples on the Annotate page")
         return
+    _disagreements(view)
     mining, exporting = st.columns([2, 3], gap="medium")
     with exporting:
         _export(view)
@@ -112,9 +114,37 @@ def _check(view: View) -> None:
         _mine(view)
 
 
+def _pairing(view: View) -> None:
+    dataset = view.original_dataset
+    entry = library.find(view.workspace, id=dataset.id)
+    if entry and entry.is_project:
+        return  # its schema is set where it is marked
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        chosen = choose_pairing(dataset, f"{dataset.id}-{entry.edition if entry else ''}")
+
+        def save() -> None:
+            library.keep(view.workspace, dataset)
+            set_pairing(view.workspace, own_entry(view.workspace, view.data), *chosen)
+
+        st.button("Apply", disabled=chosen == Pairing.of(dataset), on_click=callback(save))
+
+
+def _disagreements(view: View) -> None:
+    said = judgements(view.workspace, view.original_dataset)
+    if annotators := {name for votes in said.votes.values() if len(votes) > 1 for name in votes}:
+        about = f"{counted(len(annotators), 'annotator')}, with {counted(len(said.disputed), 'open disagreement')}"
+        if st.button(f"{about}: see their agreement", type="tertiary"):
+            go_to("Annotate", step="Agreement")
+
+
 def _export(view: View) -> None:
     dataset = view.dataset
-    parts = [part for part in PARTS if any(getattr(task, part) for task in dataset.tasks)]
+
+    def note_export() -> None:
+        if url_state.get("labels") != "original":
+            record_export(view.workspace, dataset)
+
+    parts = list(dict.fromkeys(part for task in dataset.tasks for part, rows in task.parts.items() if rows))
     with st.container(horizontal=True, vertical_alignment="center"):
         format = choose_format()
         part = st.selectbox(
@@ -125,7 +155,8 @@ def _export(view: View) -> None:
             disabled=len(parts) < 2,
         )
         chosen = view.derived(("part", part), lambda progress: only_part(dataset, part)) if part else dataset
-        lost = download_dataset(chosen, format, f"{dataset.name}-{part}" if part else dataset.name)
+        name = f"{dataset.name}-{part}" if part else dataset.name
+        lost = download_dataset(chosen, format, name, on_download=note_export)
     show_lines(lost, "warning")
 
 
@@ -133,13 +164,15 @@ def _mine(view: View) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         if st.button("Mine evidence", help="Pages mine what they need when opened. This mines it all now."):
             st.session_state[_TO_MINE] = view.data
-        link_to("Tune" if view.task.train else "Annotate")
+        link_to("Tune" if view.whole_task.train else "Annotate")
     if st.session_state.get(_TO_MINE) != view.data:
         return
-    pairs = view.dataset.pairs
-    covered = view.derived("coverage of all", lambda progress: coverage(view.source.evidence(pairs, progress), pairs))
+    examples = view.dataset.examples
+    covered = view.derived(
+        "coverage of all", lambda progress: coverage(view.source.evidence(examples, progress), examples)
+    )
     notice(
-        f"Mined {len(pairs):,} pairs: {covered.paraphrases:.0f}% have paraphrases, and "
+        f"Mined {counted(len(examples), 'example')}: {covered.paraphrases:.0f}% have paraphrases, and "
         f"{covered.hypernyms:.0f}% of their nouns have hypernyms.",
         "success",
     )

@@ -1,38 +1,63 @@
 """Label an uploaded file, or the data's own unlabelled examples."""
 
+from dataclasses import replace
+
 import pandas as pd
 import streamlit as st
 
-from relsim_core.data.dataset import Dataset, Task
+from relsim_core.data.dataset import Dataset
 from relsim_core.data.markup import tagged
-from relsim_core.evaluation.prediction import NOTES, label_examples
+from relsim_core.data.parts import only_part
+from relsim_core.evaluation.prediction import DETAILS, Labelled, label_dataset
+from relsim_core.progress import Progress
 from relsim_core.ui.data.importing import review_uploads
 from relsim_core.ui.download import choose_format, download_dataset
 from relsim_core.ui.text import caption, show_lines
+from relsim_core.ui.upload import file_uploader
 from relsim_core.ui.view import View
 
 
 def predict_panel(view: View) -> None:
-    task = view.task
-    caption(f"{view.recipe.system}, trained on {task.name} with this tab's settings, labels each example.")
-    uploads = st.file_uploader("Examples to label, in any format", accept_multiple_files=True, key="to-predict")
-    examples = task.unlabelled
+    training = view.dataset
+    models = "A model for each task" if len(training.tasks) > 1 else "A model"
+    caption(f"{models} of {training.name} labels the examples: {view.config.system}, with this tab's settings.")
+    uploads = file_uploader("Examples to label, in any format", accept_multiple_files=True, key="to-predict")
     if uploads:
         review = review_uploads(uploads)
         if not (review and review.accepted):
             return
         show_lines(review.imported.remarks, "info")
-        examples = review.imported.dataset.examples
-    if not examples:
+        new, key = review.imported.dataset, review.key
+    elif any(task.unlabelled for task in training.tasks):
+        new, key = only_part(training, "unlabelled"), "its own"
+    else:
         return
-    run, new = view.run(), Task(task.name, (), unlabelled=examples)
-    dataset = view.derived(
-        ("labelled", view.outcome("train"), new.fingerprint),
-        lambda progress: Dataset(task.name, (Task(task.name, label_examples(run.system, examples, progress)),)),
-    )
+    named = {task.name.casefold() for task in new.tasks}
+    used = [task for task in training.tasks if task.name.casefold() in named] or training.tasks
+    systems = {task.name: view.run(task).system for task in used}
+
+    def label(progress: Progress) -> tuple[Labelled, pd.DataFrame]:
+        labelled = label_dataset(replace(training, tasks=tuple(used)), new, lambda task: systems[task.name], progress)
+        return labelled, _preview(labelled)
+
+    key = repr((key, [system.config for system in systems.values()]))
+    labelled, table = view.derived(("labelled", key), label)
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        lost = download_dataset(dataset, choose_format(), "predictions", f"Download {len(examples):,} predictions")
-    show_lines(lost, "warning")
-    rows = [(x.id, tagged(x), x.label, *(value for _, value in x.notes[: len(NOTES)])) for x in dataset.examples]
-    table = pd.DataFrame(rows, columns=["id", "sentence", "predicted", *NOTES]).astype({"confidence": float})
+        format = choose_format()
+        dataset, columns = view.derived(("written", key, format), lambda progress: labelled.written_as(format))
+        lost = download_dataset(dataset, format, "predictions", f"Download {len(table):,} predictions", columns)
+    show_lines([*labelled.notices, *lost], "warning")
     st.dataframe(table, hide_index=True)
+
+
+def _preview(labelled: Labelled) -> pd.DataFrame:
+    new: Dataset = labelled.new
+    position = {document.id: number for number, document in enumerate(new.documents)}
+    rows = [
+        (example.id, task, tagged(example), answer.label, *answer.details.values())
+        for example in sorted(new.examples, key=lambda example: position[example.document])
+        for task, answers in labelled.by_task.items()
+        if (answer := answers.get(example.uid))
+    ]
+    table = pd.DataFrame(rows, columns=["id", "task", "sentence", "predicted", *DETAILS]).astype({"confidence": float})
+    return table if len(labelled.by_task) > 1 else table.drop(columns="task")

@@ -1,5 +1,6 @@
 """A dataset at a glance: its size, first examples, labels, and what is amiss in it."""
 
+from collections import Counter
 from html import escape
 from itertools import zip_longest
 from typing import NamedTuple
@@ -10,7 +11,6 @@ import streamlit as st
 from relsim_core.data.checks import Finding, findings, label_counts
 from relsim_core.data.dataset import Dataset
 from relsim_core.data.markup import tagged
-from relsim_core.data.parts import PARTS
 from relsim_core.data.spreadsheet import table_to_csv
 from relsim_core.ui.download import download_button
 from relsim_core.ui.text import caption, chip, heading, sentence_html, show_lines
@@ -38,7 +38,9 @@ def summarise(dataset: Dataset) -> Summary:
 
 
 def sizes(dataset: Dataset) -> str:
-    counts = {part: sum(len(getattr(task, part)) for task in dataset.tasks) for part in PARTS}
+    counts: Counter[str] = Counter()
+    for task in dataset.tasks:
+        counts.update({part: len(examples) for part, examples in task.parts.items()})
     parts = ", ".join(f"{count:,} {part}" for part, count in counts.items() if count)
     tasks = f" in {len(dataset.tasks)} tasks" if len(dataset.tasks) > 1 else ""
     return f"{counted(sum(counts.values()), 'example')}{tasks}{': ' if parts else ''}{parts}"
