@@ -2,9 +2,12 @@
 
 import math
 import random
+import zlib
 from collections import Counter
 from dataclasses import dataclass
 from fractions import Fraction
+
+import numpy as np
 
 from relsim_core.data.dataset import Example
 from relsim_core.mining.evidence import Evidence, Vectors, pairs_of
@@ -36,6 +39,21 @@ class DictSource:
             self.cohyponyms.get(head, {}),
             self.paraphrases.get((modifier, head), {}),
         ]
+
+
+def word_hash_encoder(examples, model):
+    """In place of the language model: each word is a fixed random vector."""
+
+    def vector(text):
+        seeds = [zlib.crc32(word.encode()) for word in ["", *text.lower().split()]]
+        return sum(np.random.default_rng(seed).normal(size=32) for seed in seeds)
+
+    def parts(x):
+        (_, start), (end, _) = sorted((x.modifier_span, x.head_span))
+        between = x.text[start:end]
+        return [vector(text) for text in (x.modifier, x.head, between, between, between, x.text)]
+
+    yield list(range(len(examples))), np.array([parts(example) for example in examples])
 
 
 def random_task(seed, n_train=24, n_test=8, n_labels=3, n_nouns=7, n_terms=6):

@@ -13,6 +13,7 @@ from relsim_core.evaluation import published
 from relsim_core.evaluation.protocol import prepare
 from relsim_core.evaluation.runs import Outcome, Run
 from relsim_core.evaluation.scorers import Scored, answer_id
+from relsim_core.evaluation.signature import sign
 from relsim_core.evaluation.significance import compare, interval, mean_score
 from relsim_core.evaluation.tables import Table
 from relsim_core.models.base import System
@@ -131,6 +132,7 @@ class Evaluation:
             "left_out": self.left_out,
             **others,
             "caveat": self.caveat,
+            "signature": sign(self).text,
             "tasks": {run.task.name: _task_report(run) for run in self.runs},
         }
 

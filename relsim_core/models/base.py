@@ -202,12 +202,9 @@ class System(ClassifierMixin, BaseEstimator, ABC):
     def state(self) -> State:
         """All that `restored` needs. The training examples are part of it, less their notes."""
         check_is_fitted(self)
-        learned, config = self._state(), self.config
-        # Named, so that a later release's default cannot take its place.
-        source = config.source or self.choose_source(None, config.model, None)
         return {
-            "learned": learned,
-            "config": replace(config, source=source).to_dict(),
+            "learned": self._state(),
+            "config": self.config.to_dict(),
             "train": {name: [getattr(example, name) for example in self.train_] for name in _SAVED_FIELDS},
             "groups": self.example_groups_,
             "classes": self.classes_.tolist(),

@@ -53,7 +53,10 @@ class Config:
 
     @classmethod
     def of_system(cls, system: "System") -> Self:
+        """A default source is named, so that a later release's default cannot take its place."""
         parameters = system.get_params(deep=False)
+        if "source" in parameters and parameters["source"] is None:
+            parameters["source"] = system.choose_source(None, parameters.get("model", DEFAULT_MODEL), None)
         shared = {name: parameters.pop(name) for name in _SHARED if name in parameters}
         return cls(system.name, **shared).with_options(**parameters)
 

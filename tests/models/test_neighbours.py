@@ -9,6 +9,8 @@ from hypothesis import strategies as st
 from relsim_core.data.dataset import Example
 from relsim_core.data.metric import Metric
 from relsim_core.errors import RelSimError
+from relsim_core.mining.masked import MaskedSource
+from relsim_core.models.folds import example_groups, group_folds, lexical_folds
 from relsim_core.models.measures import MEASURES
 from relsim_core.models.neighbours import space
 from relsim_core.models.neighbours.pruning import Candidates, prune
@@ -110,7 +112,7 @@ def test_tuned_settings_do_not_depend_on_row_order(seed):
 
 def test_tuning_the_vote_finds_the_best_of_all_grids():
     train = load_dataset("sample").task("Theme-Tool").train
-    one, many = Neighbours().fit(train), Neighbours(tune_vote=True).fit(train)
+    one, many = Neighbours(MaskedSource()).fit(train), Neighbours(MaskedSource(), tune_vote=True).fit(train)
     best = max(one.at(Setting(k=k, weighted=w)).grid_scores().max() for k in TUNED_KS for w in (False, True))
     assert many.rescore() == best > one.rescore()
 
@@ -148,3 +150,41 @@ def test_stored_similarities_are_reused_but_never_for_other_vectors(monkeypatch,
 def test_bad_weights_are_refused(text):
     with pytest.raises(RelSimError, match="w_mod"):
         Weights.parse(text)
+
+
+@pytest.mark.parametrize("make_folds", [group_folds, lexical_folds])
+@pytest.mark.parametrize("options", [{}, {"k": 3, "weighted": True}, {"tune_vote": True}, {"weights": Weights()}])
+def test_the_shared_pass_over_folds_equals_tuning_and_fitting_each_anew(make_folds, options):
+    # Plain frequencies have no IDF, which is all that the folds share.
+    source, train, _ = plain.random_task(3, n_train=70, n_nouns=60, n_terms=12)
+    system = Neighbours(source, "dice-frequency", **options).fit(train)
+    folds = make_folds(train, example_groups(train))
+    fast = np.array(system.cross_validate(folds).labels)
+    for fold in folds:
+        anew = replace(system).fit([train[row] for row in fold.train])
+        assert fast[fold.test].tolist() == anew.predict([train[row] for row in fold.test]).tolist()
+
+
+def test_a_channel_left_out_is_as_if_nothing_was_mined_for_it():
+    source, train, test = plain.random_task(6, n_train=40, n_test=30, n_nouns=30)
+    without, empty = Neighbours(source, without=["paraphrases"]), Neighbours(replace(source, paraphrases={}))
+    assert without.fit(train).classify(test).labels == empty.fit(train).classify(test).labels
+    assert without.classify(test).labels != Neighbours(source).fit(train).classify(test).labels
+
+
+def test_confidence_varies_within_every_task_and_is_near_the_truth():
+    confidence, right = [], []
+    for task in load_dataset("sample").tasks:
+        predictions = Neighbours(MaskedSource()).fit(task.train).classify(task.test)
+        assert np.ptp(predictions.confidence) > 0.1
+        confidence += predictions.confidence.tolist()
+        right += [label == x.label for label, x in zip(predictions.labels, task.test, strict=True)]
+    assert np.mean(confidence) == pytest.approx(np.mean(right), abs=0.06)
+
+
+def test_an_example_like_no_other_gets_no_more_than_chance():
+    nouns = {f"{kind}{n}": {kind: 3, f"own {kind}{n}": 1} for kind in "ab" for n in range(20)}
+    train = [Example.from_pair(noun, noun, noun[0]) for noun in nouns]
+    source = plain.DictSource(nouns | {"odd": {"a": 1, "unheard": 50}}, {}, {})
+    usual, odd = Neighbours(source).fit(train).classify([train[0], Example.from_pair("odd", "odd")]).confidence
+    assert usual > 0.9 and odd == pytest.approx(0.5, abs=0.01)

@@ -1,26 +1,31 @@
 """What all three systems promise."""
 
+import pickle
 from dataclasses import replace
 
 import numpy as np
 import pytest
 from sklearn.base import clone, is_classifier
-from sklearn.model_selection import GridSearchCV, cross_val_score
+from sklearn.exceptions import NotFittedError
+from sklearn.model_selection import GridSearchCV, cross_val_predict, cross_val_score
 from sklearn.pipeline import Pipeline
 
-from relsim_core import Metric, RelSimError, load_dataset
+from relsim_core import Example, MaskedSource, Metric, RelSimError, load_dataset
 from relsim_core.evaluation.causes import CAUSES, explain_errors
 from relsim_core.evaluation.projection import project
 from relsim_core.evaluation.runs import Run
 from relsim_core.models.base import HELD_OUT
 from relsim_core.models.config import Config
 from relsim_core.models.registry import SYSTEMS
+from tests import plain
+
+pytestmark = pytest.mark.usefixtures("quick_encoder")
 
 
 @pytest.mark.parametrize("name", SYSTEMS)
 def test_the_shared_interface(name):
     task = load_dataset("sample").task("Cause-Effect")
-    system = Config(name).build().fit(task.train)
+    system = Config(name, source=MaskedSource()).build().fit(task.train)
     probabilities = system.predict_proba(task.test)
     assert probabilities.sum(axis=1) == pytest.approx(1)
     assert list(system.classes_[probabilities.argmax(axis=1)]) == list(system.predict(task.test))
@@ -45,7 +50,7 @@ def test_the_shared_interface(name):
 @pytest.mark.filterwarnings("error::FutureWarning", "error::DeprecationWarning")
 @pytest.mark.parametrize("name", SYSTEMS)
 def test_scikit_learn_takes_each_system_for_a_classifier(name):
-    task, system = load_dataset("sample").task("Cause-Effect"), Config(name).build()
+    task, system = load_dataset("sample").task("Cause-Effect"), Config(name, source=MaskedSource()).build()
     X, y = list(task.train), [int(x.label == "true") for x in task.train]
     assert is_classifier(system)
     assert clone(system).get_params() == system.get_params()
@@ -65,4 +70,60 @@ def test_scikit_learn_takes_each_system_for_a_classifier(name):
 def test_one_label_is_refused(name):
     train = [x for x in load_dataset("sample").tasks[0].train if x.label == "true"]
     with pytest.raises(RelSimError, match="at least two labels"):
-        Config(name).build().fit(train)
+        Config(name, source=MaskedSource()).build().fit(train)
+
+
+@pytest.mark.parametrize("name", SYSTEMS)
+def test_probabilities_follow_sorted_classes_with_over_ten_labels(name):
+    task = load_dataset("sample-multiway").tasks[0]
+    common = [x for x in task.train if sum(x.label == other.label for other in task.train) > 3]
+    y = np.unique([x.label for x in common], return_inverse=True)[1]
+    system = Config(name, source=MaskedSource()).build()
+    assert len(set(y)) > 10
+    answers, probabilities = (
+        cross_val_predict(system, common, y, cv=2, method=m) for m in ("predict", "predict_proba")
+    )
+    assert probabilities.argmax(axis=1).tolist() == answers.tolist()
+    assert (answers == y).mean() > 0.25
+
+
+@pytest.mark.parametrize("name", SYSTEMS)
+def test_a_system_pickles_and_must_be_fitted(name):
+    task, system = load_dataset("sample").tasks[0], Config(name, source=MaskedSource()).build()
+    for method, argument in (
+        ("predict", task.test),
+        ("predict_proba", task.test),
+        ("embed", task.test),
+        ("explain", 0),
+    ):
+        with pytest.raises(NotFittedError):
+            getattr(system, method)(argument)
+    with pytest.raises(NotFittedError):
+        system.held_out()
+    expected = system.fit(task.train).predict_proba(task.test)
+    copy = pickle.loads(pickle.dumps(system))
+    np.testing.assert_array_equal(copy.predict_proba(task.test), expected)
+    assert copy.explain(0).label == system.explain(0).label
+
+
+@pytest.mark.parametrize("name", SYSTEMS)
+def test_mention_types_are_features(name):
+    """The label is the head's type, and the words say nothing of it."""
+    random = np.random.default_rng(0)
+    source, train, test = plain.random_task(0, n_train=90, n_test=40, n_nouns=200, n_terms=8)
+    kinds = random.choice(["Person", "Place"], len(train + test))
+    typed = [
+        replace(x, label=kind, types=("Thing", kind)) for x, kind in zip(train + test, kinds.tolist(), strict=True)
+    ]
+    untyped = [replace(x, types=("", "")) for x in typed]
+    with_types, without = (
+        Config(name, source=source).build().fit(rows[:90]).score(rows[90:], kinds[90:]) for rows in (typed, untyped)
+    )
+    assert with_types > 0.85 > 0.7 > without
+
+
+@pytest.mark.parametrize("name", SYSTEMS)
+def test_nested_mentions_are_classified(name):
+    source, train, _ = plain.random_task(0)
+    nested = Example("", "The n1 n2 broke.", (4, 6), (4, 9))
+    assert Config(name, source=source).build().fit(train).explain(nested).label in {"L0", "L1", "L2"}
