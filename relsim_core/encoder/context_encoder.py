@@ -75,7 +75,7 @@ def _pooled_states(lm: LanguageModel, prompts: Sequence[Prompt]) -> np.ndarray:
                 shares[index, row, 0, positions] = 1 / len(positions)
     bands = [part.layers(lm.network.config.num_hidden_layers) for part in PARTS.values()]
     input_ids, attention, pools = (torch.from_numpy(x).to(lm.network.device) for x in (ids, real, shares))
-    with lm.lock, torch.inference_mode(), _first_layers(lm.network.base_model, max(map(max, bands))) as encoder:
+    with lm.lock, torch.inference_mode(), first_layers(lm.network.base_model, max(map(max, bands))) as encoder:
         states = encoder(input_ids=input_ids, attention_mask=attention.long(), output_hidden_states=True).hidden_states
         means = {band: sum(states[layer].float() for layer in band) / len(band) for band in set(bands)}
         pooled = torch.cat([pool @ means[band] for pool, band in zip(pools, bands, strict=True)], dim=1)
@@ -83,7 +83,7 @@ def _pooled_states(lm: LanguageModel, prompts: Sequence[Prompt]) -> np.ndarray:
 
 
 @contextmanager
-def _first_layers(network: Any, count: int) -> Iterator[Any]:
+def first_layers(network: Any, count: int) -> Iterator[Any]:
     """Skip the layers above the last one read, in models laid out like BERT."""
     stack = getattr(network, "encoder", None)
     if stack is None or not hasattr(stack, "layer"):
@@ -96,3 +96,6 @@ def _first_layers(network: Any, count: int) -> Iterator[Any]:
         yield network
     finally:
         del stack.__dict__["layer"]
+
+
+_first_layers = first_layers
