@@ -43,15 +43,21 @@ WithDev = Annotated[bool, typer.Option("--with-dev", help="Train on the dev part
 
 
 def chosen_data(
-    data: str, test: Path | None = None, skip_bad: bool = False, task: str | None = None, corrected: bool = False
+    data: str,
+    test: Path | None = None,
+    skip_bad: bool = False,
+    task: str | None = None,
+    corrected: bool = False,
+    unlinked: str | None = None,
+    symmetric: Sequence[str] | None = None,
 ) -> "Dataset":
-    from relsim_core.annotation.labels import corrected_dataset
-    from relsim_core.workspace.loading import load_dataset
+    from relsim_core.workspace.loading import load_corrected, load_dataset
 
-    dataset = load_dataset(data, test, skip_bad)
-    if task:
-        dataset = dataset.only(task)
-    return replace(corrected_dataset(dataset), benchmark=None) if corrected else dataset
+    if corrected:
+        dataset, _ = load_corrected(data, test, skip_bad, unlinked=unlinked, symmetric=symmetric or ())
+    else:
+        dataset = load_dataset(data, test, skip_bad, unlinked=unlinked, symmetric=symmetric or ())
+    return dataset.only(task) if task else dataset
 
 
 def chosen_config(

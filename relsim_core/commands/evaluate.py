@@ -28,7 +28,9 @@ from relsim_core.commands._shared import (
     Data,
     Model,
     SkipBad,
+    Symmetric,
     TestFile,
+    Unlinked,
     check_output,
     print_json,
     progress_bar,
@@ -66,6 +68,8 @@ def evaluate(
     scheduler: Scheduler = None,
     corrected: Corrected = False,
     skip_bad: SkipBad = False,
+    unlinked: Unlinked = None,
+    symmetric: Symmetric = None,
     channels: Annotated[bool, typer.Option("--channels", help="Also score it without each channel.")] = False,
     predictions: Annotated[Path | None, typer.Option(help="Write id<TAB>label answers here.")] = None,
     as_json: AsJson = False,
@@ -76,7 +80,7 @@ def evaluate(
 
     if predictions:
         check_output(predictions, data, test, corpus, model)
-    dataset = chosen_data(data, test, skip_bad, task, corrected)
+    dataset = chosen_data(data, test, skip_bad, task, corrected, unlinked, symmetric)
     options = {"measure": measure, "weights": weights, "k": k, "context": context}
     options |= {"weighted": weighted or None, "tune_vote": tune_vote or None}
     choices = SystemChoices(
@@ -108,7 +112,7 @@ def evaluate(
     if channel_table:
         typer.echo(channel_table.to_text() + "\n")
     _print_scores(result, corrected)
-    for name, score in result.published():
+    for name, score in () if corrected else result.published():
         typer.echo(f"  published: {score:g}, {name}")
 
 

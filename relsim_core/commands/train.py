@@ -19,7 +19,17 @@ from relsim_core.commands._choices import (
     TrainedSystem,
     chosen_data,
 )
-from relsim_core.commands._shared import Corpus, Data, Model, SkipBad, check_output, progress_bar, write_dataset
+from relsim_core.commands._shared import (
+    Corpus,
+    Data,
+    Model,
+    SkipBad,
+    Symmetric,
+    Unlinked,
+    check_output,
+    progress_bar,
+    write_dataset,
+)
 from relsim_core.errors import RelSimError
 from relsim_core.models.registry import MOST_ACCURATE
 from relsim_core.wording import counted
@@ -48,12 +58,14 @@ def train(
     more_patterns: MorePatterns = False,
     corrected: Corrected = False,
     skip_bad: SkipBad = False,
+    unlinked: Unlinked = None,
+    symmetric: Symmetric = None,
 ) -> None:
     """Fit a system on all labelled data but the test part, and save it."""
     from relsim_core.models.saved_model import save
 
     check_output(out, data, corpus, model)
-    dataset = chosen_data(data, None, skip_bad, task, corrected)
+    dataset = chosen_data(data, None, skip_bad, task, corrected, unlinked, symmetric)
     options = {"measure": measure}
     choices = SystemChoices(
         system, settings, options, assignments, model, source, corpus, more_patterns, None, corrected, metric, negative
@@ -81,13 +93,15 @@ def predict(
     more_patterns: MorePatterns = False,
     corrected: Corrected = False,
     skip_bad: SkipBad = False,
+    unlinked: Unlinked = None,
+    symmetric: Symmetric = None,
 ) -> None:
     """Label new examples, each with a confidence and its nearest neighbour."""
     from relsim_core.data.writing import format_for
     from relsim_core.evaluation.prediction import label_dataset
     from relsim_core.models.saved_model import is_model, load
 
-    format_for(out)
+    format = format_for(out)
     check_output(out, data, unlabelled, corpus, model)
     new = chosen_data(str(unlabelled), None, skip_bad)
     if not is_model(data):
@@ -95,14 +109,19 @@ def predict(
         choices = SystemChoices(
             system, settings, options, assignments, model, source, corpus, more_patterns, None, corrected
         )
-        trained = _trained(chosen_data(data, None, skip_bad, task, corrected), choices)
-    elif any((system, measure, settings, assignments, model, corpus, source, more_patterns, corrected)):
+        trained = _trained(chosen_data(data, None, skip_bad, task, corrected, unlinked, symmetric), choices)
+    elif any(
+        (system, measure, settings, assignments, model, corpus, source, more_patterns, corrected, unlinked, symmetric)
+    ):
         raise RelSimError(f"{data} is trained already. Give the options that choose a system to `relsim train`.")
     else:
         trained = load(data).only(task) if task else load(data)
     with progress_bar() as progress:
         labelled = label_dataset(trained.training, new, lambda one: trained.systems[one.name], progress)
-    write_dataset(labelled, out)
+    for notice in labelled.notices:
+        typer.echo(notice, err=True)
+    dataset, columns = labelled.written_as(format)
+    write_dataset(dataset, out, format, columns)
 
 
 def _trained(dataset: "Dataset", choices: SystemChoices) -> "saved_model.Model":

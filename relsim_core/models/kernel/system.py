@@ -15,6 +15,7 @@ from relsim_core.mining.evidence import Source
 from relsim_core.mining.sources import choose_source
 from relsim_core.models.base import Ability, Explanation, State, System
 from relsim_core.models.folds import Fold
+from relsim_core.models.kernel.one_pass import OnePassKernel, suits
 from relsim_core.models.kernel.prompted import PromptedKernel
 from relsim_core.models.predictions import Predictions
 from relsim_core.progress import Progress, silent
@@ -22,7 +23,7 @@ from relsim_core.progress import Progress, silent
 if TYPE_CHECKING:
     from relsim_core.mining.corpus import CorpusSource
 
-_VARIANTS: dict[str, type[System]] = {"prompted": PromptedKernel}
+_VARIANTS: dict[str, type[System]] = {"prompted": PromptedKernel, "one pass": OnePassKernel}
 
 
 @dataclass(eq=False, repr=False)
@@ -32,7 +33,8 @@ class Kernel(System):
     `model` reads the sentences and `source` gives the mined channels; None is the default model's vectors.
     `channel_weights` maps channel names to weights, and a channel not named gets 0. None chooses them by
     leave-one-out, as the other settings always are. A channel named in `without` gets 0 either way.
-    A tie goes to the label that sorts first. The work is done by `variant_`, which suits the training data.
+    `one_pass` reads each sentence once for all its pairs; None does so where sentences have three or more.
+    The work is done by `variant_`. A tie goes to the label that sorts first.
     """
 
     name = "kernel"
@@ -44,6 +46,7 @@ class Kernel(System):
     metric: Metric | None = None
     channel_weights: Mapping[str, float] | None = None
     without: Sequence[str] = ()
+    one_pass: bool | None = None
 
     @classmethod
     def choose_source(cls, name: str | None, model: str, corpus: "CorpusSource | None") -> Source:
@@ -74,7 +77,8 @@ class Kernel(System):
         return self.variant_.embed(examples, progress)
 
     def _fit(self, progress: Progress) -> None:
-        self._start("prompted")
+        one_pass = suits(self.train_) if self.one_pass is None else self.one_pass
+        self._start("one pass" if one_pass else "prompted")
         self.variant_._fit(progress)
 
     def _classify(self, examples: Sequence[Example], progress: Progress) -> Predictions:
