@@ -1,12 +1,15 @@
+import json
 import re
 
 from playwright.sync_api import expect
 
 from relsim_core.workspace import library
-from relsim_core.workspace.loading import load_dataset
+from relsim_core.workspace.importing import import_dataset
+from relsim_core.workspace.loading import load_corrected, load_dataset
+from relsim_core.workspace.store import Workspace
+from tests.annotation.tasks import read_rows, set_label, toy_rows, write_rows
 from tests.browser.harness import Server, settle, visit
 from tests.data.test_downloads import serving
-from tests.data.uploads import read_uploads
 
 HOSTILE = "<b>bold</b> ![x](/never-fetched.png) $x^2$ **stars**"
 UNCLEAR = (
@@ -24,6 +27,11 @@ The <e2>luthier</e2> built a <e1>theorbo</e1>.,maker
 A <e1>fascinator</e1> by the <e2>milliner</e2>.,maker
 The <e2>chocolatier</e2> sold his <e1>pralines</e1>.,maker
 """
+SPERT = {
+    "tokens": ["Tea", "by", "milk", "and", "bread"],
+    "entities": [{"type": "Food", "start": start, "end": start + 1} for start in (0, 2, 4)],
+    "relations": [{"type": "near", "head": 0, "tail": 1}],
+}
 
 
 def upload(page, name, text, side=0):
@@ -63,27 +71,66 @@ def test_unclear_columns_and_bad_records_to_export_restart_and_removal(page, hom
         expect(page.get_by_text("mine. 3 examples")).to_be_visible()
         with page.expect_download() as download:
             press(page, "Download")
-        assert read_uploads([("mine.csv", download.value.path().read_bytes())]) == load_dataset("mine")
-    with Server(home) as server:
+        assert [row["Klasse"].lstrip("'") for row in read_rows(download.value.path())] == ["=1+1", "**cause**", "=1+1"]
+        server.restart()
         visit(page, f"{server.url}/Data?data=mine")
         press(page, "Open it")
         expect(page.locator(".relsim-preview")).to_contain_text("**cause**")
         page.get_by_role("tab", name="Import").click()
         settle(page)
-        page.get_by_role("button", name="Remove").click()
-        press(page, "Remove for good")
+        press(page, "Remove")
         expect(page.get_by_text("None yet.")).to_be_visible()
-    assert library.imported_names() == []
+        assert library.imported_names(Workspace.default()) == []
+        press(page, "Restore")
+        assert len(load_dataset("mine").examples) == 3
     assert not [url for url in requested if "never-fetched" in url]
 
 
+def test_an_update_is_shown_first_and_predictions_keep_their_table(page, home, tmp_path, without_lm):
+    workspace, rows = Workspace.default(), toy_rows(12, 2)
+    mine = import_dataset(write_rows(tmp_path / "mine.csv", rows))
+    for example in mine.tasks[0].unlabelled:
+        set_label(workspace, mine, example, "Other")
+    rows[12]["label"], rows[13]["sentence"] = "Part(e1,e2)", rows[13]["sentence"].replace("The", "Teh")
+    with Server(home, env=without_lm) as server:
+        visit(page, f"{server.url}/Data?data=mine&system=maxent&data-tab=Update+from+a+file")
+        page.locator('input[type="file"]').first.set_input_files(write_rows(tmp_path / "new.csv", rows[1:]))
+        expect(page.get_by_text("0 added, 2 changed, 1 removed.")).to_contain_text("the file's on 1, yours on 0")
+        assert load_dataset("mine") == mine
+        press(page, "Apply the update")
+        expect(page.get_by_text("Updated mine")).to_be_visible()
+        assert [e.label for e in load_corrected("mine")[0].examples[-2:]] == ["Part(e1,e2)", "Other"]
+
+        page.get_by_role("tab", name="Predict").click()
+        settle(page)
+        for own in ("genre", "confidence"):
+            upload(page, "new.csv", f"{own},sentence\nnews,The <e1>ice</e1> caused the <e2>fall</e2>.")
+            with page.expect_download() as download:
+                press(page, "Download 1 prediction")
+            (row,) = read_rows(download.value.path())
+            assert (next(iter(row.items())), row["label"]) == ((own, "news"), "Cause(e1,e2)")
+            page.get_by_test_id("stFileChipDeleteBtn").click()
+            settle(page)
+
+        page.get_by_role("tab", name="Import").click()
+        settle(page)
+        upload(page, "docs.json", json.dumps([SPERT]))
+        expect(page.get_by_text("6 examples: 6 train")).to_be_visible()
+        pick(page, "Symmetric relations", "near")
+        page.keyboard.press("Escape")
+        expect(page.get_by_text("5 examples: 5 train")).to_be_visible()
+        press(page, "Import")
+        pick(page, "Unlinked pairs are", "Still to label")
+        press(page, "Apply")
+        expect(page.get_by_text("docs. 5 examples: 1 train, 4 unlabelled")).to_be_visible()
+
+
 def test_a_csv_with_unseen_nouns_reaches_a_score_on_tune(page, home):
-    library.library_path("damaged").write_text("{")
     with Server(home) as server:
-        visit(page, f"{server.url}/Data?data=damaged")
+        visit(page, f"{server.url}/Data?source=model")
         upload(page, "crafts.csv", UNSEEN)
         press(page, "Import")
-        expect(page.get_by_text("Mined 6 pairs")).to_be_visible()
+        expect(page.get_by_text("Mined 6 examples")).to_be_visible()
         page.get_by_test_id("stMain").get_by_role("link", name="Tune").click()
         page.wait_for_url("**/Tune*")
         settle(page)

@@ -153,7 +153,7 @@ def test_the_stored_format_is_read_as_it_was_written():
 
 
 def test_the_samples_keep_the_ids_that_users_labels_go_by():
-    assert [load_dataset(name).examples[0].uid for name in library.SAMPLE_NAMES] == ["X", "Y"]
+    assert [load_dataset(name).examples[0].uid for name in library.SAMPLE_NAMES] == ["001/e1>e2", "1/e1>e2"]
 
 
 def test_findings():

@@ -15,6 +15,7 @@ from relsim_core.ui.download import choose_format, download_dataset
 from relsim_core.ui.text import caption, show_lines
 from relsim_core.ui.upload import file_uploader
 from relsim_core.ui.view import View
+from relsim_core.wording import counted
 
 
 def predict_panel(view: View) -> None:
@@ -45,7 +46,7 @@ def predict_panel(view: View) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
         format = choose_format()
         dataset, columns = view.derived(("written", key, format), lambda progress: labelled.written_as(format))
-        lost = download_dataset(dataset, format, "predictions", f"Download {len(table):,} predictions", columns)
+        lost = download_dataset(dataset, format, "predictions", f"Download {counted(len(table), 'prediction')}", columns)
     show_lines([*labelled.notices, *lost], "warning")
     st.dataframe(table, hide_index=True)
 
