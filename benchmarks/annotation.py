@@ -13,7 +13,6 @@ import numpy as np
 
 from benchmarks._shared import public_data
 from relsim_core.annotation.features import context_map
-from relsim_core.annotation.labels import Judgements, Visit
 from relsim_core.annotation.learner import Learner
 from relsim_core.annotation.queues import upcoming
 from relsim_core.commands._shared import progress_bar
@@ -24,6 +23,7 @@ from relsim_core.encoder.language_model import DEFAULT_MODEL
 from relsim_core.evaluation.audit import suspects
 from relsim_core.models.kernel.system import Kernel
 from relsim_core.paths import cache_dir
+from relsim_core.workspace.judgements import Judgements, Visit
 from relsim_core.workspace.loading import load_dataset
 from tests.browser.harness import Server, chromium, new_tab
 
@@ -78,7 +78,7 @@ def simulate(task: Task, features: np.ndarray, start: list[int], count: int) -> 
     learner, said, chosen, rows = Learner(pool, features, task.metric), Judgements(), [], start
     while len(chosen := chosen + rows) < count:
         for example in (task.train[row] for row in rows):
-            said.final[example.key], said.seen["me"][example.key] = str(example.label), Visit(0, False)
+            said.final[example.uid], said.seen["me"][example.uid] = str(example.label), Visit(0, False)
         learner.update(said.final)
         rows = upcoming("uncertain", pool, said, "me", learner, BATCH).rows
     return chosen[:count]

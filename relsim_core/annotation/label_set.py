@@ -35,7 +35,7 @@ def parse_relations(text: str, directed: bool, known: Collection[str] = ()) -> l
     """
     found: dict[str, RelationLabel] = {}
     for line in filter(None, map(str.strip, text.splitlines())):
-        written, definition = _name_and_definition(line, known)
+        written, definition = name_and_definition(line, known)
         label = clean_label(written) or ""
         if not (name := relation_of(label)):
             raise RelSimError(f"The line {line!r} has no label before its colon.")
@@ -48,7 +48,7 @@ def parse_relations(text: str, directed: bool, known: Collection[str] = ()) -> l
     return list(found.values())
 
 
-def _name_and_definition(line: str, known: Collection[str]) -> tuple[str, str]:
+def name_and_definition(line: str, known: Collection[str]) -> tuple[str, str]:
     if whole := [label for label in known if f"{line}: ".startswith(f"{label}: ")]:
         name = max(whole, key=len)
         return name, line[len(name) + 1 :]

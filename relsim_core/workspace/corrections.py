@@ -52,10 +52,12 @@ def corrected(workspace: Workspace, dataset: Dataset, credit_confirmed: bool = F
         return dataset
     dataset = marked(workspace, dataset)
     new, renamed = _new_labels(workspace, dataset, credit_confirmed)
-    if not new:
+    schema = renamed_schema(dataset.schema, renamed)
+    if not new and schema == dataset.schema:
         return dataset
     # A changed dataset is no longer the benchmark, so published scores don't apply.
-    return relabelled(replace(dataset, schema=_renamed_schema(dataset.schema, renamed), benchmark=None), new)
+    dataset = replace(dataset, schema=schema, benchmark=None)
+    return relabelled(dataset, new) if new else derive(dataset)
 
 
 def changes(workspace: Workspace, dataset: Dataset) -> Changes:
@@ -86,7 +88,7 @@ def _new_labels(
     return new, said.renamed
 
 
-def _renamed_schema(schema: Schema, renamed: Mapping[str, str]) -> Schema:
+def renamed_schema(schema: Schema, renamed: Mapping[str, str]) -> Schema:
     """A relation keeps its definition and symmetry under its new name, unless it is merged into one with its own."""
     names = {relation_of(old): relation_of(new) for old, new in renamed.items()}
     staying = {relation.name: relation for relation in schema.relations if relation.name not in names}
