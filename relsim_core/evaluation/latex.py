@@ -1,5 +1,6 @@
 """Tables as LaTeX that fits a page. It needs the packages booktabs and graphicx."""
 
+import re
 import textwrap
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -14,8 +15,10 @@ _ESCAPES = str.maketrans(
         **{"\n": " ", "\r": " ", **_SYMBOLS},
     }
 )
+_MINUS = re.compile(r"\A-(?=\d)")
 # In characters and lines of \footnotesize, on the page of LaTeX's `article`, which is 345 by 550 pt.
-_PAGE_WIDTH, _PAGE_LINES, _COLUMN_GAP = 92, 46, 2
+# The widest table is scaled down by a fifth there, and not at all across the two columns of a conference's page.
+_PAGE_WIDTH, _PAGE_LINES, _COLUMN_GAP = 115, 49, 2
 _HALF_PAGE_WIDTH, _CELL_WIDTH, _RULE_LINES = 52, 44, 2
 
 
@@ -24,6 +27,8 @@ class Column:
     name: str
     cells: Sequence[str]
     numeric: bool
+    opens_panel: bool = False
+    """Whether a table that must be split is best split before it."""
 
     @property
     def header_lines(self) -> list[str]:
@@ -72,9 +77,10 @@ def _width(columns: Sequence[Column]) -> int:
 def _panels(columns: Sequence[Column]) -> list[list[Column]]:
     leading = next((i for i, column in enumerate(columns) if column.numeric), len(columns))
     keys = list(columns[: min(max(leading, 1), 2)])
-    panels = [list(keys)]
+    panels, must_split = [list(keys)], _width(columns) > _PAGE_WIDTH
     for column in columns[len(keys) :]:
-        if len(panels[-1]) > len(keys) and _width([*panels[-1], column]) > _PAGE_WIDTH:
+        is_full = _width([*panels[-1], column]) > _PAGE_WIDTH or (must_split and column.opens_panel)
+        if is_full and len(panels[-1]) > len(keys):
             panels.append(list(keys))
         panels[-1].append(column)
     return panels
@@ -102,7 +108,7 @@ def _tabular(panel: Sequence[Column], lines: Sequence[Sequence[str]]) -> str:
 
 
 def _row(cells: Sequence[str]) -> str:
-    return " & ".join(map(_escape, cells)) + r" \\"
+    return " & ".join(_MINUS.sub("$-$", _escape(cell)) for cell in cells) + r" \\"
 
 
 def _escape(text: str) -> str:

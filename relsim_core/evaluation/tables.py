@@ -1,5 +1,6 @@
 """A titled table of results, to show or to put in a paper. Every figure is rounded here, once."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -30,10 +31,14 @@ class Table:
     """Unrounded. A column named `p`, or ending in it, holds p-values."""
     note: str = ""
     decimals: int = 1
-    signature: str = ""
-    """What the scores follow from, a line for each run."""
-    command: str = ""
-    """The command that gives them again, a line for each run."""
+    signatures: Sequence[str] = ()
+    """What the scores follow from, one for each run."""
+    commands: Sequence[str] = ()
+    """Those that give the scores again."""
+    signed_by_row: bool = False
+    """Whether those belong to the first rows, one each, and not to the whole table."""
+    second_panel: str = ""
+    """The column before which LaTeX splits the table, if it is too wide for a page."""
 
     def is_numeric(self, column: str) -> bool:
         return pd.api.types.is_numeric_dtype(self.frame[column])
@@ -53,14 +58,19 @@ class Table:
 
     def to_csv(self) -> bytes:
         """The signature and command are columns, so that the file stays a plain table."""
-        provenance = {"signature": self.signature, "command": self.command}
-        filled = {name: " ; ".join(text.splitlines()) for name, text in provenance.items() if text}
-        return table_to_csv(self.formatted().assign(**filled))
+        cells = self.formatted()
+        for name, texts in (("signature", self.signatures), ("command", self.commands)):
+            if any(texts):
+                cells[name] = pd.Series(texts) if self.signed_by_row else " ; ".join(filter(None, texts))
+        return table_to_csv(cells)
 
     def to_latex(self) -> str:
-        columns = [Column(name, list(cells), self.is_numeric(name)) for name, cells in self.formatted().items()]
-        comments = [f"Signature: {line}" for line in self.signature.splitlines()]
-        comments += [f"Reproduce: {line}" for line in self.command.splitlines()]
+        columns = [
+            Column(name, list(cells), self.is_numeric(name), name == self.second_panel)
+            for name, cells in self.formatted().items()
+        ]
+        comments = [f"Signature: {line}" for line in self.signatures]
+        comments += [f"Reproduce: {line}" for line in self.commands if line]
         return latex_table(columns, f"{self.title}. {self.note}".strip(), comments)
 
     def _text(self, column: str, value: Any) -> str:

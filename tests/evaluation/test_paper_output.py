@@ -29,7 +29,7 @@ def test_a_large_table_is_split_and_loses_no_cell():
     assert sorted(map(float, re.findall(r"\d{4,}\.0", latex))) == sorted(frame.iloc[:, 1:].to_numpy().ravel())
     for tabular in re.findall(r"\\midrule\n(.*?)\\bottomrule", latex, re.DOTALL):
         rows = tabular.splitlines()
-        assert len(rows) <= 46 and all(row.startswith("task") and row.count("&") <= 10 for row in rows)
+        assert len(rows) <= 49 and all(row.startswith("task") and row.count("&") <= 13 for row in rows)
 
 
 def test_every_kind_of_chart_saves_as_svg_and_pdf():
