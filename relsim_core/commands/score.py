@@ -23,23 +23,32 @@ def score(
     as_json: AsJson = False,
 ) -> None:
     """Score id<TAB>label answers against a key, as SemEval-2010's scorer does."""
-    from relsim_core.data.answers import read_answers
+    from relsim_core.data.prediction_files import read_labels
     from relsim_core.evaluation.keys import load_key
     from relsim_core.evaluation.scorers import score_answers
+    from relsim_core.evaluation.signature import VERSION, Signature, short_digest
     from relsim_core.wording import some
 
     gold, declared = load_key(key)
-    scored = score_answers(read_answers(predictions), gold, metric, negative, {*declared, *(symmetric or ())})
+    answers = read_labels(predictions, gold)
+    scored = score_answers(answers, gold, metric, negative, {*declared, *(symmetric or ())})
+    data, config = f"{Path(key).name}@{short_digest(gold)}", f"{predictions.name}@{short_digest(answers)}"
+    if scored.symmetric:
+        config += f" symmetric={','.join(sorted(scored.symmetric))}"
+    signature = Signature(VERSION, data, "key", scored.metric.description, config).text
     if unknown := sorted(set(scored.counts.labels) - set(scored.gold)):
         typer.echo(f"Counted as wrong, since no example in the key has them: {some(map(repr, unknown))}.", err=True)
     skipped = scored.predicted.count(None)
     if as_json:
         head = {"metric": scored.metric.name, "negative": scored.metric.negative, "score": scored.score}
-        print_json({**head, **scored.summary(), "skipped": skipped, "relations": scored.by_relation()})
+        print_json(
+            {**head, **scored.summary(), "skipped": skipped, "relations": scored.by_relation(), "signature": signature}
+        )
         return
     from relsim_core.evaluation.tables import relation_table
 
     typer.echo(relation_table(scored).to_text() + "\n")
     typer.echo(", ".join(f"{name.replace('_', '-')} {value:.2f}" for name, value in scored.summary().items()))
     typer.echo(f"{len(scored.gold) - skipped:,} answered, {skipped:,} skipped")
+    typer.echo(f"Signature: {signature}")
     typer.echo(f"{scored.metric.description}: {scored.score:.2f}")

@@ -25,7 +25,7 @@ def read_answers(path: Path | str) -> dict[str, str]:
 
 def holds_answers(content: bytes) -> bool:
     """Whether a file opens with an id and a label a line, and not with sentences, records or further columns."""
-    lines = [line for line in str(best_reading(content) or "").splitlines() if line.strip()]
+    lines = [line for line in str(best_reading(content) or "").splitlines() if line.strip(" \t,;")]
     return bool(lines) and all(map(_is_answer, lines[:_SAMPLE_LINES]))
 
 
@@ -42,23 +42,32 @@ def _fields(line: str) -> list[str]:
     return [_QUOTED.sub(r"\1", part.strip()) for part in parts]
 
 
+def answer_lines(text: str, name: str, blanks: bool = False) -> list[tuple[int, str, str]]:
+    """Each line's number, id and label. With `blanks`, an id may stand with a separator and no label."""
+    found: list[tuple[int, str, str]] = []
+    for number, line in enumerate(re.split(r"\r\n?|\n", text), 1):
+        if not line.strip(" \t,;"):
+            continue
+        id, *rest = _fields(line)
+        label = rest[0] if rest else ""
+        if not found and [id.casefold(), label.casefold()] in _HEADERS:
+            continue
+        is_blank = blanks and line.rstrip(" ").endswith(("\t", ",", ";"))
+        if len(rest) > 1 or not id or not (label or is_blank):
+            raise RelSimError(f"{name}, line {number}: expected an id, a tab and a label, not {line[:80]!r}.")
+        found.append((number, id, label))
+    if not found:
+        raise RelSimError(f"{name} is empty: expected lines of an id, a tab and a label.")
+    return found
+
+
 def parse_answers(text: str, name: str) -> dict[str, str]:
     answers: dict[str, str] = {}
     lines: dict[str, int] = {}
-    for number, line in enumerate(re.split(r"\r\n?|\n", text), 1):
-        if not line.strip():
-            continue
-        fields = _fields(line)
-        if not answers and [field.casefold() for field in fields] in _HEADERS:
-            continue
-        if len(fields) != 2 or not all(fields):
-            raise RelSimError(f"{name}, line {number}: expected an id, a tab and a label, not {line[:80]!r}.")
-        id, label = fields
+    for number, id, label in answer_lines(text, name):
         if id in answers:
             raise RelSimError(f"{name}, line {number}: the id {id!r} is already on line {lines[id]}.")
         answers[id], lines[id] = label, number
-    if not answers:
-        raise RelSimError(f"{name} is empty: expected lines of an id, a tab and a label.")
     return answers
 
 
