@@ -1,13 +1,33 @@
 """`relsim tables`."""
 
-import json
-from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from relsim_core.commands._choices import MorePatterns, SourceName, chosen_data, chosen_recipe
-from relsim_core.commands._shared import AsJson, Corpus, Data, Model, SkipBad, TestFile, print_json, progress_bar
+from relsim_core.commands._choices import (
+    Corrected,
+    MetricName,
+    MorePatterns,
+    Negative,
+    SourceName,
+    Split,
+    TaskName,
+    WithDev,
+    chosen_config,
+)
+from relsim_core.commands._recording import TablesFolder, check_folder, chosen_scorer, write_tables
+from relsim_core.commands._shared import (
+    AsJson,
+    Corpus,
+    Data,
+    Model,
+    SkipBad,
+    Symmetric,
+    TestFile,
+    Unlinked,
+    print_json,
+    progress_bar,
+)
 
 app = typer.Typer()
 
@@ -16,28 +36,53 @@ app = typer.Typer()
 def tables(
     data: Data,
     test: TestFile = None,
-    paper: Annotated[str | None, typer.Option(help="a or b. Default: b for multi-way data, else a.")] = None,
-    out: Annotated[Path | None, typer.Option(help="Also write each table to this folder as CSV and LaTeX.")] = None,
+    task: TaskName = None,
+    paper: Annotated[str | None, typer.Option(help="a or b. Default: b for multi-way sentences, else a.")] = None,
+    out: TablesFolder = None,
+    metric: MetricName = None,
+    negative: Negative = None,
+    split: Split = None,
+    with_dev: WithDev = False,
     model: Model = None,
     corpus: Corpus = None,
     source: SourceName = None,
     more_patterns: MorePatterns = False,
+    corrected: Corrected = False,
     skip_bad: SkipBad = False,
+    unlinked: Unlinked = None,
+    symmetric: Symmetric = None,
     as_json: AsJson = False,
 ) -> None:
     """Compute a paper's tables, beside the published figures."""
-    from relsim_core.papers.tables import paper_tables
+    from dataclasses import replace
 
-    dataset = chosen_data(data, test, skip_bad)
-    recipe = chosen_recipe(model=model, source=source, corpus=corpus, more_patterns=more_patterns)
+    from relsim_core.papers.tables import PAPERS_SOURCE, paper_tables
+
+    check_folder(out)
+    scorer = chosen_scorer(
+        data,
+        test=test,
+        task=task,
+        skip_bad=skip_bad,
+        unlinked=unlinked,
+        symmetric=symmetric,
+        corrected=corrected,
+        metric=metric,
+        negative=negative,
+    )
+    source = source or (None if corpus else PAPERS_SOURCE)
+    config = replace(
+        chosen_config("neighbours", model, source, corpus, more_patterns, None, corrected), metric=scorer.metric
+    )
     with progress_bar() as progress:
-        computed = paper_tables(dataset, paper, recipe, progress)
+        computed = paper_tables(
+            scorer.dataset, paper, config, progress, scorer.circumstances, split or "random", with_dev
+        )
     if out:
-        out.mkdir(parents=True, exist_ok=True)
-        for table in computed:
-            (out / f"{table.name}.csv").write_bytes(table.to_csv())
-            (out / f"{table.name}.tex").write_text(table.to_latex(), "utf-8")
+        write_tables(computed, out, data, test, corpus, model)
+    (signature,), (command,) = computed[0].signatures, computed[0].commands
     if as_json:
-        print_json({table.name: json.loads(table.frame.to_json(orient="records")) for table in computed})
+        print_json({table.name: table.records() for table in computed} | {"signature": signature, "command": command})
     else:
         typer.echo("\n\n".join(table.to_text() for table in computed))
+        typer.echo(f"\nSignature: {signature}\nReproduce: {command}")

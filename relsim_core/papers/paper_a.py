@@ -6,19 +6,23 @@ from dataclasses import asdict
 import numpy as np
 import pandas as pd
 
-from relsim_core.data.dataset import Dataset, Task
+from relsim_core.data.dataset import Dataset, Example
 from relsim_core.data.metric import Metric
 from relsim_core.evaluation import published
-from relsim_core.evaluation.runs import Run
+from relsim_core.evaluation.protocol import PreparedTask, prepared, scored_part
+from relsim_core.evaluation.runs import Outcome
 from relsim_core.evaluation.scorers import Scored
 from relsim_core.evaluation.significance import ALPHA, Comparison, compare, mean_score
 from relsim_core.evaluation.summary import describe
 from relsim_core.evaluation.tables import Table
 from relsim_core.mining.evidence import Source
+from relsim_core.mining.masked import MaskedSource
+from relsim_core.models.folds import example_groups
 from relsim_core.models.measures import MEASURES
 from relsim_core.models.neighbours.system import Neighbours
 from relsim_core.models.neighbours.tuning import best_weights
 from relsim_core.models.neighbours.weights import Setting, Weights
+from relsim_core.models.predictions import Predictions
 from relsim_core.progress import Progress, silent
 
 CONDITIONS: dict[str, Callable[[Weights], bool]] = {
@@ -29,7 +33,7 @@ CONDITIONS: dict[str, Callable[[Weights], bool]] = {
 }
 _MARKS = "Better than the baseline at p < 0.05: * by the paper's χ² test, † by McNemar's."
 
-Trial = tuple[Scored, Weights]
+Trial = tuple[Outcome, Weights]
 Trials = dict[tuple[str, str], list[Trial]]
 """By measure and condition, one for each task."""
 
@@ -37,16 +41,18 @@ Trials = dict[tuple[str, str], list[Trial]]
 def paper_a_tables(
     dataset: Dataset, source: Source | None = None, metric: Metric | None = None, progress: Progress = silent
 ) -> list[Table]:
+    """By default on the paper's evidence, which is for the nouns apart from their sentence."""
+    source, tasks = source or MaskedSource(), [prepared(task) for task in dataset.tasks]
     trials: Trials = {(measure, condition): [] for measure in MEASURES for condition in CONDITIONS}
     for done, measure in enumerate(MEASURES):
         progress("Tuning the seven measures", done, len(MEASURES))
-        for task in dataset.tasks:
+        for task in tasks:
             for condition, trial in _run_conditions(task, measure, source, metric, progress).items():
                 trials[measure, condition].append(trial)
-    scored = {key: [outcome for outcome, _ in runs] for key, runs in trials.items()}
+    scored: dict[tuple[str, str], list[Scored]] = {key: [run[0] for run in runs] for key, runs in trials.items()}
     comparisons = {key: compare(scored[key[0], "baseline"], scored[key]) for key in scored if key[1] != "baseline"}
-    basis = "Test" if all(task.test for task in dataset.tasks) else "Leave-one-out (optimistic, as tuned on it)"
-    basis += f" {scored['lin', 'both'][0].metric.description}"
+    outcomes = [outcome for outcome, _ in trials["lin", "both"]]
+    basis = f"Scores are {outcomes[0].metric.description} ({' and '.join(dict.fromkeys(x.method for x in outcomes))})"
     with_paper = dataset.benchmark == "semeval2007"
     return [
         _table_4(scored, comparisons, basis, with_paper),
@@ -57,20 +63,40 @@ def paper_a_tables(
 
 
 def _run_conditions(
-    task: Task, measure: str, source: Source | None, metric: Metric | None, progress: Progress
+    task: PreparedTask, measure: str, source: Source, metric: Metric | None, progress: Progress
 ) -> dict[str, Trial]:
-    system = Neighbours(source, measure, Weights(), metric=metric).fit(task.train, progress=progress)
-    scores = system.grid_scores(progress=progress)
-    tuned = {condition: best_weights(scores, allowed) for condition, allowed in CONDITIONS.items()}
+    """With no test part, each fold tunes its own weights, and those reported are the whole training part's."""
+    metric = metric or task.metric
+
+    def tuned_on(train: Sequence[Example]) -> dict[str, Neighbours]:
+        system = Neighbours(source, measure, Weights(), metric=metric).fit(train, progress=progress)
+        scores = system.grid_scores(progress=progress)
+        return {name: system.at(Setting(best_weights(scores, allowed))) for name, allowed in CONDITIONS.items()}
+
+    systems, (part, examples) = tuned_on(task.train), scored_part(task)
+    answers = {condition: np.empty(len(examples), object) for condition in CONDITIONS}
+    if part == "folds":
+        rounds = ((tuned_on([task.train[row] for row in fold.train]), fold.test) for fold in task.folds)
+    else:
+        rounds = ((systems, rows) for rows in [np.arange(len(examples))])
+    for fitted, rows in rounds:
+        scored = [examples[row] for row in rows]
+        for condition, system in fitted.items():
+            answers[condition][rows] = system.classify(scored, progress).labels
+    method, groups = task.folds_method if part == "folds" else part, example_groups(examples)
     return {
-        condition: (Run(task, system.at(Setting(weights))).outcome(progress=progress), weights)
-        for condition, weights in tuned.items()
+        condition: (
+            Outcome.of(examples, Predictions.of_labels(list(labels)), metric, part, method, task.symmetric, groups),
+            systems[condition].setting_.weights,
+        )
+        for condition, labels in answers.items()
     }
 
 
 def _marks(comparison: Comparison) -> str:
-    marks = "*" * (comparison.chi_squared_p < ALPHA) + "†" * (comparison.mcnemar_p < ALPHA)
-    return marks if comparison.difference > 0 and comparison.fixed > comparison.broken else ""
+    if comparison.difference <= 0 or comparison.fixed <= comparison.broken:
+        return ""
+    return "".join(mark for mark, p in (("*", comparison.chi_squared_p), ("†", comparison.mcnemar_p)) if p < ALPHA)
 
 
 def _table_4(
@@ -82,26 +108,24 @@ def _table_4(
     rows = []
     for name, measure in MEASURES.items():
         row: dict[str, object] = {"measure": measure.title}
-        for condition, paper in zip(CONDITIONS, published.TABLE_4[name], strict=True):
+        for condition in CONDITIONS:
             row[condition] = mean_score(scored[name, condition])
             if comparison := comparisons.get((name, condition)):
                 row[f"{condition} Δ"] = comparison.difference
-            if with_paper:
-                row[f"{condition} (paper)"] = paper
         marked = {condition: _marks(result) for (of, condition), result in comparisons.items() if of == name}
-        rows.append(row | {"sig.": ", ".join(f"{condition} {marks}" for condition, marks in marked.items() if marks)})
+        row["sig."] = ", ".join(f"{condition} {marks}" for condition, marks in marked.items() if marks)
+        if with_paper:
+            row |= {f"{condition} (paper)": x for condition, x in zip(CONDITIONS, published.TABLE_4[name], strict=True)}
+        rows.append(row)
     means = pd.DataFrame(rows).mean(numeric_only=True).to_dict()
     frame = pd.DataFrame([*rows, {**dict.fromkeys(rows[0], ""), **means, "measure": "mean"}])
     note = (
         f"{basis}, mean over tasks, k = 1. The baseline uses paraphrases only; the others add hypernyms, "
         f"co-hyponyms or both, with weights tuned by leave-one-out. {_MARKS}"
     )
-    return Table(
-        "table-4",
-        "Paper A, Table 4: overall results",
-        frame,
-        note + " Columns marked (paper) are published." * with_paper,
-    )
+    if with_paper:
+        note += " Columns marked (paper) are published."
+    return Table("table-4", "Paper A, Table 4: overall results", frame, note)
 
 
 def _table_4_in_full(
@@ -113,7 +137,7 @@ def _table_4_in_full(
         if comparison := comparisons.get((measure, condition)):
             row |= {"χ² p": comparison.chi_squared_p, "McNemar p": comparison.mcnemar_p}
         rows.append(row)
-    frame = pd.DataFrame(rows).drop(columns="micro_f1").rename(columns={"f1": "F1"})
+    frame = pd.DataFrame(rows).drop(columns=["micro_f1", "weighted_f1"]).rename(columns={"f1": "F1"})
     note = "Means over tasks. Low and high bound a 95% interval; p-values are against the baseline."
     return Table("table-4-full", "Table 4 in full: precision, recall, F1 and significance", frame, note)
 

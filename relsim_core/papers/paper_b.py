@@ -79,8 +79,8 @@ def by_class(scored: Scored) -> pd.DataFrame:
 
 def basis_of(trial: Trial) -> str:
     negative = trial.scored.metric.negative
-    basis = "On the test part." if trial.method == "test" else f"By {trial.method}."
-    return basis + (f" The average leaves out {negative}." if negative else "")
+    basis = f"On the {trial.method} part." if trial.method in ("test", "dev") else f"By {trial.method}."
+    return f"{basis} The average leaves out {negative}." if negative else basis
 
 
 def _table(number: int, title: str, columns: Mapping[str, object], note: str, decimals: int = 2) -> Table:
@@ -95,13 +95,14 @@ def _significance(trials: Mapping[str, Trial], basis: str, with_paper: bool) -> 
         before, after = trials[first].scored, trials[second].scored
         comparison = compare([before], [after])
         row = {"Step": step, "Before": before.score, "After": after.score, "Δ": comparison.difference}
-        row |= {"95% interval": "{:+.2f} to {:+.2f}".format(*comparison.interval), "p": comparison.p}
+        row |= {"Low": comparison.interval[0], "High": comparison.interval[1], "p": comparison.p}
         if with_paper and first in theirs:
             row |= {"Paper before": theirs[first], "Paper after": theirs[second]}
             row["Paper Δ"] = theirs[second] - theirs[first]
         rows.append(row)
     title = f"Paper B: what each group adds to {before.metric.title}"
-    note = f"{basis} p is two-sided, by {comparison.test}. IBW is the in-between words."
+    note = f"{basis} Low and high bound a 95% interval of Δ. p is two-sided, by {comparison.test}."
+    note += " IBW is the in-between words."
     return Table("paper-b-significance", title, pd.DataFrame(rows), note, 2)
 
 

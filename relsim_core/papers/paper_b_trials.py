@@ -8,12 +8,14 @@ from typing import Any
 from relsim_core.caching import digest, json_cache
 from relsim_core.data.dataset import Task
 from relsim_core.data.metric import Metric, relation_of
-from relsim_core.evaluation.runs import Run
+from relsim_core.evaluation.protocol import prepared, scored_part
+from relsim_core.evaluation.runs import Outcome, Run
 from relsim_core.evaluation.scorers import Scored
 from relsim_core.grammar.parses import grammar_digest
 from relsim_core.grammar.tree import cluster_name
 from relsim_core.models.maxent.features import AND, GROUPS, REVERSED, cluster_feature, parse_examples
 from relsim_core.models.maxent.system import VERSION, MaxEnt
+from relsim_core.models.predictions import Predictions
 from relsim_core.progress import Progress, silent
 
 STRONG_WEIGHT = 0.25
@@ -64,15 +66,17 @@ class Cluster:
 
 def run_trial(task: Task, groups: Collection[str], metric: Metric | None = None, progress: Progress = silent) -> Trial:
     """Scored on the test part or, without one, by cross-validation."""
+    task = prepared(task)
     system = MaxEnt(tuple(group for group in GROUPS if group in groups), metric=metric or task.metric)
 
     def fit() -> dict[str, Any]:
         outcome = Run(task, system.fit(task.train, progress=progress)).outcome(progress=progress)
         return {"predicted": outcome.predicted, "method": outcome.method, **_weights(system)}
 
-    found = _stored(task, system.get_params(), fit)
-    gold = [str(example.label) for example in task.test or task.train]
-    scored = Scored(gold, found["predicted"], metric or task.metric)
+    found = _stored(task, (system.get_params(), task.split), fit)
+    part, examples = scored_part(task)
+    predictions = Predictions.of_labels(found["predicted"])
+    scored = Outcome.of(examples, predictions, metric or task.metric, part, found["method"], task.symmetric)
     return Trial(scored, found["method"], found["strong"], found["clusters"])
 
 
