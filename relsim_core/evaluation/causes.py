@@ -1,5 +1,6 @@
-"""Why each error happened, in plain words."""
+"""Why each error happened, in plain words, and how often the same holds of right answers."""
 
+from collections import Counter
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,17 +11,21 @@ from relsim_core.models.base import NEAREST, System
 from relsim_core.progress import Progress, silent
 
 CAUSES = {
+    "no answer": "The predictions have none for it.",
+    "label unseen in training": "No training example has its label.",
     "little evidence": "It is among the tenth of the examples with the least to go on.",
     "no close neighbour": "Its nearest training example is further away than for four examples in five.",
     "neighbours disagree": f"No label holds more than three of its {NEAREST} nearest training examples.",
     "decided by a tie": "Two labels came out level, or nothing voted.",
     "direction flipped": "The relation is right and its direction is wrong.",
-    "other weights would fix it": "Some point of the weight grid gets it right.",
-    "no weights can": "All 726 points of the weight grid get it wrong.",
-    "label probably wrong": "The system is sure, and the nearest training examples side with it.",
+    "other weights would fix it": "Some point of the weight grid gets it right. Of a right answer: gets it wrong.",
+    "no weights can": "All 726 points of the weight grid get it wrong. Of a right answer: all get it right.",
+    "label probably wrong": "The system is sure, the nearest examples agree, and it seldom confuses these two labels.",
     "outweighed": "Nothing above applies: the evidence for another label was stronger.",
 }
 _LITTLE, _FAR, _AGREEMENT, _SURE = 0.1, 0.2, 0.8, 0.8
+_RARE_CONFUSION = 0.2
+_UNKNOWN, _NO_NEIGHBOUR = -1, -2
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,47 +35,80 @@ class Error:
     causes: tuple[str, ...]
     misled_by: int | None
     """The nearest training example that has the wrong answer as its label, if one is near."""
-    similarity: float
     fixing_weights: np.ndarray | None
-    """For `neighbours`, whether each point of the weight grid gets it right."""
+    """Whether each point of the weight grid gets it right, for a system that can try them all."""
 
 
-def explain_errors(system: System, outcome: Outcome, progress: Progress = silent) -> list[Error]:
-    """The most confident error first."""
-    wrong = np.flatnonzero(~outcome.correct)
-    wrong = wrong[np.argsort(-outcome.predictions.confidence[wrong], kind="stable")]
-    code = {label: i for i, label in enumerate(system.labels_)}
-    gold, chosen = np.array([code.get(label, -1) for label in outcome.gold]), outcome.predictions.chosen
+@dataclass(frozen=True, eq=False)
+class Diagnosis:
+    errors: list[Error]
+    """The most confident first."""
+    among_right: dict[str, float]
+    """The share of the right answers that each cause holds of. A cause as common there explains nothing."""
+
+
+def diagnose(system: System, outcome: Outcome, progress: Progress = silent, borrowed: bool = False) -> Diagnosis:
+    """A `borrowed` system did not make the predictions, and only lends its neighbours and evidence."""
+    code: dict[str | None, int] = {label: i for i, label in enumerate(system.labels_)}
+    gold, chosen = (np.array([code.get(x, _UNKNOWN) for x in labels]) for labels in (outcome.gold, outcome.predicted))
     nearest, evidence = system.nearest(outcome.queries, progress), system.evidence(outcome.queries)
     present = nearest.similarities > 0
-    labels = np.where(present, system.targets_[nearest.positions], -2)
-    misleading = labels == chosen[:, None]
-    largest_bloc = ((labels[:, :, None] == labels[:, None, :]) & present[:, None, :]).sum(axis=2).max(axis=1)
+    near_labels = np.where(present, system.targets_[nearest.positions], _NO_NEIGHBOUR)
+    largest_bloc = ((near_labels[:, :, None] == near_labels[:, None, :]) & present[:, None, :]).sum(axis=2).max(axis=1)
     closeness = nearest.similarities[:, 0]
+    reversed_gold = {label: flipped(label) for label in set(outcome.gold)}
     found = {
+        "no answer": np.array([answer is None for answer in outcome.predicted]),
+        "label unseen in training": gold == _UNKNOWN,
         "little evidence": (evidence < np.quantile(evidence, _LITTLE)) | (evidence == 0),
         "no close neighbour": (closeness < np.quantile(closeness, _FAR)) | (closeness == 0),
         "neighbours disagree": largest_bloc < _AGREEMENT * present.sum(axis=1),
-        "direction flipped": np.array([flipped(label) for label in outcome.gold]) == np.array(outcome.predicted),
-        "label probably wrong": (misleading.mean(axis=1) >= _AGREEMENT) & ~(labels == gold[:, None]).any(axis=1),
-        "decided by a tie": system.tied(outcome.queries, outcome.predictions),
+        "direction flipped": np.array(
+            [
+                reversed_gold[truth] == answer != truth
+                for truth, answer in zip(outcome.gold, outcome.judged, strict=True)
+            ]
+        ),
+        "label probably wrong": doubtful_labels(gold, chosen, outcome.predictions.confidence, near_labels),
     }
-    choices = system.grid_choices(outcome.queries, progress)
-    fixing = None if choices is None else choices == gold[:, None]
-    if fixing is not None:
-        fixable = fixing.any(axis=1)
-        found |= {"other weights would fix it": fixable, "no weights can": ~fixable}
-        found["label probably wrong"] &= ~fixable
-    else:
-        found["label probably wrong"] &= outcome.predictions.confidence >= _SURE
-    # A label that training never saw cannot be predicted, however right it is.
-    found["label probably wrong"] &= gold >= 0
+    fixing = None
+    if not borrowed:
+        found["decided by a tie"] = system.tied(outcome.queries, outcome.predictions)
+        if (choices := system.grid_choices(outcome.queries, progress)) is not None:
+            fixing = choices == gold[:, None]
+            changeable = (fixing != outcome.correct[:, None]).any(axis=1)
+            found |= {"other weights would fix it": changeable, "no weights can": ~changeable}
+    found["outweighed"] = ~np.any(list(found.values()), axis=0)
 
     def error(row: int) -> Error:
-        causes = tuple(cause for cause in CAUSES if cause in found and found[cause][row]) or ("outweighed",)
-        place = int(misleading[row].argmax())
-        misled_by = int(nearest.positions[row, place]) if misleading[row, place] else None
-        similarity = float(nearest.similarities[row, place])
-        return Error(row, causes, misled_by, similarity, None if fixing is None else fixing[row])
+        misleading = np.flatnonzero(near_labels[row] == chosen[row])
+        misled_by = int(nearest.positions[row, misleading[0]]) if len(misleading) else None
+        causes = tuple(cause for cause in CAUSES if cause in found and found[cause][row])
+        return Error(row, causes, misled_by, None if fixing is None else fixing[row])
 
-    return [error(row) for row in wrong.tolist()]
+    wrong = np.flatnonzero(~outcome.correct)
+    wrong = wrong[np.argsort(-outcome.predictions.confidence[wrong], kind="stable")]
+    right = outcome.correct & ~outcome.idle
+    among_right = {cause: float(holds[right].mean()) if right.any() else 0.0 for cause, holds in found.items()}
+    return Diagnosis([error(row) for row in wrong.tolist()], among_right)
+
+
+def doubtful_labels(
+    gold: np.ndarray, chosen: np.ndarray, confidence: np.ndarray, near_labels: np.ndarray
+) -> np.ndarray:
+    """Where the `gold` label is more likely wrong than the `chosen` one. `near_labels` has shape (examples, nearest).
+
+    A confusion that recurs is the system's own: an Other that looks like a relation fools it every time. Slips of the
+    pen fall anywhere, so a label is doubted only if it is far rarer among such answers than at large.
+    """
+    supported = (near_labels == chosen[:, None]).mean(axis=1) >= _AGREEMENT
+    # Without confidences the comparison is false, and the rest decides.
+    unsure = confidence < _SURE
+    candidates = supported & ~unsure & (gold != _UNKNOWN) & ~(near_labels == gold[:, None]).any(axis=1)
+    confusions = Counter(zip(gold[supported].tolist(), chosen[supported].tolist(), strict=True))
+    answers, labels = Counter(chosen[supported].tolist()), Counter(gold.tolist())
+    doubtful = np.zeros(len(gold), bool)
+    for row in np.flatnonzero(candidates):
+        share_among_others = (confusions[gold[row], chosen[row]] - 1) / max(answers[chosen[row]] - 1, 1)
+        doubtful[row] = share_among_others < _RARE_CONFUSION * labels[gold[row]] / len(gold)
+    return doubtful

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from relsim_core.data.metric import relation_of
 from relsim_core.evaluation.scorers import Scored
 
-WRONG_DIRECTION, REST = "(wrong direction)", "(all other labels)"
+WRONG_DIRECTION, REST, NO_ANSWER = "(wrong direction)", "(all other labels)", "(no answer)"
 MAX_LABELS = 20
 
 
@@ -22,17 +22,20 @@ class Confusion:
 def confusion(scored: Scored, merge_directions: bool) -> Confusion:
     """Past `MAX_LABELS`, only the labels in the most errors keep a row and column of their own."""
     shown = {label: relation_of(label) if merge_directions else label for label in scored.counts.labels}
-    pairs = [(truth, str(answer)) for truth, answer in zip(scored.gold, scored.predicted, strict=True)]
-    errors = Counter(shown[label] for pair in pairs if pair[0] != pair[1] for label in pair)
+    pairs = list(zip(scored.gold, scored.judged, strict=True))
+    errors = Counter(shown[label] for pair in pairs if pair[0] != pair[1] for label in pair if label is not None)
     names = sorted(sorted(set(shown.values()), key=lambda name: (-errors[name], name))[:MAX_LABELS])
-    place = {label: names.index(name) if name in names else len(names) for label, name in shown.items()}
-    rows = names + [REST] * (len(set(shown.values())) > len(names))
+    rows = [*names, REST] if len(set(shown.values())) > len(names) else names
+    row_of = {label: name if name in names else REST for label, name in shown.items()}
 
-    def cell(truth: str, answer: str) -> tuple[int, int]:
-        flipped = truth != answer and shown[truth] == shown[answer]
-        return place[truth], len(rows) if flipped else place[answer]
+    def column_of(truth: str, answer: str | None) -> str:
+        if answer is None:
+            return NO_ANSWER
+        return WRONG_DIRECTION if truth != answer and shown[truth] == shown[answer] else row_of[answer]
 
-    cells = [cell(*pair) for pair in pairs]
-    return Confusion(
-        rows, rows + [WRONG_DIRECTION] * any(column == len(rows) for _, column in cells), cells, Counter(cells)
-    )
+    named = [(row_of[truth], column_of(truth, answer)) for truth, answer in pairs]
+    used = {column for _, column in named}
+    columns = rows + [name for name in (WRONG_DIRECTION, NO_ANSWER) if name in used]
+    place = {name: i for i, name in enumerate(columns)}
+    cells = [(place[row], place[column]) for row, column in named]
+    return Confusion(rows, columns, cells, Counter(cells))

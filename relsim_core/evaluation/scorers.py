@@ -44,6 +44,12 @@ class Scored:
         return np.array([truth == answer for truth, answer in zip(self.gold, self.judged, strict=True)], bool)
 
     @cached_property
+    def idle(self) -> np.ndarray:
+        """The negatives that were rightly left alone, if the metric gives nothing for them."""
+        negatives = np.array([truth == self.metric.negative for truth in self.gold], bool)
+        return negatives & self.correct & (self.metric.name != "accuracy")
+
+    @cached_property
     def score(self) -> float:
         return float(self.metric.from_counts(self.counts))
 

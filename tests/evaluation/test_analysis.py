@@ -1,17 +1,22 @@
+from collections import Counter
 from dataclasses import replace
 
 import numpy as np
+import pytest
+from sklearn.metrics import f1_score
 
-from relsim_core import Example, Neighbours, Weights, evaluate, load_dataset, parse_tagged
+from relsim_core import Example, MaskedSource, Neighbours, Weights, evaluate, load_dataset, parse_tagged
 from relsim_core.data.dataset import Task
 from relsim_core.data.metric import Metric
 from relsim_core.data.typed import parse_typed
-from relsim_core.evaluation.causes import explain_errors
-from relsim_core.evaluation.confusion import MAX_LABELS, REST, WRONG_DIRECTION, confusion
-from relsim_core.evaluation.runs import Run
+from relsim_core.evaluation.causes import diagnose, doubtful_labels
+from relsim_core.evaluation.confusion import MAX_LABELS, NO_ANSWER, REST, WRONG_DIRECTION, confusion
+from relsim_core.evaluation.runs import Outcome, Run
 from relsim_core.evaluation.scorers import Scored
 from relsim_core.evaluation.slices import slice_names, slices_table
+from relsim_core.models.base import HELD_OUT
 from relsim_core.models.neighbours.weights import Setting, grid
+from relsim_core.models.predictions import Predictions
 from tests.plain import DictSource
 
 
@@ -38,9 +43,9 @@ def test_each_cause_is_found_where_it_was_planted():
     ]
     system = Neighbours(source, "cosine-frequency", Weights(1, 0, 0, 1, 0)).fit(train)
     outcome = Run(Task("t", tuple(train), tuple(test)), system).outcome()
-    errors = {error.row: error for error in explain_errors(system, outcome)}
-    assert errors[0].causes == ("direction flipped", "no weights can")
-    assert errors[1].causes == ("no weights can", "label probably wrong")
+    errors = {error.row: error for error in diagnose(system, outcome).errors}
+    assert errors[0].causes == ("label unseen in training", "direction flipped", "no weights can")
+    assert errors[1].causes == ("no weights can",)
     assert errors[2].causes == ("neighbours disagree", "decided by a tie", "no weights can")
     assert errors[3].causes == (
         "little evidence",
@@ -51,6 +56,73 @@ def test_each_cause_is_found_where_it_was_planted():
     assert (errors[2].misled_by, errors[3].misled_by) == (7, None)
     fix = grid()[np.flatnonzero(errors[3].fixing_weights)[0]]
     assert system.at(Setting(fix)).predict(test[3:]).tolist() == ["C"]
+
+
+def test_a_cause_is_counted_among_right_answers_too():
+    run = evaluate(load_dataset("sample-multiway"), Neighbours(MaskedSource())).runs[0]
+    outcome = run.outcome()
+    counted = outcome.correct & (np.array(outcome.gold) != "Other")
+    blocs = [max(Counter(row).values()) for row in run.system.targets_[run.system.nearest(outcome.queries).positions]]
+    among_right = diagnose(run.system, outcome).among_right
+    assert 0 < among_right["neighbours disagree"] == np.mean(np.array(blocs)[counted] < 4)
+    assert among_right["direction flipped"] == among_right["label probably wrong"] == 0
+
+
+def test_a_label_is_doubted_for_a_stray_slip_and_not_for_a_habit_of_the_system():
+    # Label 2 is a negative, of which a fifth look like label 0 and fool the system. Row 0 is a slip.
+    gold = np.array([1] + [0] * 99 + [1] * 100 + [2] * 100)
+    chosen = np.array([0] * 100 + [1] * 100 + [0] * 20 + [2] * 80)
+    near = np.repeat(chosen[:, None], 5, axis=1)
+    assert np.flatnonzero(doubtful_labels(gold, chosen, np.full(300, 0.95), near)).tolist() == [0]
+    assert np.flatnonzero(doubtful_labels(gold, chosen, np.full(300, np.nan), near)).tolist() == [0]
+    assert not doubtful_labels(gold, chosen, np.full(300, 0.6), near).any()
+
+
+def test_a_planted_label_is_called_probably_wrong():
+    run = evaluate(load_dataset("sample-multiway"), Neighbours(MaskedSource())).runs[0]
+    train, metric = run.task.train, run.task.metric
+    truth = Predictions.of_labels([x.label for x in train])
+    near = run.system.targets_[run.system.nearest(HELD_OUT).positions]
+    typical = np.flatnonzero((near == run.system.targets_[:, None]).all(axis=1))[0]
+    planted = [replace(x, label="Other") if row == typical else x for row, x in enumerate(train)]
+    (error,) = diagnose(run.system, Outcome.of(planted, truth, metric, "train"), borrowed=True).errors
+    assert error.row == typical and "label probably wrong" in error.causes
+
+
+def test_outside_predictions_borrow_neighbours_but_no_weights():
+    run = evaluate(load_dataset("sample-multiway"), Neighbours(MaskedSource())).runs[0]
+    test = run.task.test
+    theirs = Predictions.of_labels(["Unheard-Of", *(x.label for x in test[2:])], [x.uid for x in test[1:]])
+    outcome = run.with_predictions(theirs).outcome()
+    errors = diagnose(run.system, outcome, borrowed=True).errors
+    assert [(error.row, error.misled_by, error.fixing_weights) for error in errors] == [
+        (0, None, None),
+        (1, None, None),
+    ]
+    assert "no answer" in errors[0].causes and "no answer" not in errors[1].causes
+    matrix = confusion(outcome, True)
+    assert matrix.columns[matrix.cells[0][1]] == NO_ANSWER
+
+
+def test_slices_by_columns_and_types_go_by_f1_where_most_pairs_are_unrelated():
+    random, metric = np.random.default_rng(0), Metric("micro-f1", "none")
+    gold = random.choice(["a", "b", "none"], 600, p=[0.05, 0.05, 0.9])
+    predicted = np.where(random.random(600) < 0.85, gold, random.choice(["a", "b", "none"], 600))
+    examples = [
+        replace(
+            Example.from_pair(f"x{row}", "y", str(label)),
+            types=("Drug", "Gene" if row % 2 else "Disease"),
+            notes=(("genre", "news" if row < 200 else "blog"), ("year", str(1900 + row // 4)), ("url", f"u{row}")),
+        )
+        for row, label in enumerate(gold)
+    ]
+    system = Neighbours(DictSource({}, {}, {}), weights=Weights()).fit(examples[:50])
+    outcome = Outcome.of(examples, Predictions.of_labels(predicted.tolist()), metric, "test")
+    frame = slices_table(outcome, slice_names(system, outcome)).frame.set_index("slice")
+    assert set(frame["by"]) == {"mention types", "column genre", "column year", "nouns"}
+    for name, rows in (("news", slice(200)), ("Drug → Gene", slice(1, None, 2)), ("1900 to 1949", slice(200))):
+        expected = f1_score(gold[rows], predicted[rows], labels=["a", "b"], average="micro")
+        assert frame["low"][name] < frame["micro-F1"][name] == pytest.approx(100 * expected)
 
 
 def test_slices_cover_every_example_worst_first():
