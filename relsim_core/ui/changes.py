@@ -1,37 +1,50 @@
 """The examples that one run gets right and another wrong."""
 
+from collections.abc import Callable
+
 import numpy as np
 import streamlit as st
 
 from relsim_core.evaluation.runs import Outcome
 from relsim_core.ui.frame import go_to
+from relsim_core.ui.paging import paged
 from relsim_core.ui.pickable import example_row, pickable, scrolling
-from relsim_core.ui.text import chip, heading_html
+from relsim_core.ui.text import chip, heading
 
-_SHOWN = 30
+_PAGE = 30
 
 
-def fixed_and_broken(before: Outcome, after: Outcome, height: int = 300) -> None:
-    """Two lists side by side. A click opens the example in Explore."""
-    lists = (("Fixed", after.correct & ~before.correct, before), ("Broken", before.correct & ~after.correct, after))
-    html = ""
-    for title, members, mistaken in lists:
-        rows = np.flatnonzero(members).tolist()
-        entries = (
-            example_row(
-                after.examples[row],
-                chip(after.gold[row], "right")
-                + chip(f"{'was' if title == 'Fixed' else 'now'} {mistaken.predicted[row]}", "wrong"),
-                f"{after.part}-{row}",
-            )
-            for row in rows[:_SHOWN]
-        )
-        more = f"the first {_SHOWN} shown" * (len(rows) > _SHOWN)
-        html += f"<div>{heading_html(f'{title}: {len(rows):,}', more)}{scrolling(entries, height)}</div>"
+def fixed_and_broken(
+    before: Outcome, after: Outcome, height: int = 300, prepare_explore: Callable[[], None] | None = None
+) -> None:
+    """Two lists side by side. A click opens the example in Explore, after `prepare_explore` has set it to `after`."""
+    lists = (
+        ("Fixed", after.correct & ~before.correct, "was", before),
+        ("Broken", before.correct & ~after.correct, "now", after),
+    )
     with st.container(key="changes"):
-        picked = pickable(f'<div class="relsim-columns">{html}</div>', "changed")
-    if picked:
-        go_to("Explore", **explore_link(picked))
+        columns = st.columns(2)
+    for column, (title, members, tense, mistaken) in zip(columns, lists, strict=True):
+        rows = np.flatnonzero(members).tolist()
+        with column:
+            heading(f"{title}: {len(rows):,}")
+            entries = [
+                example_row(
+                    after.examples[row],
+                    chip(after.gold[row], "right") + chip(f"{tense} {answer_of(mistaken, row)}", "wrong"),
+                    after.place(row),
+                )
+                for row in paged(rows, f"{title}-{len(rows)}", _PAGE)
+            ]
+            picked = pickable(scrolling(entries, height), title.lower())
+        if picked:
+            if prepare_explore:
+                prepare_explore()
+            go_to("Explore", **explore_link(picked))
+
+
+def answer_of(outcome: Outcome, row: int) -> str:
+    return outcome.predicted[row] or "nothing"
 
 
 def explore_link(example: str) -> dict[str, str | None]:

@@ -1,16 +1,26 @@
 """The Results page."""
 
+from dataclasses import replace
+from functools import partial
+
 import streamlit as st
 
+from relsim_core.evaluation.results import signed
 from relsim_core.evaluation.tables import relation_table
-from relsim_core.papers.tables import paper_tables
+from relsim_core.mining.sources import DEFAULT_SOURCE
+from relsim_core.models.neighbours.system import Neighbours
+from relsim_core.papers.tables import PAPERS_SOURCE, has_sentences, paper_tables
 from relsim_core.ui import url_state
-from relsim_core.ui.comparison import choose_rivals, compared
+from relsim_core.ui.charts import interval_chart
+from relsim_core.ui.comparison import choose_rivals, compared, with_baselines
+from relsim_core.ui.outside import choose_runs, own_runs, upload_predictions
+from relsim_core.ui.recording import record_view, scorer_of
+from relsim_core.ui.run_log import show_provenance, show_run_log
 from relsim_core.ui.tables import show_table
-from relsim_core.ui.text import caption, notice, title
+from relsim_core.ui.text import caption, notice, show_lines, title
 from relsim_core.ui.view import View
 
-_QUICK = 2000
+_QUICK, _OWN_BY_DEFAULT = 2000, 3
 _WAITS = {
     "a": "compares every example with every other under seven measures",
     "b": "parses every sentence and fits eight classifiers",
@@ -19,36 +29,72 @@ _WAITS = {
 
 def draw(view: View) -> None:
     title("Results", view.dataset.name)
-    titles = ["Paper A", "Paper B", "Systems"]
+    papers = ["Paper A", "Paper B"] if has_sentences(view.dataset) else ["Paper A"]
     # Paper A's tables are what the seven binary tasks are for; one task opens on its scores.
-    name, tab = url_state.tabs(titles if len(view.dataset.tasks) > 1 else [titles[-1], *titles[:-1]], "results")
+    titles = [*papers, "Systems"] if len(view.dataset.tasks) > 1 else ["Systems", *papers]
+    name, tab = url_state.tabs([*titles, "Runs"], "results")
     with tab:
         if name == "Systems":
             _systems(view)
+        elif name == "Runs":
+            show_run_log(view)
         else:
             _paper(view, name[-1].lower())
 
 
 def _systems(view: View) -> None:
-    systems, differences = compared(view, choose_rivals(view))
-    show_table(systems)
-    if len(differences.frame):
-        show_table(differences)
-    result = view.evaluation()
-    show_table(view.derived(("scores", *result.outcomes), lambda progress: result.table()))
-    if len(result.runs) == 1:
-        show_table(relation_table(result.outcomes[0]))
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        rivals, own_place = choose_rivals(view), st.container(width="content")
+        if added := upload_predictions(view):
+            url_state.put(yours=f"{url_state.get('yours')},{added}" if url_state.get("yours") else None)
+        own, numbers = [run for run in own_runs(view) if run.score is not None], []
+        if own:
+            with own_place:
+                numbers = choose_runs("Your predictions", own, "yours", [run.number for run in own[:_OWN_BY_DEFAULT]])
+    runs = compared(view, rivals, numbers, both_sources=True)
+    show_lines(runs.remarks, "warning")
+    scores = with_baselines(view, runs)
+    show_table(
+        scores, chart=lambda: interval_chart(scores.frame, "system", "score", runs.results[0].run.signature.metric)
+    )
+    if runs.differences:
+        show_table(runs.differences_table())
+    _breakdown(view)
+
+
+def _breakdown(view: View) -> None:
+    """The sidebar's system by task, relation and channel."""
+    evaluation, result = view.evaluation(), record_view(view)
+    sign = partial(signed, results=[result])
+    show_table(sign(view.derived(("scores", *evaluation.outcomes), lambda progress: evaluation.table())))
+    if len(evaluation.runs) == 1:
+        show_table(sign(relation_table(evaluation.outcomes[0])))
+    if url_state.get("channels"):
+        show_table(sign(view.derived(("channels", *evaluation.outcomes), evaluation.channel_table)))
+    elif any(run.system.channel_removals() for run in evaluation.runs):
+        about = "Fits the system again without each channel of evidence, to show what each is worth."
+        st.button("Leave out each channel", help=about, on_click=lambda: url_state.put(channels="yes"))
+    show_provenance(result.run)
 
 
 def _paper(view: View, paper: str) -> None:
-    dataset, asked = view.dataset, f"tables-{paper}"
-    if paper == "b" and len(dataset.tasks) > 1:
-        dataset = dataset.only(view.task.name)
+    scorer, asked = scorer_of(view, one_task=paper == "b"), f"tables-{paper}"
+    if len(scorer.dataset.tasks) < len(view.dataset.tasks):
         caption(f"Paper B treats one task at a time. This is {view.task.name}; the sidebar has the others.")
-    if len(dataset.examples) > _QUICK and not url_state.get(asked):
+    if len(scorer.dataset.examples) > _QUICK and not url_state.get(asked):
         notice(f"This {_WAITS[paper]}: a few minutes the first time, and seconds after that.")
         st.button("Compute the tables", type="primary", on_click=lambda: url_state.put(**{asked: "yes"}))
         return
-    view, key = view.using("neighbours"), ("tables", paper, dataset.tasks[0].name)
-    for table in view.derived(key, lambda progress: paper_tables(dataset, paper, view.recipe, progress)):
+    source = PAPERS_SOURCE if view.choices.source == DEFAULT_SOURCE else view.choices.source
+    config = replace(view.choices, system=Neighbours.name, source=source).config().with_options(measure=None)
+    compute = partial(
+        paper_tables,
+        scorer.dataset,
+        paper,
+        config,
+        circumstances=scorer.circumstances,
+        split=view.split,
+        with_dev=view.with_dev,
+    )
+    for table in view.with_config(config).derived(("tables", paper, scorer.circumstances), compute):
         show_table(table)

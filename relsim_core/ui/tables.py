@@ -1,11 +1,13 @@
 """A table of results, with its downloads. It is plain HTML, whose headers fold so that every column stays in view."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from html import escape
 
 import streamlit as st
 
 from relsim_core.evaluation.tables import Table
+from relsim_core.ui.charts import Drawing, chart_downloads
 from relsim_core.ui.download import download_button
 from relsim_core.ui.pickable import attributes, pickable
 from relsim_core.ui.text import caption, heading
@@ -13,13 +15,21 @@ from relsim_core.ui.text import caption, heading
 _ROW_HEIGHT, _HEADER_HEIGHT = 28, 50
 
 
-def show_table(table: Table, downloads: bool = True, max_rows: int = 14) -> None:
+def show_table(
+    table: Table,
+    downloads: bool = True,
+    max_rows: int = 14,
+    sign: Callable[[Table], Table] = lambda table: table,
+    chart: Drawing | None = None,
+) -> None:
+    """`sign` gives the table its signature, and is called only for a download."""
     with st.container(horizontal=True, vertical_alignment="center"):
         heading(table.title)
         if downloads:
-            for label, suffix, make in (("CSV", "csv", table.to_csv), ("LaTeX", "tex", table.to_latex)):
-                name = f"{table.name}.{suffix}"
-                download_button(label, make, name, key=f"download-{name}")
+            download_button("CSV", lambda: sign(table).to_csv(), f"{table.name}.csv")
+            download_button("LaTeX", lambda: sign(table).to_latex(), f"{table.name}.tex")
+        if chart:
+            chart_downloads(table.name, chart)
     order = f"order-{table.name}"
 
     def sort_by(column: str) -> None:

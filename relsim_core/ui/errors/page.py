@@ -2,40 +2,85 @@
 
 import streamlit as st
 
+from relsim_core.evaluation.run_log import RecordedRun
 from relsim_core.evaluation.slices import slice_names, slices_table
 from relsim_core.ui import url_state
+from relsim_core.ui.charts import interval_chart
 from relsim_core.ui.errors.audit import audit_panel
 from relsim_core.ui.errors.compare import compare_runs
 from relsim_core.ui.errors.listing import list_errors
 from relsim_core.ui.errors.map import map_examples
+from relsim_core.ui.errors.subject import Subject
+from relsim_core.ui.errors.weights import offer_undo
+from relsim_core.ui.outside import own_runs, upload_predictions
 from relsim_core.ui.tables import show_table
-from relsim_core.ui.text import title
+from relsim_core.ui.text import caption, notice, title
 from relsim_core.ui.view import View
+
+_PARTS = {"test": "Test", "dev": "Dev", "train": "Train, held out"}
+_EVERYTHING = "everything"
 
 
 def draw(view: View) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         title("Errors", view.task.name)
-        part = url_state.switch(
-            "Part",
-            ("test", "train") if view.task.test else ("train",),
-            "part",
-            then=lambda: url_state.put(cell=None, error=None, page=None),
-            format_func={"test": "Test", "train": "Train, held out"}.get,
-        )
-    panels = {"Errors": list_errors, "Slices": _slices, "Compare": compare_runs, "Map": map_examples}
-    name, tab = url_state.tabs([*panels, "Suspect labels"], "analysis")
+        chooser = st.container(width="content")
+        if added := upload_predictions(view):
+            url_state.put(run=str(added), part=None, to=None)
+            _forget_selection()
+        with chooser:
+            own = _choose_predictions(view)
+        parts = [part for part in _PARTS if view.task.parts[part]] or ["train"]
+        part = url_state.switch("Part", parts, "part", then=_forget_selection, format_func=_PARTS.get)
+    offer_undo(view)
+    panels = {
+        "Errors": list_errors,
+        "Slices": _slices,
+        "Compare": compare_runs,
+        "Map": map_examples,
+        "Suspect labels": lambda subject: audit_panel(subject.view),
+    }
+    name, tab = url_state.tabs(list(panels), "analysis")
     with tab:
-        if name in panels:
-            panels[name](view, part)
-        else:
-            audit_panel(view)
+        if own and name in ("Errors", "Slices", "Map"):
+            caption(f"Your predictions. Neighbours and evidence are borrowed from {view.config.system}, as is Explore.")
+        panels[name](Subject(view, part, own))
 
 
-def _slices(view: View, part: str) -> None:
-    run, outcome = view.run(), view.outcome(part)
-    names = view.derived(("slices", outcome), lambda progress: slice_names(run.system, outcome))
+def _choose_predictions(view: View) -> RecordedRun | None:
+    runs = {str(run.number): run for run in own_runs(view) if run.score is not None}
+    if url_state.get("run") and url_state.get("run") not in runs:
+        notice("This data has no scored predictions of that number, so these are the sidebar's system's.", "warning")
+        url_state.put(run=None)
+    if not runs:
+        return None
+    titles = {"system": view.config.system} | {number: run.title for number, run in runs.items()}
+    chosen = url_state.choice(
+        "Predictions",
+        list(titles),
+        "run",
+        then=_forget_selection,
+        format_func=titles.get,
+        width=220,
+        **url_state.UNLABELLED,
+    )
+    return runs.get(chosen)
+
+
+def _forget_selection() -> None:
+    url_state.put(cell=None, cause=None, error=None, fix=None)
+
+
+def _slices(subject: Subject) -> None:
+    outcome = subject.outcome
+    names = subject.view.derived(("slices", *subject.key), lambda progress: slice_names(subject.system, outcome))
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        by = url_state.several("Slice by", list(names), "by") or list(names)
-        search = url_state.text("And by a text search", "slice", placeholder="caused by", width=260)
-    show_table(slices_table(outcome, {name: names[name] for name in by}, search.strip()))
+        by = url_state.choice("Slice by", [_EVERYTHING, *names], "by", width=260)
+        search = url_state.text("And by a text search", "slice", placeholder="caused by", width=260).strip()
+    chosen = names if by == _EVERYTHING else {by: names[by]}
+    table = subject.view.derived(
+        ("slices", by, search, *subject.key), lambda progress: slices_table(outcome, chosen, search)
+    )
+    measure = table.frame.columns[-3]
+    named = table.frame.assign(slice=table.frame["by"] + ": " + table.frame["slice"])
+    show_table(table, sign=subject.sign, chart=lambda: interval_chart(named, "slice", measure, measure))

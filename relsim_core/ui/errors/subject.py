@@ -1,0 +1,58 @@
+"""The predictions that the Errors page is about: the sidebar's system's, or the user's own."""
+
+from dataclasses import dataclass, replace
+
+from relsim_core.errors import RelSimError
+from relsim_core.evaluation.results import signed
+from relsim_core.evaluation.run_log import RecordedRun, RunLog
+from relsim_core.evaluation.runs import Outcome
+from relsim_core.evaluation.tables import Table
+from relsim_core.models.base import System
+from relsim_core.progress import Progress
+from relsim_core.ui.recording import record_task, recorded_result
+from relsim_core.ui.view import View
+
+
+@dataclass(frozen=True, eq=False)
+class Subject:
+    view: View
+    part: str
+    own: RecordedRun | None = None
+    """The user's predictions, which borrow the system's neighbours and evidence."""
+
+    @property
+    def system(self) -> System:
+        return self.view.run().system
+
+    @property
+    def outcome(self) -> Outcome:
+        return recorded_outcome(self.view, self.own, self.part) if self.own else self.view.outcome(self.part)
+
+    @property
+    def key(self) -> tuple[object, ...]:
+        """For what is derived from it. Borrowed neighbours follow the tab's weights, which the outcome does not."""
+        return (self.outcome, self.system.config) if self.own else (self.outcome,)
+
+    def sign(self, table: Table) -> Table:
+        """Only the headline's part has a command. Any other is named in the signature."""
+        view = self.view
+        result = recorded_result(view, self.own.number, one_task=True) if self.own else record_task(view)
+        if result.run.signature.split.startswith(self.outcome.method):
+            return signed(table, [result])
+        signature = replace(result.run.signature, split=self.outcome.method)
+        return replace(table, note=f"{table.note} {signature.warning}".strip(), signatures=[signature.text])
+
+
+def recorded_outcome(view: View, run: RecordedRun, part: str) -> Outcome:
+    """A recorded run's answers for one part of the view's task."""
+    task = view.task
+
+    def score(progress: Progress) -> Outcome:
+        examples = task.parts.get(part, task.train)
+        predictions = RunLog(view.workspace).predictions(run.number, examples)
+        if not any(predictions.labels):
+            raise RelSimError(f"{run.title} has no answers for the {part} part of {task.name}.")
+        method = part if part in ("test", "dev") else run.signature.split
+        return Outcome.of(examples, predictions, view.config.metric or task.metric, part, method, task.symmetric)
+
+    return view.derived(("recorded outcome", run.number, task.name, part), score)
