@@ -68,8 +68,19 @@ def read_sentences(
 
 def count_unread(sentences: Sequence[str], model: str) -> int:
     """How many distinct sentences the model has yet to read: 0 means no wait."""
+    return len(_unread(sentences, model))
+
+
+def read_missing(sentences: Sequence[str], model: str, progress: Progress = silent) -> None:
+    """Fill the cache in one go, with one progress bar."""
+    for _ in read_sentences(_unread(sentences, model), model, progress):
+        pass
+
+
+def _unread(sentences: Sequence[str], model: str) -> list[str]:
     folder, identity = cache_dir("words"), model_id(model)
-    return sum(not (folder / _file_name(identity, split_words(text))).exists() for text in set(sentences))
+    distinct = dict.fromkeys(sentences)
+    return [text for text in distinct if not (folder / _file_name(identity, split_words(text))).exists()]
 
 
 def _chunks(sentences: Sequence[str]) -> Iterator[list[Words]]:

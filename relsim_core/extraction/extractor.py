@@ -1,8 +1,9 @@
 """Mention finders and a pair classifier, working from one reading of each sentence."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
+from typing import TypeVar
 
 import numpy as np
 
@@ -26,7 +27,8 @@ LOWEST_CONFIDENCE = 0.05
 THRESHOLD = 0.35
 MAX_MENTIONS = 150
 """In one sentence. Its pairs grow with the square."""
-_SENTENCES_AT_ONCE = 128
+_BUNDLE_CHARACTERS = 20_000
+T = TypeVar("T")
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,14 +58,13 @@ class Extractor:
 
     def annotate(self, sentences: Sequence[str], keep: bool = True, progress: Progress = silent) -> list[Sentence]:
         """Each sentence with its mentions and relations. With `keep`, the language model's work is cached."""
-        found = []
-        for start in range(0, len(sentences), _SENTENCES_AT_ONCE):
-            some = sentences[start : start + _SENTENCES_AT_ONCE]
+        found: list[Sentence] = []
 
-            def report(stage: str, done: int, total: int, start: int = start) -> None:
-                progress("Finding relations", start + done, len(sentences))
+        def report(stage: str, done: int, total: int) -> None:
+            progress("Finding relations", len(found) + done, len(sentences))
 
-            report("", 0, 0)
+        for some in bundles(sentences, len):
+            progress("Finding relations", len(found), len(sentences))
             readable = [text for text in dict.fromkeys(some) if 0 < count_words(text) <= MAX_WORDS]
             readings = self._read(readable, keep, report) if self.finders.learned else {}
             marked = self.finders.find(readable, list(readings.values()))
@@ -84,6 +85,17 @@ class Extractor:
         if self.classifier is None:
             raise RelSimError("This extractor has learned no relation yet.")
         return self.classifier.explain(self.example(sentence, relation.modifier, relation.head))
+
+    def advice(self) -> str:
+        """What to label next, where that would plainly help."""
+        if self.drawn_share is None:
+            return ""
+        return (
+            "The training data marks related pairs but few or no unrelated ones, so unmarked pairs in its sentences "
+            "stood in for those. Some of them are related, so precision on the training data's kind of sentence is "
+            "understated; on sentences with no relation it is unknown. Label next the relations that it finds in your "
+            "own text, wrong ones above all: the Extract page sends the doubtful ones to Annotate."
+        )
 
     def _read(self, texts: Sequence[str], keep: bool, progress: Progress) -> dict[str, Reading]:
         return dict(zip(texts, read_sentences(texts, self.model, progress, keep), strict=True))
@@ -125,7 +137,7 @@ class Extractor:
     def _decided(
         self, sentence: Sentence, pairs: Sequence[tuple[int, int]], verdicts: Sequence[tuple[str, float]]
     ) -> Sentence:
-        """A relation is as sure as its label and both its mentions together. Of a pair's two orders, the surer stays."""
+        """A relation is as sure as its label and its mentions together. Of a pair's two orders, the surer stays."""
         best: dict[tuple[int, ...], FoundRelation] = {}
         for (modifier, head), (label, chance) in zip(pairs, verdicts, strict=True):
             confidence = chance * sentence.mentions[modifier].confidence * sentence.mentions[head].confidence
@@ -134,6 +146,19 @@ class Extractor:
                 best[key] = FoundRelation(modifier, head, label, round(confidence, 3))
         doubt = sentence.doubt + sum(min(found.confidence, 1 - found.confidence) for found in best.values())
         return sentence._replace(relations=tuple(sorted(best.values())), doubt=doubt).above(LOWEST_CONFIDENCE)
+
+
+def bundles(items: Iterable[T], characters: Callable[[T], int]) -> Iterator[list[T]]:
+    """As much text as is read at a time: enough to batch well, and little enough to keep memory level."""
+    bundle, size = [], 0
+    for item in items:
+        bundle.append(item)
+        size += characters(item) + 1
+        if size >= _BUNDLE_CHARACTERS:
+            yield bundle
+            bundle, size = [], 0
+    if bundle:
+        yield bundle
 
 
 def _unread(text: str) -> Sentence:

@@ -26,6 +26,8 @@ class MarkedSentences:
     symmetric: frozenset[str] = frozenset()
     across: int = 0
     """How many more relations join two sentences, and so cannot be found."""
+    partly_marked: frozenset[str] = frozenset()
+    """The texts that came as marked pairs, and may hold other mentions."""
 
     @classmethod
     def of(cls, documents: Sequence[Document], schema: Schema) -> "MarkedSentences":
@@ -50,7 +52,8 @@ class MarkedSentences:
                 elif label != negative:
                     across += 1
         symmetric = frozenset(label for task in dataset.tasks for label in task.symmetric)
-        return cls(tuple(builder.sentence() for builder in builders.values()), negative, symmetric, across)
+        partly_marked = frozenset(text for document, _, text in builders if not document)
+        return cls(tuple(each.sentence() for each in builders.values()), negative, symmetric, across, partly_marked)
 
     def only(self, sentences: Iterable[Sentence]) -> "MarkedSentences":
         return replace(self, sentences=tuple(sentences), across=0)
@@ -58,6 +61,11 @@ class MarkedSentences:
     def without_copies_of(self, other: "MarkedSentences") -> "MarkedSentences":
         taken = {_plain(sentence.text) for sentence in other.sentences}
         return self.only(sentence for sentence in self.sentences if _plain(sentence.text) not in taken)
+
+    def best_marked(self) -> Sequence[Sentence]:
+        """Those to learn mentions from: the ones with all their mentions marked, if any of these has one."""
+        whole = [sentence for sentence in self.sentences if sentence.text not in self.partly_marked]
+        return whole if any(sentence.mentions for sentence in whole) else self.sentences
 
     def related(self) -> Iterator[tuple[Sentence, FoundRelation]]:
         return ((s, relation) for s in self.sentences for relation in s.relations if relation.label != self.negative)
@@ -102,15 +110,19 @@ class MarkedSentences:
 
     def state(self) -> dict[str, Any]:
         sentences = [(s.text, s.mentions, s.relations, s.document) for s in self.sentences]
-        return {"sentences": sentences, "negative": self.negative, "symmetric": sorted(self.symmetric)}
+        partly_marked = [row for row, sentence in enumerate(self.sentences) if sentence.text in self.partly_marked]
+        return {
+            "sentences": sentences,
+            "negative": self.negative,
+            "symmetric": sorted(self.symmetric),
+            "partly_marked": partly_marked,
+        }
 
     @classmethod
     def restored(cls, state: dict[str, Any]) -> "MarkedSentences":
-        sentences = tuple(
-            Sentence(text, tuple(map(FoundMention._make, mentions)), tuple(map(FoundRelation._make, pairs)), document)
-            for text, mentions, pairs, document in state["sentences"]
-        )
-        return cls(sentences, state["negative"], frozenset(state["symmetric"]))
+        sentences = tuple(map(Sentence.from_json, state["sentences"]))
+        partly_marked = frozenset(sentences[row].text for row in state["partly_marked"])
+        return cls(sentences, state["negative"], frozenset(state["symmetric"]), partly_marked=partly_marked)
 
 
 def pair_example(sentence: Sentence, modifier: int, head: int, label: str | None = None) -> Example:

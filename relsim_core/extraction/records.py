@@ -44,8 +44,17 @@ class Sentence(NamedTuple):
     skipped: str = ""
     """Why its pairs were not classified, if they were not."""
 
+    @classmethod
+    def from_json(cls, fields: list) -> "Sentence":
+        """From the lists that JSON makes of it."""
+        text, mentions, relations, *rest = fields
+        return cls(text, tuple(map(FoundMention._make, mentions)), tuple(map(FoundRelation._make, relations)), *rest)
+
     def above(self, threshold: float) -> "Sentence":
         return self._replace(relations=tuple(found for found in self.relations if found.confidence >= threshold))
+
+    def why_skipped(self) -> str:
+        return f"{self.document}, at character {self.offset:,} ({self.text[:40]!r}): {self.skipped}."
 
     def quote(self, mention: int) -> str:
         return self.text[slice(*self.mentions[mention].span)]

@@ -31,6 +31,14 @@ class TermLists:
     def of(cls, lists: Mapping[str, Iterable[str]]) -> "TermLists":
         return cls(tuple((name, tuple(sorted(set(terms)))) for name, terms in lists.items()))
 
+    @classmethod
+    def read(cls, files: Iterable[tuple[str, str, bytes]]) -> "TermLists":
+        """From each file's type, name and content. Several files may have one type."""
+        lists: dict[str, list[str]] = {}
+        for type, name, content in files:
+            lists.setdefault(type, []).extend(read_terms(content, name))
+        return cls.of(lists)
+
     def __bool__(self) -> bool:
         return bool(self.lists)
 

@@ -119,7 +119,7 @@ def _fit(
     elif terms:
         marked = typed_by(marked, terms)
     nouns = NounFinder.like(marked.sentences) if NOUNS in names else None
-    learned = LearnedFinder.fit(marked.sentences, model, progress) if LEARNED in names else None
+    learned = LearnedFinder.fit(marked.best_marked(), model, progress) if LEARNED in names else None
     candidates = Candidates.like(marked, typed=bool(marked.types) and not nouns, near_only=bool(nouns))
 
     drawn_share = None

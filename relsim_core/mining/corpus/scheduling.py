@@ -5,6 +5,7 @@ import signal
 import sys
 import threading
 import time
+import warnings
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import (
@@ -17,7 +18,7 @@ from concurrent.futures import (
     wait,
 )
 from contextlib import contextmanager
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from relsim_core.errors import RelSimError
 from relsim_core.mining.corpus.mapping import Answers, Job, method, run_job
@@ -61,7 +62,7 @@ def run_jobs(
         if not unfinished:
             return
         try:
-            with cluster(scheduler) if scheduler else _local(jobs, workers) as executor:
+            with _cluster(scheduler) if scheduler else _local(jobs, workers) as executor:
                 yield from _drain(executor, unfinished)
         except BrokenExecutor:
             continue
@@ -82,15 +83,16 @@ def _drain(executor: Executor, unfinished: dict[int, Job]) -> Iterator[tuple[Job
             yield unfinished.pop(running.pop(future)), results
 
 
-def map_in_order(work: Callable[[J], R], jobs: Iterable[J], scheduler: str | None) -> Iterator[R]:
-    """Results in the order of the jobs, of which only so many are read ahead. With no cluster, in this thread."""
-    if not scheduler:
-        yield from map(work, jobs)
-        return
-    with cluster(scheduler) as executor:
-        running: deque[Future[R]] = deque()
+def map_on_cluster(work: Callable[[bytes, J], R], shared: bytes, jobs: Iterable[J], address: str) -> Iterator[R]:
+    """`work(shared, job)` for each job, in order. Only so many jobs are read ahead, and `shared` is sent once."""
+    with _client(address) as client:
+        with warnings.catch_warnings():
+            # Dask advises scattering instead, but scattered data is lost with the workers that hold it.
+            warnings.filterwarnings("ignore", "Sending large graph")
+            held = client.submit(bytes, shared, pure=False)
+        running: deque[Any] = deque()
         for job in jobs:
-            running.append(executor.submit(work, job))
+            running.append(client.submit(work, held, job, pure=False))
             while running and (running[0].done() or len(running) >= _JOBS_IN_FLIGHT):
                 yield running.popleft().result()
         while running:
@@ -140,7 +142,13 @@ def _start_worker(parent: int) -> None:
 
 
 @contextmanager
-def cluster(address: str) -> Iterator[Executor]:
+def _cluster(address: str) -> Iterator[Executor]:
+    with _client(address) as client:
+        yield client.get_executor(pure=False)
+
+
+@contextmanager
+def _client(address: str) -> Iterator[Any]:
     """Dask itself hands the jobs of a worker that dies to another."""
     try:
         from distributed import Client, KilledWorker
@@ -152,6 +160,6 @@ def cluster(address: str) -> Iterator[Executor]:
         raise RelSimError(f"Cannot reach a Dask scheduler at {address}: {error}") from error
     with client:
         try:
-            yield client.get_executor(pure=False)
+            yield client
         except (KilledWorker, CancelledError, OSError, RuntimeError, ImportError) as error:
             raise RelSimError(f"The cluster at {address} failed: {error!r}. {_KEPT}") from error

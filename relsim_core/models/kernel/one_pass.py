@@ -1,8 +1,7 @@
 """`kernel` for documents with many mentions: all the pairs of a sentence from one reading of it."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -10,8 +9,8 @@ import numpy as np
 from relsim_core.caching import digest
 from relsim_core.data.dataset import Example
 from relsim_core.data.metric import Metric
-from relsim_core.encoder import one_pass as encoder
 from relsim_core.encoder.language_model import DEFAULT_MODEL, model_id
+from relsim_core.encoder.one_pass import Reading, read_missing, read_sentences
 from relsim_core.encoder.word_space import WordSpace
 from relsim_core.models.base import Ability, Explanation, Predictions, State, System
 from relsim_core.models.kernel import stored
@@ -55,12 +54,12 @@ class OnePassKernel(System):
     def _fit(self, progress: Progress) -> None:
         self.channel_weights_ = pair_weights(self.channel_weights, self.without)
         self._arrange()
-        examples, read = self._training.examples, self._reader(progress)
+        examples = self._training.examples
         landmarks = [examples[position] for position in self._landmark_positions().tolist()]
-        sentences = list(dict.fromkeys(within_limit(example).text for example in examples))
+        sentences = self._read_missing(examples, progress)
         types = sorted({name for example in examples for name in example.types if name})
-        space = PairSpace(WordSpace.fit(read(sentences)), types, self.channel_weights_)
-        self._space, points = space.fitted(landmarks, read)
+        space = PairSpace(WordSpace.fit(self._read(sentences)), types, self.channel_weights_)
+        self._space, points = space.fitted(landmarks, self._read)
         # As a saved model has them, so that it predicts exactly what this fit does.
         self._points = points.astype(np.float16).astype(np.float32)
 
@@ -80,7 +79,8 @@ class OnePassKernel(System):
         return types in self._related_types or not self._known_types.issuperset(types)
 
     def _classify(self, examples: Sequence[Example], progress: Progress) -> Predictions:
-        return self.classify_read(examples, self._reader(progress), progress)
+        self._read_missing([example for example in examples if self.may_relate(example.types)], progress)
+        return self.classify_read(examples, self._read, progress)
 
     def classify_read(self, examples: Sequence[Example], read: Reader, progress: Progress = silent) -> Predictions:
         """`classify`, for a caller that holds the sentences' readings."""
@@ -101,7 +101,7 @@ class OnePassKernel(System):
         votes = np.zeros(len(self._training))
         if isinstance(target, Example):
             if self.may_relate(target.types):
-                votes = self._solution().smoother.weights(self._kernel_rows([target], self._reader())[0])
+                votes = self._solution().smoother.weights(self._kernel_rows([target], self._read)[0])
         elif target in self._order:
             position = int(np.flatnonzero(self._order == target)[0])
             votes = self._solution().smoother.held_out_weights(position, self._training.group_of(position))
@@ -119,10 +119,10 @@ class OnePassKernel(System):
         )
 
     def embed(self, examples: Sequence[Example], progress: Progress = silent) -> np.ndarray:
-        read = self._reader(progress)
+        self._read_missing(examples, progress)
         points = np.empty((len(examples), self._points.shape[1]), np.float32)
         for start in range(0, len(examples), BLOCK):
-            points[start : start + BLOCK] = self._space.points(examples[start : start + BLOCK], read)
+            points[start : start + BLOCK] = self._space.points(examples[start : start + BLOCK], self._read)
         return points / np.linalg.norm(points, axis=1, keepdims=True).clip(1e-6)
 
     def _train_embedding(self, progress: Progress) -> np.ndarray:
@@ -196,14 +196,20 @@ class OnePassKernel(System):
         rows = np.empty((len(examples), len(gram)), np.float32)
         for start in range(0, len(examples), BLOCK):
             progress("Fitting the kernel", start, len(examples))
-            rows[start : start + BLOCK] = self._kernel_rows(examples[start : start + BLOCK], self._reader(progress))
+            rows[start : start + BLOCK] = self._kernel_rows(examples[start : start + BLOCK], self._read)
         return solve_low_rank(gram, rows, self._goals(), RIDGE, groups)
 
     def _kernel_rows(self, examples: Sequence[Example], read: Reader) -> np.ndarray:
         return similarities(self._space.points(examples, read), self._points)
 
-    def _reader(self, progress: Progress = silent) -> Reader:
-        return partial(encoder.read_sentences, model=self.model, progress=progress)
+    def _read(self, sentences: Sequence[str]) -> Iterator[Reading]:
+        return read_sentences(sentences, self.model)
+
+    def _read_missing(self, examples: Sequence[Example], progress: Progress) -> list[str]:
+        """Returns the examples' distinct sentences."""
+        sentences = list(dict.fromkeys(within_limit(example).text for example in examples))
+        read_missing(sentences, self.model, progress)
+        return sentences
 
     def _predictions(self, scores: np.ndarray) -> Predictions:
         probabilities = self._calibration.probabilities(scores)

@@ -1,0 +1,166 @@
+"""Extractors in saved models, and in the cache."""
+
+from collections.abc import Callable, Collection
+from dataclasses import replace
+from typing import BinaryIO
+
+from relsim_core.caching import FileCache, digest
+from relsim_core.data.dataset import Dataset, Task
+from relsim_core.encoder.language_model import model_id
+from relsim_core.errors import RelSimError
+from relsim_core.evaluation import training as pair_training
+from relsim_core.extraction.candidates import Candidates
+from relsim_core.extraction.extractor import Extractor
+from relsim_core.extraction.finders import NOUNS, TERMS, Finders
+from relsim_core.extraction.learned import LearnedFinder
+from relsim_core.extraction.marked import MarkedSentences
+from relsim_core.extraction.nouns import NounFinder
+from relsim_core.extraction.scoring import Curve
+from relsim_core.extraction.terms import TermLists
+from relsim_core.extraction.training import chosen_finders, fit_extractor
+from relsim_core.models.base import System
+from relsim_core.models.config import Config
+from relsim_core.models.registry import MOST_ACCURATE
+from relsim_core.models.saved_model import Model, model_bytes, read_model
+from relsim_core.progress import Progress, silent
+
+VERSION = 1
+"""Of the extractor's part of a model, and part of every name in the cache."""
+_SENTENCES, _EXTRACTOR = "sentences", "extractor"
+_CACHE_BYTES = 2 << 30
+
+
+def train(
+    dataset: Dataset, system: System | Config | Callable[[Task], Config] | None = None, progress: Progress = silent
+) -> Model:
+    """Fit a copy of `system`, by default the most accurate, to each task's labelled examples but the test part's.
+
+    Data with all its mentions marked gets a mention finder too. Data with one label, which no system can learn
+    alone, gets negatives drawn from its sentences.
+    """
+    marked = training_sentences(dataset, with_dev=True)
+    task = dataset.tasks[0]
+    if len(dataset.tasks) == len(task.labels) == len(marked.labels) == 1:
+        chosen = (system(task) if callable(system) else system) or Config(MOST_ACCURATE)
+        language_model = (chosen if isinstance(chosen, Config) else chosen.config).model
+        extractor = fit_extractor(marked, language_model, measure=True, progress=progress)
+        return as_model(extractor, dataset.name, task.name)
+    model = pair_training.train(dataset, system, progress)
+    if all(document.single_pair for document in dataset.documents):
+        return model
+    if len(model.systems) > 1 or not marked.has_real_negatives:
+        return replace(model, extras={_SENTENCES: marked.state()})
+    fitted = model.system
+    extractor = fit_extractor(marked, fitted.config.model, classifier=fitted, measure=True, progress=progress)
+    return as_model(extractor, dataset.name, task.name)
+
+
+def training_sentences(dataset: Dataset, with_dev: bool) -> MarkedSentences:
+    """Those of the training part, and of dev if asked, less any that also stand in the part to be scored."""
+    has_test = any(task.test for task in dataset.tasks)
+    scored = ["test"] if with_dev or has_test else ["dev"]
+    marked = MarkedSentences.of_dataset(dataset, ["train", "dev"] if with_dev else ["train"])
+    return marked.without_copies_of(MarkedSentences.of_dataset(dataset, scored))
+
+
+def extractor_of(
+    model: Model, terms: TermLists | None = None, finders: Collection[str] = (), progress: Progress = silent
+) -> Extractor:
+    """The model's own extractor where that serves, and otherwise one fitted to the sentences that the model holds.
+
+    Drawn negatives must come from the finders that will be used, which are known only now.
+    """
+    terms = terms or TermLists()
+    if not (own := own_extractor(model)):
+        language_model = next(iter(model.systems.values())).config.model
+        return cached_extractor(_sentences_of(model), language_model, terms, finders, progress)
+    names = chosen_finders(own.training, terms, finders)
+    if names == own.finders.names and not terms:
+        return own
+    if own.drawn_share is not None or NOUNS in names:
+        return cached_extractor(own.training, own.model, terms, finders, progress)
+    learned = None if names == (TERMS,) else own.finders.learned
+    terms = terms.named_as(own.training.types) if own.training.types else terms
+    # Its held-out scores were measured without these lists.
+    return replace(own, finders=Finders(learned, terms), held_out=None)
+
+
+def cached_extractor(
+    training: MarkedSentences,
+    model: str,
+    terms: TermLists | None = None,
+    finders: Collection[str] = (),
+    progress: Progress = silent,
+) -> Extractor:
+    """`fit_extractor`, measured, and done once for the same input."""
+    if not training.labels:
+        raise RelSimError("Extraction learns from related pairs in sentences, and the training data has none.")
+    terms = terms or TermLists()
+    name = digest(VERSION, training.state(), model_id(model), terms, chosen_finders(training, terms, finders))
+    cache = FileCache("extractors", _CACHE_BYTES, read_extractor, lambda file, e: file.write(extractor_bytes(e)))
+    return cache.get(name, lambda: fit_extractor(training, model, terms, finders, measure=True, progress=progress))
+
+
+def extractor_bytes(extractor: Extractor) -> bytes:
+    return model_bytes(as_model(extractor))
+
+
+def read_extractor(file: BinaryIO) -> Extractor:
+    """What `extractor_bytes` gave. Damage raises `ValueError`, so that the cache builds it again."""
+    try:
+        extractor = own_extractor(read_model(file, "The extractor"))
+    except RelSimError as error:
+        raise ValueError(str(error)) from error
+    if extractor is None:
+        raise ValueError("This model has no extractor.")
+    return extractor
+
+
+def as_model(extractor: Extractor, name: str = "model", task: str = "task") -> Model:
+    finders, candidates = extractor.finders, extractor.candidates
+    state = {
+        "version": VERSION,
+        "model": extractor.model,
+        "learned": finders.learned.state() if finders.learned else None,
+        "terms": finders.terms.lists,
+        "nouns": vars(finders.nouns) if finders.nouns else None,
+        "candidates": vars(candidates) | {"types": None if candidates.types is None else sorted(candidates.types)},
+        "drawn_share": extractor.drawn_share,
+        "held_out": vars(extractor.held_out) if extractor.held_out else None,
+        "threshold": extractor.threshold,
+    }
+    systems = {task: extractor.classifier} if extractor.classifier else {}
+    return Model(systems, name, {_SENTENCES: extractor.training.state(), _EXTRACTOR: state})
+
+
+def own_extractor(model: Model) -> Extractor | None:
+    if not (state := model.extras.get(_EXTRACTOR)):
+        return None
+    if state["version"] > VERSION:
+        raise RelSimError("This model was saved by a newer RelSim. Upgrade RelSim to extract with it.")
+    finders = Finders(
+        LearnedFinder.restored(state["learned"]) if state["learned"] else None,
+        TermLists(tuple((name, tuple(terms)) for name, terms in state["terms"])),
+        NounFinder(**state["nouns"]) if state["nouns"] else None,
+    )
+    types = state["candidates"]["types"]
+    candidates = Candidates(**state["candidates"] | {"types": None if types is None else frozenset(map(tuple, types))})
+    held_out = Curve(**state["held_out"]) if state["held_out"] else None
+    classifier = model.system if model.systems else None
+    return Extractor(
+        state["model"],
+        _sentences_of(model),
+        finders,
+        candidates,
+        classifier,
+        state["drawn_share"],
+        held_out,
+        state["threshold"],
+    )
+
+
+def _sentences_of(model: Model) -> MarkedSentences:
+    if _SENTENCES in model.extras:
+        return MarkedSentences.restored(model.extras[_SENTENCES])
+    tasks = tuple(Task(name, each.train_, negative=each.metric_.negative) for name, each in model.systems.items())
+    return MarkedSentences.of_dataset(Dataset(model.name, tasks))
