@@ -1,29 +1,30 @@
-"""Mined terms that the user struck out. A strike holds for its noun or pair in every dataset and source."""
+"""Mined terms that the user struck out. A strike holds for its noun or pair in every sentence, dataset and source."""
 
 from relsim_core.errors import RelSimError
 from relsim_core.mining.evidence import KINDS, Source
 from relsim_core.mining.struck import Strike, StruckSource, plain
-from relsim_core.workspace import log
-from relsim_core.workspace.log import Event
+from relsim_core.workspace.events import Event, Log
+from relsim_core.workspace.store import Workspace
 
 
-def strike(kind: str, key: str, term: str) -> None:
+def strike(kind: str, key: str, term: str, workspace: Workspace | None = None) -> None:
     if kind not in KINDS:
         raise RelSimError(f"Unknown kind of term {kind!r}. Choose from: {', '.join(KINDS)}.")
-    log.append(Event("", "strike", "", [kind, key, term]))
+    Log(workspace or Workspace.default()).append(Event("strike", value=[kind, key, term]))
 
 
-def restore(kind: str, key: str, term: str) -> None:
-    log.append(Event("", "restore", "", [kind, key, term]))
+def restore(kind: str, key: str, term: str, workspace: Workspace | None = None) -> None:
+    Log(workspace or Workspace.default()).append(Event("restore", value=[kind, key, term]))
 
 
-def strikes() -> tuple[Strike, ...]:
+def strikes(workspace: Workspace | None = None) -> tuple[Strike, ...]:
     """The strikes in force, sorted."""
-    last = {Strike(*event.value): event.kind for event in log.events() if event.kind in ("strike", "restore")}
+    events = Log(workspace or Workspace.default()).events()
+    last = {Strike(*event.value): event.kind for event in events if event.kind in ("strike", "restore")}
     return tuple(sorted(struck for struck, kind in last.items() if kind == "strike"))
 
 
-def with_strikes(source: Source) -> Source:
+def with_strikes(source: Source, workspace: Workspace | None = None) -> Source:
     """The source less the strikes now in force; the plain source if there are none."""
-    current = strikes()
+    current = strikes(workspace)
     return StruckSource(plain(source), current) if current else plain(source)
