@@ -1,6 +1,6 @@
 """Download a dataset in any format, and say what that format cannot hold."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import streamlit as st
@@ -38,15 +38,23 @@ def choose_format() -> str:
 
 
 def download_dataset(
-    dataset: Dataset, format: str, name: str, label: str = "Download", latest: Callable[[], Dataset] | None = None
+    dataset: Dataset,
+    format: str,
+    name: str,
+    label: str = "Download",
+    columns: Mapping[str, Mapping[str, str]] | None = None,
+    on_download: Callable[[], None] | None = None,
+    latest: Callable[[], Dataset] | None = None,
 ) -> list[str]:
-    """Draw the button, and return the losses to show. `latest` gives the dataset as it is at the click."""
-    download_button(
-        label,
-        lambda: export(latest() if latest else dataset, format).content,
-        name + FORMATS[format].suffix,
-        type="primary",
-    )
+    """Draw the button, and return the losses to show. `columns` are added ones, by example id."""
+
+    def make() -> bytes:
+        content = export(latest() if latest else dataset, format, columns or {}).content
+        if on_download:
+            on_download()
+        return content
+
+    download_button(label, make, name + FORMATS[format].suffix, type="primary")
     # Holding the dataset keeps its id from being used again.
     _, lost = _losses.get((id(dataset), format), lambda progress: (dataset, losses(dataset, format)))
     return [f"Not kept: {loss}" for loss in lost]

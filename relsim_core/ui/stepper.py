@@ -26,15 +26,15 @@ def step_through(task: Task, places: Sequence[str], listed: bool = True) -> str:
     if url_state.get("example") and not wanted:
         notice("The example in the link is no longer in this task. This is another.", "warning")
     if listed or wanted in places:
-        url_state.put(example=places[at])
+        url_state.put(example=task.places[places[at]].uid)
 
     def step(by: int) -> None:
-        url_state.put(example=places[(at + by) % len(places)])
+        url_state.put(example=task.places[places[(at + by) % len(places)]].uid)
         forget_details()
 
     if listed:
         near = places[max(0, at - _LISTED // 2) :][:_LISTED]
-        names = {place: _name(task, place) for place in near}
+        names = {task.places[place].uid: _name(task, place) for place in near}
         url_state.choice(
             "Example", list(names), "example", "", format_func=names.get, then=forget_details, **url_state.UNLABELLED
         )

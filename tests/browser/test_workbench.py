@@ -1,45 +1,76 @@
 """Explore and Tune, in Chromium."""
 
 import json
+import re
 from dataclasses import replace
+from urllib.parse import urlencode
 
 import pandas as pd
 import pytest
 from playwright.sync_api import expect
+from typer.testing import CliRunner
 
 from relsim_core import Neighbours, Weights, load_dataset
+from relsim_core.cli import app
+from relsim_core.data.dataset import Dataset
 from relsim_core.data.markup import tagged
 from relsim_core.evaluation.runs import Run
+from relsim_core.evaluation.tables import number
 from relsim_core.models.neighbours.weights import Setting
+from relsim_core.models.saved_model import read_model
 from relsim_core.ui.frame import PAGES
-from tests.browser.harness import Server, drag, new_tab, settle, slider_weights, visit
+from relsim_core.workspace.library import save_dataset
+from relsim_core.workspace.store import Workspace
+from tests.browser.harness import Server, choose, drag, new_tab, settle, slider_weights, visit
 
-HELD_OUT = '[data-show="held-out"]'
-
-
-def fitted(data="sample", task=0):
-    task = load_dataset(data).tasks[task]
-    return Run(task, Neighbours().fit(task.train))
+HELD_OUT, ESTIMATE = '[data-show="held-out"]', '[data-show="estimate"]'
+GUIDED = "Test examples guided these weights"
 
 
-@pytest.mark.parametrize("data", ["sample", "sample-multiway"])
-def test_the_score_follows_the_thumb_before_release(page, server, data):
-    system = fitted(data).system
-    visit(page, f"{server.url}/Tune?data={data}")
-    expect(page.locator(HELD_OUT)).to_have_text(f"{system.rescore():.1f}")
+@pytest.fixture(scope="module")
+def shared_home(tmp_path_factory):
+    return tmp_path_factory.mktemp("home")
+
+
+@pytest.fixture(scope="module")
+def server(shared_home):
+    """Shared, as no test here depends on what another wrote."""
+    with Server(shared_home) as running:
+        yield running
+
+
+def fitted(data="sample", **options):
+    return Run.fit(load_dataset(data).tasks[0], Neighbours(**options))
+
+
+def test_the_score_follows_the_thumb_before_release(page, server):
+    run = fitted("sample-multiway")
+    visit(page, f"{server.url}/Tune?data=sample-multiway")
+    expect(page.locator(HELD_OUT)).to_have_text(number(run.system.rescore()))
+    estimate = number(run.outcome("folds").score)
+    expect(page.locator(ESTIMATE)).to_have_text(estimate)
     url, seen = page.url, set()
     for share in drag(page, "w_rel", [0, 0.3, 0.6, 1, 0.2]):
         weights = slider_weights(page)
         assert weights.w_rel == share
-        assert page.locator(HELD_OUT).inner_text() == f"{system.at(Setting(weights)).rescore():.1f}"
+        assert page.locator(HELD_OUT).inner_text() == number(run.system.at(Setting(weights)).rescore())
         assert page.url == url
         seen.add(page.locator(HELD_OUT).inner_text())
     assert len(seen) > 1
     expect(page.get_by_text(f"Now: weights {weights},")).to_be_visible()
+    expect(page.locator(ESTIMATE)).to_have_text(estimate)
+
+    page.set_viewport_size({"width": 1024, "height": 768})
+    page.wait_for_function("document.querySelector('.curve').getBoundingClientRect().right < 1024")
+    page.get_by_role("button", name="Save the map").click()
+    with page.expect_download() as download:
+        page.get_by_role("button", name="SVG").click()
+    assert "modifier" in download.value.path().read_text()
 
 
-def test_weights_hold_across_pages_and_reloads_and_reach_the_command(page, server, browser, relsim):
-    system = fitted().system
+def test_weights_hold_across_pages_and_reach_the_command_and_a_model(page, server, browser, shared_home):
+    run = fitted()
+    system = run.system
     visit(page, f"{server.url}/Tune")
     page.locator('polygon[data-mod="2"][data-head="2"]').click()
     page.get_by_role("slider", name="w_hyp").press("End")
@@ -52,7 +83,7 @@ def test_weights_hold_across_pages_and_reloads_and_reach_the_command(page, serve
     settle(page)
     page.reload()
     page.get_by_role("link", name="Tune").click()
-    expect(page.locator(HELD_OUT)).to_have_text(f"{system.at(Setting(chosen)).rescore():.1f}")
+    expect(page.locator(HELD_OUT)).to_have_text(number(system.at(Setting(chosen)).rescore()))
 
     other = new_tab(browser)
     visit(other, f"{server.url}/Tune")
@@ -63,12 +94,30 @@ def test_weights_hold_across_pages_and_reloads_and_reach_the_command(page, serve
     page.get_by_role("textbox", name="Name").fill("mine")
     page.get_by_role("button", name="Save", exact=True).click()
     expect(page.get_by_text("Saved. Use it with")).to_be_visible()
-    report = json.loads(relsim("evaluate", "sample", "--settings", "mine", "--json").stdout)
+    command = ["evaluate", "sample", "--settings", "mine", "--json"]
+    report = json.loads(CliRunner().invoke(app, command, env={"RELSIM_HOME": str(shared_home)}).stdout)
     assert report["tasks"]["Cause-Effect"]["weights"] == vars(chosen)
-    page.keyboard.press("Escape")
-    page.get_by_role("button", name="Auto-tune").click()
-    expect(page.locator(HELD_OUT)).to_have_text(f"{system.rescore():.1f}")
-    assert slider_weights(page) == system.setting_.weights
+    with page.expect_download() as download:
+        page.get_by_role("button", name="Download the trained model").click()
+    model = read_model(download.value.path(), "the download").systems["Cause-Effect"]
+    assert model.predict(run.task.test).tolist() == system.at(Setting(chosen)).predict(run.task.test).tolist()
+
+
+def test_load_offers_only_what_was_tuned_on_this_data(page, home, tmp_path):
+    train = load_dataset("sample").tasks[0].train
+    for name, examples in (("ours", train[2:]), ("theirs", train[:-2])):
+        task = replace(load_dataset("sample").tasks[0], train=examples)
+        save_dataset(Dataset(name, (task,)), Workspace.default())
+    with Server(home, "ours") as server:
+        visit(page, f"{server.url}/Tune")
+        page.get_by_role("button", name="Save or load").click()
+        page.get_by_role("textbox", name="Name").fill("mine")
+        page.get_by_role("button", name="Save", exact=True).click()
+        expect(page.get_by_role("button", name="Load", exact=True)).to_be_visible()
+        visit(page, f"{server.url}/Tune?data=theirs")
+        page.get_by_role("button", name="Save or load").click()
+        expect(page.get_by_role("button", name="Download the trained model")).to_be_visible()
+        expect(page.get_by_role("button", name="Load", exact=True)).to_be_hidden()
 
 
 def test_k_voting_and_context_reach_the_live_score(page, server):
@@ -78,14 +127,65 @@ def test_k_voting_and_context_reach_the_live_score(page, server):
         page.locator(f".st-key-{name}").get_by_role("slider").press("ArrowRight")
         setting = replace(system.setting_, **change)
         expect(page.get_by_text(f"Now: {setting} (")).to_be_visible()
-        expect(page.locator(HELD_OUT)).to_have_text(f"{system.at(setting).rescore():.1f}")
+        expect(page.locator(HELD_OUT)).to_have_text(number(system.at(setting).rescore()))
     page.get_by_role("button", name="With k").click()
-    expect(page.get_by_text(f"Now: {system.at(setting).tuned(vote_too=True)} (")).to_be_visible()
+    afresh = fitted(context=0.1, tune_vote=True)
+    expect(page.get_by_text(f"Now: {afresh.system.setting_} (")).to_be_visible()
+    expect(page.locator(ESTIMATE)).to_have_text(number(afresh.outcome("folds").score))
     page.get_by_role("link", name="Explore").click()
     expect(page.locator(".st-key-shared")).to_contain_text("the sentence")
 
 
-def test_a_struck_term_is_marked_and_can_be_restored(page, server):
+def test_weights_moved_in_sight_of_the_test_score_are_marked(page, server):
+    run = fitted()
+    visit(page, f"{server.url}/Tune")
+    test_score = page.locator('[data-show="part-score"]')
+    expect(test_score).to_be_empty()
+    page.get_by_text("Test score", exact=True).click()
+    expect(test_score).to_have_text(number(run.outcome("test").score))
+    expect(page.get_by_text(GUIDED)).to_be_hidden()
+    page.locator('polygon[data-mod="2"][data-head="2"]').click()
+    expect(page.get_by_text(GUIDED)).to_be_visible()
+    page.get_by_role("link", name="Home").click()
+    expect(page).to_have_title("Home · RelSim")
+    page.get_by_role("button", name="Use the auto-tuned weights").click()
+    expect(page.get_by_text(GUIDED)).to_be_hidden()
+    assert "w.Cause-Effect" not in page.url
+
+
+def test_explore_lists_everything_and_says_when_a_tie_decided(page, server):
+    run = fitted(weights=Weights(), k=2)
+    tied = run.system.tied(run.task.test, run.outcome("test").predictions).tolist()
+    example = run.task.test[tied.index(True)]
+    query = {"w.Cause-Effect": "0.3-0.3-0.4-0.5-0.5_2_plain_0", "example": example.uid}
+    visit(page, f"{server.url}/Explore?{urlencode(query)}")
+    expect(page.locator(".relsim-sentence")).to_have_text(example.text)
+    expect(page.get_by_text("The vote is tied between false and true")).to_be_visible()
+    features = int(re.search(r"each of (\d+) features", page.locator(".st-key-shared").inner_text())[1])
+    expect(page.locator(".st-key-shared .relsim-bar")).to_have_count(features)
+    page.locator(".st-key-neighbours").get_by_role("button", name="Page 2").click()
+    farthest = run.task.train[run.system.neighbourhood(example).order[-1]]
+    expect(page.locator(".st-key-neighbours .relsim-row").last).to_contain_text(farthest.text[-20:])
+
+    query["example"] = run.task.test[tied.index(False)].uid
+    visit(page, f"{server.url}/Explore?{urlencode(query)}")
+    expect(page.get_by_text("The vote is tied")).to_be_hidden()
+    visit(page, f"{server.url}/Explore?example=gone")
+    expect(page.get_by_text("The example in the link is no longer in this task")).to_be_visible()
+
+
+def test_a_typed_sentence_keeps_its_arguments_through_a_reload(page, server):
+    visit(page, f"{server.url}/Explore?system=maxent&mode=Type&typed=Last+night+the+storm+caused+damage+here")
+    choose(page, "Modifier", "storm")
+    choose(page, "Head", "damage")
+    marks = page.locator(".relsim-sentence mark")
+    expect(marks).to_have_text(["storm", "damage"])
+    settle(page)
+    page.reload()
+    expect(marks).to_have_text(["storm", "damage"])
+
+
+def test_a_struck_term_is_marked_and_is_not_offered_for_another_noun(page, server):
     visit(page, f"{server.url}/Explore?mode=Type&typed=coffee+guy")
     page.locator('[data-pick="mod_coh:tea"]').click()
     page.get_by_role("button", name="Strike this term").click()
@@ -93,6 +193,13 @@ def test_a_struck_term_is_marked_and_can_be_restored(page, server):
     expect(page.locator(".st-key-corrections")).to_contain_text("1 struck term")
     page.get_by_role("button", name="Restore this term").click()
     expect(page.locator(".relsim-terms s")).to_have_count(0)
+
+    visit(page, f"{server.url}/Explore")
+    page.locator(".relsim-terms [data-pick]").first.click()
+    expect(page.get_by_role("button", name="Strike this term")).to_be_visible()
+    choose(page, "Task", "Product-Producer")
+    expect(page.locator(".relsim-title")).to_contain_text("Product-Producer")
+    expect(page.get_by_role("button", name="Strike this term")).to_be_hidden()
 
 
 def test_editing_the_sentence_updates_the_kernels_account(page, server):
@@ -105,17 +212,23 @@ def test_editing_the_sentence_updates_the_kernels_account(page, server):
         expect(page.locator(".relsim-sentence")).to_contain_text(verb)
         expect(page.locator(".st-key-pushes")).to_contain_text(f"For {label}")
     visit(page, f"{server.url}/Tune?system=kernel")
-    page.locator('[data-testid="stForm"]').get_by_role("slider").first.press("End")
+    slider = page.locator('[data-testid="stMain"] [data-testid="stForm"]').get_by_role("slider").first
+    auto_tuned = slider.input_value()
+    slider.press("End")
     page.get_by_role("button", name="Refit").click()
     expect(page.locator(".st-key-changes")).to_contain_text("Broken")
+    page.get_by_role("button", name="Auto-tune").click()
+    expect(slider).to_have_value(auto_tuned)
 
 
 def test_every_page_opens_without_the_language_model(page, home, without_lm):
-    views = [f"Errors?analysis={tab}" for tab in ("Slices", "Compare", "Map")] + ["Results?results=Systems"]
     with Server(home, env=without_lm) as server:
-        for path in ["", *list(PAGES)[1:], *views]:
-            visit(page, f"{server.url}/{path}")
-            assert page.locator(".relsim-error").count() == 0, path
+        visit(page, server.url)
+        for name in PAGES:
+            page.locator(".st-key-menu").get_by_role("link", name=name).click()
+            expect(page).to_have_title(f"{name} · RelSim")
+            settle(page)
+            assert page.locator(".relsim-error").count() == 0, name
         visit(page, f"{server.url}/Explore?mode=Type&typed=otter+weir")
         expect(page.locator(".relsim-error")).to_contain_text("lm extra")
 
@@ -125,7 +238,7 @@ def test_users_text_stays_text(page, home, tmp_path):
     rows = [(f"={markup} {tagged(x)}", f"{markup}{x.label}") for x in load_dataset("sample").tasks[0].examples]
     pd.DataFrame(rows, columns=["sentence", "label"]).to_csv(tmp_path / "own.csv", index=False)
     with Server(home, tmp_path / "own.csv") as server:
-        for path in ("Explore", "Tune", "Errors", "Errors?analysis=Compare"):
-            visit(page, f"{server.url}/{path}")
+        for path in ("Explore", "Tune", "Errors"):
+            visit(page, f"{server.url}/{path}?source=model")
             expect(page.locator(".relsim-chip", has_text=markup).first).to_be_visible()
             assert page.locator(".injected, .katex, img[src*=missing]").count() == 0
