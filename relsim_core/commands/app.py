@@ -23,8 +23,10 @@ def open_app(
     """Open the workbench in the browser. It needs the link that this prints, and listens on this machine only."""
     from relsim_core.ui.server import serve
     from relsim_core.workspace.loading import available_datasets, load_dataset
+    from relsim_core.workspace.store import Workspace
 
-    if data not in available_datasets():
-        load_dataset(data)
+    workspace = Workspace.default()
+    if data not in available_datasets(workspace):
+        load_dataset(data, workspace=workspace)
         data = str(Path(data).resolve()) if Path(data).exists() else data
     serve(data, model, host, port, browser)

@@ -21,7 +21,6 @@ def download_button(label: str, make: Callable[[], bytes | str], file_name: str,
     just before, can show progress, and its errors are shown. `st.download_button` gives none of that.
     If the label or the file's name follows what is typed, give a `key`.
     """
-    arguments.pop("mime", None)  # The file's suffix is enough.
     key = arguments.pop("key", None) or f"download-{label}-{file_name}"
     with st.container(width=arguments.get("width", "content"), gap=None):
         st.button(label, key=key, on_click=delivery.request, args=(key,), **arguments)
@@ -44,12 +43,11 @@ def download_dataset(
     label: str = "Download",
     columns: Mapping[str, Mapping[str, str]] | None = None,
     on_download: Callable[[], None] | None = None,
-    latest: Callable[[], Dataset] | None = None,
 ) -> list[str]:
     """Draw the button, and return the losses to show. `columns` are added ones, by example id."""
 
     def make() -> bytes:
-        content = export(latest() if latest else dataset, format, columns or {}).content
+        content = export(dataset, format, columns or {}).content
         if on_download:
             on_download()
         return content

@@ -16,6 +16,7 @@ from relsim_core.ui.sidebar import Sidebar, Unavailable, Uses, select_data
 from relsim_core.ui.text import asset, notice
 from relsim_core.ui.view import View
 from relsim_core.wording import counted
+from relsim_core.workspace.corrections import Changes
 
 
 class Page(NamedTuple):
@@ -119,8 +120,12 @@ def _refuse(lack: Unavailable) -> None:
 
 
 def _mark_corrections(view: View) -> None:
-    labels = view.corrections if view.loads and view.uses_corrections else 0
-    counts = ((labels, "corrected or added label"), (len(view.choices.strikes), "struck term"))
+    changes = (view.changes if view.loads else None) or Changes()
+    counts = (
+        (changes.total - changes.marked, "corrected or added label"),
+        (changes.marked, "marked document"),
+        (len(view.choices.strikes), "struck term"),
+    )
     if used := [counted(count, what) for count, what in counts if count]:
         notice(f"Scores use your {' and '.join(used)}.", "warning")
         st.button("Use the original", type="tertiary", on_click=lambda: url_state.put(labels="original"))

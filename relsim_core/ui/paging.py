@@ -22,7 +22,7 @@ def paged(items: Sequence[T], key: str, size: int = 50) -> Sequence[T]:
     if st.session_state.get(key, 1) > pages:
         st.session_state[key] = pages
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
-        start = (st.pagination(pages, max_visible_pages=5, width=min(300, 80 + 38 * pages), key=key) - 1) * size
+        start = (st.pagination(pages, max_visible_pages=5, width=310, key=key) - 1) * size
         shown = items[start : start + size]
         caption(f"{start + 1:,}–{start + len(shown):,} of {len(items):,}")
     return shown

@@ -101,7 +101,7 @@ class Sidebar:
     def _data(self) -> str:
         # Only what `relsim app` was given or the workspace holds: a link must not make the app read any file.
         opened = os.environ.get(DATA_VARIABLE) or "sample"
-        options = list(dict.fromkeys([opened, *available_datasets()]))
+        options = list(dict.fromkeys([opened, *available_datasets(self.workspace)]))
         # Always in the URL, as the app may be started on other data tomorrow.
         shown = url_state.get("data") or opened
         url_state.put(data=shown)
@@ -131,7 +131,7 @@ class Sidebar:
         model = self._linked(Uses.EVIDENCE, "Language model", models, "model", models[0])
         if Uses.EVIDENCE in self.uses:
             model_box(self.workspace, model)
-        struck = () if url_state.get("labels") == "original" else strikes()
+        struck = () if url_state.get("labels") == "original" else strikes(self.workspace)
         return replace(choices, model=model or models[0], source=source, corpus=corpus, strikes=struck)
 
     def _with_dev(self, task: Task) -> bool:

@@ -4,13 +4,13 @@ from collections.abc import Mapping
 from typing import Any
 from urllib.parse import parse_qsl, urlencode
 
-from relsim_core.annotation.labels import DEFAULT_ANNOTATOR
 from relsim_core.data.dataset import Task
 from relsim_core.errors import RelSimError
 from relsim_core.models.base import Ability
 from relsim_core.models.config import Config
 from relsim_core.models.neighbours.weights import Setting, Weights
 from relsim_core.ui import url_state
+from relsim_core.workspace.judgements import DEFAULT_ANNOTATOR
 
 _AUTO = "auto"
 

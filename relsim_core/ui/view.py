@@ -5,7 +5,6 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, TypeVar, cast
 
-from relsim_core.annotation.labels import changes, corrected_dataset
 from relsim_core.data.dataset import Dataset, Task
 from relsim_core.errors import RelSimError
 from relsim_core.evaluation.protocol import PreparedTask, prepare
@@ -20,7 +19,8 @@ from relsim_core.progress import Progress
 from relsim_core.ui import tab_settings, url_state
 from relsim_core.ui.choices import Choices
 from relsim_core.ui.shared import Shared, progress_bar
-from relsim_core.workspace import log
+from relsim_core.workspace.corrections import Changes, changes, corrected
+from relsim_core.workspace.events import Log
 from relsim_core.workspace.loading import dataset_stamp, load_dataset
 from relsim_core.workspace.store import Workspace
 
@@ -46,7 +46,7 @@ class View:
 
     @cached_property
     def original_dataset(self) -> Dataset:
-        return _datasets.get(self._stamp, lambda progress: load_dataset(self.data))
+        return _datasets.get(self._stamp, lambda progress: load_dataset(self.data, workspace=self.workspace))
 
     @cached_property
     def loads(self) -> bool:
@@ -57,22 +57,24 @@ class View:
             return False
 
     @cached_property
-    def corrections(self) -> int:
-        """How many labels the user fixed or added."""
-        return _derived.get(
-            ("corrections", self._stamp, self._revision),
-            lambda progress: sum(changes(task).total for task in self.original_dataset.tasks),
-        )
+    def changes(self) -> Changes | None:
+        """The user's corrections and additions, if there are any and this tab uses them."""
+        if url_state.get("labels") == "original":
+            return None
+        key = ("changes", self._stamp, self._revision)
+        made = _derived.get(key, lambda progress: changes(self.workspace, self.original_dataset))
+        return made if made.total else None
 
-    @cached_property
+    @property
     def uses_corrections(self) -> bool:
-        return bool(self.corrections) and url_state.get("labels") != "original"
+        return self.changes is not None
 
     @cached_property
     def dataset(self) -> Dataset:
         if not self.uses_corrections:
             return self.original_dataset
-        return _datasets.get((self._stamp, self._revision), lambda progress: corrected_dataset(self.original_dataset))
+        key = (self._stamp, self._revision)
+        return _datasets.get(key, lambda progress: corrected(self.workspace, self.original_dataset))
 
     @property
     def original_task(self) -> Task:
@@ -102,10 +104,6 @@ class View:
 
     def config_for(self, task: Task) -> Config:
         return self.config.with_options(**self._options(task))
-
-    @property
-    def recipe(self) -> Config:
-        return self.config
 
     @cached_property
     def source(self) -> Source:
@@ -190,11 +188,11 @@ class View:
 
     @cached_property
     def _stamp(self) -> Hashable:
-        return self.data, dataset_stamp(self.data)
+        return self.data, dataset_stamp(self.data, self.workspace)
 
     @cached_property
     def _revision(self) -> Hashable:
-        return log.revision()
+        return Log(self.workspace, self.original_dataset.id).revision()
 
     @property
     def _task_position(self) -> int:

@@ -14,6 +14,7 @@ from relsim_core import Neighbours, Weights, load_dataset
 from relsim_core.cli import app
 from relsim_core.data.dataset import Dataset
 from relsim_core.data.markup import tagged
+from relsim_core.evaluation.run_log import RunLog
 from relsim_core.evaluation.runs import Run
 from relsim_core.evaluation.tables import number
 from relsim_core.models.neighbours.weights import Setting
@@ -94,6 +95,8 @@ def test_weights_hold_across_pages_and_reach_the_command_and_a_model(page, serve
     page.get_by_role("textbox", name="Name").fill("mine")
     page.get_by_role("button", name="Save", exact=True).click()
     expect(page.get_by_text("Saved. Use it with")).to_be_visible()
+    (recorded,) = (run for run in RunLog(Workspace(shared_home / "data")).runs("sample") if run.note)
+    assert recorded.note == "saved as mine"
     command = ["evaluate", "sample", "--settings", "mine", "--json"]
     report = json.loads(CliRunner().invoke(app, command, env={"RELSIM_HOME": str(shared_home)}).stdout)
     assert report["tasks"]["Cause-Effect"]["weights"] == vars(chosen)

@@ -16,6 +16,7 @@ from relsim_core.models.saved_settings import SavedSettings, load_settings, save
 from relsim_core.ui import tab_settings, url_state
 from relsim_core.ui.download import download_button
 from relsim_core.ui.guard import callback, guarded
+from relsim_core.ui.recording import record_view
 from relsim_core.ui.shared import progress_bar
 from relsim_core.ui.text import notice
 from relsim_core.ui.view import View
@@ -50,8 +51,9 @@ def _save_form(view: View) -> None:
             configs = {task.name: _config_shown(view, task) for task in view.dataset.tasks}
             settings = SavedSettings.of(view.dataset, configs, _source_name(view.config), view.guided_by_test)
             save_settings(view.workspace, name, settings, overwrite)
+            number = record_view(view, f"saved as {name}").recorded().number
             command = shlex.join(["relsim", "evaluate", view.data, "--settings", name])
-            notice(f"Saved. Use it with: {command}", "success")
+            notice(f"Saved. Use it with: {command}\nIt is run {number} on the Results page.", "success")
 
 
 def _config_shown(view: View, task: Task) -> Config:
