@@ -1,0 +1,1 @@
+"""Mark mentions and relations in documents, with a model that marks ahead."""

@@ -1,0 +1,58 @@
+"""Start a project from documents and a schema, and add to it."""
+
+from collections.abc import Iterable, Sequence
+
+from msgspec.structs import replace as with_fields
+
+from relsim_core.caching import digest
+from relsim_core.data.dataset import Dataset
+from relsim_core.data.documents import Document, Schema
+from relsim_core.errors import RelSimError
+from relsim_core.workspace import library
+from relsim_core.workspace.library import Entry
+from relsim_core.workspace.snapshots import Snapshot
+from relsim_core.workspace.store import Workspace
+
+MAX_SENTENCES = 500_000
+
+
+def start_project(workspace: Workspace, name: str, documents: Iterable[Document], schema: Schema) -> Dataset:
+    """Keep the documents as a new dataset. One that repeats another's text is left out."""
+    if not name.strip():
+        raise RelSimError("Give the project a name.")
+    snapshot = Snapshot(_with_new((), documents), schema)
+    entry = library.add(workspace, Entry("", name.strip(), is_project=True), snapshot)
+    return snapshot.dataset(entry.name, entry.id)
+
+
+def add_documents(workspace: Workspace, dataset: Dataset, documents: Iterable[Document]) -> int:
+    """Returns how many of them are new to the dataset."""
+    library.keep(workspace, dataset)
+    entry = library.find(workspace, id=dataset.id)
+    if entry is None or entry.path:
+        raise RelSimError(f"Documents can be added to a project or an imported dataset, and {dataset.name} is neither.")
+    stored = library.snapshot_of(workspace, entry)
+    together = _with_new(stored.documents, documents, {document.id for document in stored.retired})
+    if added := len(together) - len(stored.documents):
+        library.replace_content(workspace, entry, with_fields(stored, documents=together))
+    return added
+
+
+def _with_new(old: Sequence[Document], new: Iterable[Document], retired: Iterable[str] = ()) -> tuple[Document, ...]:
+    with_text = [document for document in new if document.text.strip()]
+    if not with_text:
+        raise RelSimError("Paste or upload some text.")
+    contents = {(document.text, document.mentions) for document in old}
+    ids, documents = {*retired, *(document.id for document in old)}, list(old)
+    for document in with_text:
+        if (document.text, document.mentions) in contents:
+            continue
+        contents.add((document.text, document.mentions))
+        if document.id in ids:
+            id = f"{document.id}-{digest(document.text, document.mentions)[:8]}"
+            document = document._replace(id=id, name=id, source_id=id)
+        ids.add(document.id)
+        documents.append(document)
+    if sum(len(document.sentences) for document in documents) > MAX_SENTENCES:
+        raise RelSimError(f"A project holds up to {MAX_SENTENCES:,} sentences. Start with a part of the text.")
+    return tuple(documents)
