@@ -37,7 +37,9 @@ def events_for(project: Project, action: Action) -> list[Event]:
     token, annotator = action["token"], action["annotator"]
     # A label given to the pair on another page would otherwise outrank this newer one.
     overriding = (
-        Event("source", f"{document}/{id}", {"was": None, "label": None, "overrides": True}, annotator, token + PART + id)
+        Event(
+            "source", f"{document}/{id}", {"was": None, "label": None, "overrides": True}, annotator, token + PART + id
+        )
         for id in sorted(touched)
     )
     return [marks_event(document, change, annotator, token), *overriding]
@@ -56,5 +58,7 @@ def _as_whole(project: Project, position: int, change: MarkChange) -> MarkChange
     corrected = project.corrections.get(project.places[position].document.id, {})
     shown = {mention.id for mention in source.mentions}
     shown |= {relation.id for relation in source.relations if relation.label != project.schema.negative}
-    shown |= {id for id, label in corrected.items() if id.partition(">")[0] in ends and label != project.schema.negative}
+    shown |= {
+        id for id, label in corrected.items() if id.partition(">")[0] in ends and label != project.schema.negative
+    }
     return change._replace(removed=tuple(sorted(shown - {mark.id for mark in (*change.mentions, *change.relations)})))

@@ -2,8 +2,12 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from concurrent.futures import CancelledError
+from functools import cache
+from importlib.util import find_spec
 from itertools import islice
-from weakref import WeakKeyDictionary, proxy
+from threading import Lock
+
+from cachetools import LRUCache, cached
 
 from relsim_core.annotation.background import Job
 from relsim_core.annotation.marking.project import Project
@@ -44,6 +48,11 @@ def fitted(
     return fit_extractor(marked, model, known, finders=[LEARNED], progress=progress)
 
 
+@cache
+def _is_installed() -> bool:
+    return bool(find_spec("torch") and find_spec("transformers"))
+
+
 def usefulness(sentence: Sentence) -> float:
     return sentence.doubt
 
@@ -77,6 +86,8 @@ class Assistant:
 
     def wake(self, wanted: Sequence[int], ranks: bool) -> None:
         """Catch up in the background, the `wanted` sentences first. With `ranks`, read the pool too."""
+        if not _is_installed():
+            return
         with self.project.lock:
             self._wanted, self._ranks = wanted, ranks
             has_news = self._checked != self.project.revision
@@ -84,10 +95,9 @@ class Assistant:
                 self._job = Job(self._catch_up)
 
     def status(self) -> str:
-        if self._job and self.is_busy and self._job.stage != "Starting":
-            doing = f" {self._job.stage}…"
-        else:
-            doing = ""
+        if not _is_installed():
+            return "Only term lists mark ahead: no language model is installed."
+        doing = f" {self._job.stage}…" if self._job and self.is_busy and self._job.share else ""
         if failure := self._failure():
             return f"The model makes no new suggestions. {failure}"
         if self.extractor:
@@ -152,7 +162,7 @@ class Assistant:
         places = {position: self.project.places[position] for position in positions}
         raw = [position for position, place in places.items() if place.document.raw]
         given = [position for position, place in places.items() if not place.document.raw]
-        progress("Reading ahead", 0, 1)
+        progress("Reading ahead", 1, 1)
         found = self.extractor.annotate([places[position].text for position in raw])
         found += self.extractor.relate([self._with_own_mentions(position) for position in given])
         self.found = self.found | dict(zip([*raw, *given], found, strict=True))
@@ -174,11 +184,7 @@ class Assistant:
         return sentence
 
 
-_assistants: "WeakKeyDictionary[Project, dict[str, Assistant]]" = WeakKeyDictionary()
-
-
+@cached(LRUCache(3), lock=Lock())
 def assistant_for(project: Project, model: str) -> Assistant:
-    """One for all tabs, for as long as the project is open."""
-    with project.lock:
-        by_model = _assistants.setdefault(project, {})
-        return by_model.setdefault(model, Assistant(proxy(project), model))
+    """One for all tabs."""
+    return Assistant(project, model)

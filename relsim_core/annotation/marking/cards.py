@@ -47,7 +47,9 @@ def settling_card(project: Project, position: int) -> Card:
 def _card(project: Project, position: int, marks: Marks) -> Card:
     document, (start, end) = place = project.places[position]
     about = {"position": position, "document": document.id, "name": document.name or document.id}
-    return about | {"start": start, "text": place.text, "context": _context(project, position)} | _shown(marks, start, end)
+    return (
+        about | {"start": start, "text": place.text, "context": _context(project, position)} | _shown(marks, start, end)
+    )
 
 
 def _shown(marks: Marks, start: int, end: float = float("inf")) -> dict[str, list[Mark]]:

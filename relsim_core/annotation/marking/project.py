@@ -151,7 +151,9 @@ class Project:
 
     def counts(self) -> Counts:
         with self.lock:
-            finished = self.finished_in_source.union(p for p, standing in self.standings.items() if standing.is_finished)
+            finished = self.finished_in_source.union(
+                p for p, standing in self.standings.items() if standing.is_finished
+            )
             disputed = sum(standing.is_disputed for standing in self.standings.values())
         return Counts(len(finished), disputed, len(finished & self.kept_aside))
 

@@ -4,16 +4,27 @@ from collections.abc import Iterable, Sequence
 
 from msgspec.structs import replace as with_fields
 
+from relsim_core.annotation.marking.texts import raw_document
 from relsim_core.caching import digest
 from relsim_core.data.dataset import Dataset
-from relsim_core.data.documents import Document, Schema
+from relsim_core.data.documents import Document, RelationType, Schema
 from relsim_core.errors import RelSimError
 from relsim_core.workspace import library
 from relsim_core.workspace.library import Entry
 from relsim_core.workspace.snapshots import Snapshot
+from relsim_core.workspace.sources import read_sample
 from relsim_core.workspace.store import Workspace
 
 MAX_SENTENCES = 500_000
+_SAMPLE = "sample-documents"
+_SAMPLE_SCHEMA = Schema(
+    ("Drug", "Condition", "Protein"),
+    (
+        RelationType("treats", "X is given against Y, or prevents it", (("Drug", "Condition"),)),
+        RelationType("causes", "X brings about Y", (("Drug", "Condition"),)),
+        RelationType("inhibits", "X blocks Y", (("Drug", "Protein"),)),
+    ),
+)
 
 
 def start_project(workspace: Workspace, name: str, documents: Iterable[Document], schema: Schema) -> Dataset:
@@ -23,6 +34,12 @@ def start_project(workspace: Workspace, name: str, documents: Iterable[Document]
     snapshot = Snapshot(_with_new((), documents), schema)
     entry = library.add(workspace, Entry("", name.strip(), is_project=True), snapshot)
     return snapshot.dataset(entry.name, entry.id)
+
+
+def start_sample_project(workspace: Workspace) -> Dataset:
+    """The shipped documents without their marks, to try the desk on."""
+    documents = (raw_document(f"note-{n}", d.text) for n, d in enumerate(read_sample(_SAMPLE).dataset.documents, 1))
+    return start_project(workspace, library.free_name(workspace, "drug-notes"), documents, _SAMPLE_SCHEMA)
 
 
 def add_documents(workspace: Workspace, dataset: Dataset, documents: Iterable[Document]) -> int:

@@ -2,14 +2,20 @@
 
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import lru_cache
 from itertools import chain
 from typing import NamedTuple
-from weakref import WeakKeyDictionary
 
 from relsim_core.annotation.marking.project import ASIDE_ONE_IN, Project
 from relsim_core.workspace.layers import FINISHED, OPEN, SKIPPED, Sheet
 
-USEFUL, IN_ORDER, SECOND_OPINION, LEFT, MINE = "Most useful", "In order", "Second opinion", "Left unfinished", "Finished"
+USEFUL, IN_ORDER, SECOND_OPINION, LEFT, MINE = (
+    "Most useful",
+    "In order",
+    "Second opinion",
+    "Left unfinished",
+    "Finished",
+)
 DISPUTED, ANYONES = "Disputed", "All finished"
 MARKING_QUEUES = {
     USEFUL: f"What would teach the model most. One in {ASIDE_ONE_IN} is drawn at random, and kept aside to score it.",
@@ -93,7 +99,7 @@ def _most_useful(project: Project, annotator: str, ranking: Sequence[int], after
                 yield position
 
     chosen, drawn = open_among(chain(ranking, project.shuffled), False), open_among(project.shuffled, True)
-    done = {position for position, standing in project.standings.items() if standing.is_finished or position == after}
+    done = {position for position, standing in project.standings.items() if standing.is_finished}
     if after is not None:
         done.add(after)
     total, total_aside = len(done), len(done & aside)
@@ -113,15 +119,18 @@ class _Hold(NamedTuple):
     since: float
 
 
-_holds: "WeakKeyDictionary[Project, dict[str, _Hold]]" = WeakKeyDictionary()
+@lru_cache(3)
+def _holds(project: Project) -> dict[str, _Hold]:
+    """By tab."""
+    return {}
 
 
 def hold(project: Project, tab: str, annotator: str, positions: Sequence[int]) -> None:
     """Note what a tab shows, or is about to, so that two annotators who work at once get different sentences."""
-    _holds.setdefault(project, {})[tab] = _Hold(annotator, positions, time.monotonic())
+    _holds(project)[tab] = _Hold(annotator, positions, time.monotonic())
 
 
 def held_by_others(project: Project, tab: str, annotator: str) -> set[int]:
     oldest = time.monotonic() - _HOLD_SECONDS
-    others = (held for key, held in _holds.get(project, {}).items() if key != tab and held.annotator != annotator)
+    others = (held for key, held in _holds(project).items() if key != tab and held.annotator != annotator)
     return {position for held in others if held.since > oldest for position in held.positions}

@@ -34,7 +34,7 @@ def _relation(line: str, types: Sequence[str], known: Collection[str]) -> Relati
     if written and ": " not in written["name"]:
         relation = RelationType(written["name"].strip(), written["definition"].strip())
         relation = _with_joins(relation, written["joins"], types)
-    elif not name.strip() or _ARROW.search(name) or _ARROW.search(definition) and _names_types(definition, types):
+    elif not name.strip() or _ARROW.search(name) or (_ARROW.search(definition) and _names_types(definition, types)):
         raise RelSimError(f"Cannot read the relation {line!r}. Write it as in: {_EXAMPLE}")
     else:
         relation = RelationType(name.strip(), definition.strip())

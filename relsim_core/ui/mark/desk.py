@@ -31,7 +31,7 @@ _ASSETS = {
 _EMPTY = {
     queues.USEFUL: "Every sentence is finished, skipped or in another's hands. Try another queue, or add documents.",
     queues.IN_ORDER: "Every sentence is finished, skipped or in another's hands. Try another queue, or add documents.",
-    queues.SECOND_OPINION: "Nobody else has finished a sentence that you have not. Each annotator types their own name.",
+    queues.SECOND_OPINION: "Nobody else has finished a sentence that you have not. Each annotator types their name.",
     queues.LEFT: "You have left nothing else unfinished.",
     queues.MINE: "You have finished nothing else under this name.",
     queues.DISPUTED: "Nothing else is in dispute.",
@@ -98,7 +98,9 @@ def _about(project: Project) -> dict[str, Any]:
     return {
         "dataset": project.dataset.id,
         "anonymous": DEFAULT_ANNOTATOR,
-        "types": [{"name": name, "colour": colour} for name, colour in type_colours(project.schema.mention_types).items()],
+        "types": [
+            {"name": name, "colour": colour} for name, colour in type_colours(project.schema.mention_types).items()
+        ],
         "relations": [relation._asdict() for relation in project.schema.relations],
         "total": f"{len(project.places):,}",
         "counts": f"{finished:,} finished, {disputed:,} disputed" if disputed else f"{finished:,} finished",

@@ -1,6 +1,5 @@
 """Who has done how much, how far they agree, and how the model gains."""
 
-import altair as alt
 import pandas as pd
 import streamlit as st
 
@@ -64,6 +63,8 @@ def _work_table(project: Project) -> None:
 
 
 def _show_curve(curve: Curve) -> None:
+    import altair as alt
+
     rows = [
         {"sentences learned from": size, "mentions F1": scores.mentions.f1, "relations F1": scores.strict.f1}
         for size, scores in curve.points.items()

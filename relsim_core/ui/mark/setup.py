@@ -5,7 +5,7 @@ from collections.abc import Callable
 import streamlit as st
 
 from relsim_core.annotation.marking.project import Project
-from relsim_core.annotation.marking.projects import add_documents, start_project
+from relsim_core.annotation.marking.projects import add_documents, start_project, start_sample_project
 from relsim_core.annotation.marking.schema_text import parse_schema, relations_text
 from relsim_core.annotation.marking.texts import TABLE_SUFFIXES, TEXT_SUFFIXES, file_documents, pasted_documents
 from relsim_core.data.documents import Document, Schema
@@ -28,6 +28,8 @@ _EDITABLE_TERMS = 2000
 
 
 def new_project_tab(workspace: Workspace) -> None:
+    if st.button("Try it on sample documents", help="Starts a project of short notes on drugs, with no marks."):
+        _start(lambda: start_sample_project(workspace).name)
     with st.form("new-project", border=False, enter_to_submit=False):
         left, right = st.columns(2, gap="large")
         with left:
@@ -94,7 +96,9 @@ def _names(schema: Schema) -> list[str]:
 
 
 def terms_tab(project: Project) -> None:
-    caption("Terms are marked ahead as suggestions: in any letter case, singular or plural, and inside hyphenated words.")
+    caption(
+        "Terms are marked ahead as suggestions: in any letter case, singular or plural, and inside hyphenated words."
+    )
     types = project.schema.mention_types or ("",)
     type = url_state.choice("Mention type", types, "type", format_func=lambda name: name or "mention", width=300)
     listed = project.terms.get(type, ())
