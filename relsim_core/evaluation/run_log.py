@@ -66,6 +66,12 @@ class RecordedRun:
         return f"run {self.number}: {self.name}" if self.number else self.name
 
     @property
+    def summary(self) -> str:
+        """Enough to tell it from the others in a list."""
+        what = self.name if self.outside else self.signature.config
+        return ", ".join(filter(None, [f"run {self.number}: {what}", self.note]))
+
+    @property
     def command(self) -> str:
         if self.own_command or not (self.number and self.inputs):
             return self.own_command

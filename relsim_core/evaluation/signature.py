@@ -100,7 +100,8 @@ class Signature:
 
     @property
     def text(self) -> str:
-        return "|".join(f"{name}:{value}" for name, value in self.parts.items())
+        """One line, whatever the names in it."""
+        return " ".join("|".join(f"{name}:{value}" for name, value in self.parts.items()).splitlines())
 
     def changes(self, later: "Signature") -> list[str]:
         pairs = zip(self.parts.items(), later.parts.values(), strict=True)

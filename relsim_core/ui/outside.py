@@ -44,7 +44,7 @@ def upload_predictions(view: View) -> int | None:
 
 def choose_runs(label: str, runs: Sequence[RecordedRun], name: str, default: Sequence[int] = ()) -> list[int]:
     """Any of the runs' numbers, kept in the URL under `name`."""
-    titles, key = {run.number: run.title for run in runs}, f"runs-{name}"
+    titles, key = {run.number: run.summary for run in runs}, f"runs-{name}"
     asked = url_state.get(name).split(",") if url_state.get(name) else map(str, default)
     chosen = [int(text) for text in dict.fromkeys(asked) if text.isdecimal() and int(text) in titles]
     st.session_state[key] = chosen

@@ -6,14 +6,13 @@ from relsim_core.evaluation.results import Result, Scorer, circumstances_of
 from relsim_core.evaluation.signature import DataChoice
 from relsim_core.evaluation.summary import Evaluation
 from relsim_core.ui.view import View
-from relsim_core.workspace.corrections import Changes, changes
+from relsim_core.workspace.corrections import Changes
 
 
 def scorer_of(view: View, one_task: bool = False) -> Scorer:
     """For the view's data, corrections and metric."""
     task = view.task.name if one_task and len(view.dataset.tasks) > 1 else None
-    corrections = changes(view.workspace, view.original_dataset) if view.uses_corrections else Changes()
-    circumstances = circumstances_of(view.workspace, DataChoice(view.data, task=task), corrections)
+    circumstances = circumstances_of(view.workspace, DataChoice(view.data, task=task), view.changes or Changes())
     dataset = view.dataset.only(task) if task else view.dataset
     return Scorer(view.workspace, dataset, circumstances, view.config.metric, view.with_dev)
 

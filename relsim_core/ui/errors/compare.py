@@ -44,10 +44,12 @@ def compare_runs(subject: Subject) -> None:
     options = [*SYSTEMS, _BASELINE, *(_SAVED + name for name in saved_names(view.workspace, view.dataset)), *runs]
     system, columns = view.config.system, st.columns(3, gap="medium")
     baseline = _BASELINE if system == Neighbours.name else Neighbours.name
+    titles = {name: runs[name].summary if name in runs else name for name in options}
     with columns[0]:
-        first = url_state.choice("From", options, "from", system if subject.own else baseline)
+        first = url_state.choice("From", options, "from", system if subject.own else baseline, format_func=titles.get)
     with columns[1]:
-        second = url_state.choice("To", options, "to", subject.own.title if subject.own else system)
+        ours = subject.own.title if subject.own else system
+        second = url_state.choice("To", options, "to", ours, format_func=titles.get)
     sides = [
         _recorded(view, runs[name], part) if name in runs else _computed(view, name, part) for name in (first, second)
     ]

@@ -8,7 +8,7 @@ from relsim_core.evaluation.causes import Error
 from relsim_core.evaluation.runs import Outcome
 from relsim_core.ui import correcting, url_state
 from relsim_core.ui.changes import answer_of
-from relsim_core.ui.errors.weights import fixing_weights
+from relsim_core.ui.errors.weights import fixing_weights, preview_weights
 from relsim_core.ui.guard import callback
 from relsim_core.ui.text import chip, show_sentence
 from relsim_core.ui.view import View
@@ -24,7 +24,9 @@ def error_detail(view: View, outcome: Outcome, row: int, error: Error | None, re
         if error and error.fixing_weights is not None and error.fixing_weights.any():
             fields, picture = fields.columns(2)
             with picture:
-                fixing_weights(view, error.fixing_weights, outcome.part)
+                clicked = fixing_weights(view, error.fixing_weights)
+            if clicked:
+                preview_weights(view, clicked, outcome.part)
         with fields:
             _remark_fields(view, outcome.examples[row], remark)
             with st.container(horizontal=True):

@@ -42,7 +42,7 @@ def _by_cell(view: View, outcome: Outcome, errors: list[int]) -> list[int]:
             modes = ("Directions merged", "Apart")
             merged = modes[0] == url_state.switch("Directions", modes, "directions", lambda: url_state.put(cell=None))
         matrix = view.derived(("confusion", outcome, merged), lambda progress: confusion(outcome, merged))
-        chart_downloads("confusion", lambda: matrix_chart(matrix.rows, matrix.columns, matrix.counts), "Save")
+        chart_downloads("confusion", lambda: matrix_chart(matrix.rows, matrix.columns, matrix.counts))
     pickable(_matrix_html(matrix), "confusion", lambda picked: _toggle("cell", picked))
     for cell in matrix.counts:
         if url_state.get("cell") == _cell_name(*cell):
@@ -92,7 +92,7 @@ def _causes(counts: Counter[str], errors: int, among_right: dict[str, float]) ->
         heading(
             "Causes", "Click one to filter. An error may have several. One as common among right answers says little."
         )
-        chart_downloads("causes", lambda: paired_bar_chart(shares, "%", [theme.WRONG, theme.RIGHT]), "Save")
+        chart_downloads("causes", lambda: paired_bar_chart(shares, "%", [theme.WRONG, theme.RIGHT]))
     html = '<div class="relsim-cause"><span></span><span>errors</span><span>of errors</span><span>of right</span></div>'
     for cause in causes:
         bars = "".join(

@@ -54,7 +54,7 @@ def _choose_predictions(view: View) -> RecordedRun | None:
         url_state.put(run=None)
     if not runs:
         return None
-    titles = {"system": view.config.system} | {number: run.title for number, run in runs.items()}
+    titles = {"system": view.config.system} | {number: run.summary for number, run in runs.items()}
     chosen = url_state.choice(
         "Predictions",
         list(titles),

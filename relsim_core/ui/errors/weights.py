@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 import streamlit as st
 
-from relsim_core.models.neighbours.weights import Setting, grid
+from relsim_core.models.neighbours.weights import Weights, grid
 from relsim_core.ui import tab_settings, url_state
 from relsim_core.ui.pickable import attributes, pickable
 from relsim_core.ui.text import caption, notice
@@ -17,10 +17,9 @@ from relsim_core.ui.view import View
 _UNSET = "unset"
 
 
-def fixing_weights(view: View, fixing: np.ndarray, part: str) -> None:
-    """`fixing` says for each point of the grid whether it gets the example right."""
-    setting = view.neighbours().setting_
-    here = setting.weights.on_grid()
+def fixing_weights(view: View, fixing: np.ndarray) -> Weights | None:
+    """`fixing` says for each point of the grid whether it gets the example right. Returns those clicked, if any."""
+    here = view.neighbours().setting_.weights.on_grid()
     # In each cell, the w_hyp nearest the present one is written last.
     fixes = sorted((grid()[i] for i in np.flatnonzero(fixing)), key=lambda weights: -abs(weights.w_hyp - here.w_hyp))
     fix_at = {weights.tenths[:2]: weights for weights in fixes}
@@ -35,8 +34,7 @@ def fixing_weights(view: View, fixing: np.ndarray, part: str) -> None:
     about = '<div class="relsim-caption">Coloured weights get it right. Click to see what else they do.</div>'
     html = f'<div class="relsim-fixes">{triangle(cell)}</div>{"" if previewed else about}'
     pickable(html, "fixing-weights", lambda picked: url_state.put(fix=picked))
-    if previewed:
-        _preview(view, replace(setting, weights=previewed), part)
+    return previewed
 
 
 @contextmanager
@@ -68,13 +66,14 @@ def offer_undo(view: View) -> None:
         st.button("Restore the earlier weights", type="tertiary", on_click=undo)
 
 
-def _preview(view: View, setting: Setting, part: str) -> None:
+def preview_weights(view: View, weights: Weights, part: str) -> None:
     """Only the training part's score is shown: seeing the test's would guide the choice further."""
+    setting = replace(view.neighbours().setting_, weights=weights)
     before, after = view.outcome("train"), view.outcome("train", view.run(setting=setting))
     fixed, broken = (after.correct & ~before.correct).sum(), (before.correct & ~after.correct).sum()
-    weights = ", ".join(f"{name} {value:g}" for name, value in vars(setting.weights).items())
+    named = ", ".join(f"{name} {value:g}" for name, value in vars(weights).items())
     caption(
-        f"{weights}. In training they fix {fixed:,} and break {broken:,}: "
+        f"{named}. In training they fix {fixed:,} and break {broken:,}: "
         f"{after.method} {after.metric.title} goes from {before.score:.1f} to {after.score:.1f}."
     )
     # With no test part, the dev part gives the headline.
