@@ -69,8 +69,8 @@ def _report(extractor: "Extractor", summary: "Summary", out: Path, threshold: fl
         typer.echo(f"Skipped {unnamed:,} more. A .jsonl output names them all.", err=True)
     if advice := extractor.advice():
         typer.echo(advice, err=True)
-    tally = extractor.held_out.at(threshold) if extractor.held_out else None
     if as_json:
+        tally = extractor.held_out.at(threshold) if extractor.held_out else None
         held_out = tally and {"precision": tally.precision, "recall": tally.recall, "relations": tally.marked}
         print_json(asdict(summary) | {"threshold": threshold, "finders": extractor.finders.names, "held_out": held_out})
         return
@@ -79,8 +79,5 @@ def _report(extractor: "Extractor", summary: "Summary", out: Path, threshold: fl
         found = f"{counted(summary.facts, 'fact')} from {found}"
     resumed = f", {summary.resumed:,} of them from an earlier run" if summary.resumed else ""
     typer.echo(f"Wrote {out}: {found} in {counted(summary.documents, 'document')}{resumed}.")
-    if tally:
-        typer.echo(
-            f"At confidence {threshold:g}, on {counted(tally.marked, 'held-out training relation')}: "
-            f"precision {tally.precision:.1f}, recall {tally.recall:.1f}."
-        )
+    if measured := extractor.measured(threshold):
+        typer.echo(measured)

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from relsim_core.caching import digest, trim_cache
-from relsim_core.encoder.context_encoder import _first_layers
+from relsim_core.encoder.context_encoder import first_layers
 from relsim_core.encoder.language_model import LanguageModel, load_language_model, model_id
 from relsim_core.encoder.words import Words, split_words
 from relsim_core.paths import cache_dir
@@ -201,7 +201,7 @@ def _showing_attention(network: Any, layers: int) -> Iterator[Any]:
     usual = network.config._attn_implementation
     network.set_attn_implementation("eager")
     try:
-        with _first_layers(network, layers) as encoder:
+        with first_layers(network, layers) as encoder:
             yield encoder
     finally:
         network.set_attn_implementation(usual)

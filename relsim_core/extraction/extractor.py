@@ -21,6 +21,7 @@ from relsim_core.models.base import Explanation, System
 from relsim_core.models.kernel.one_pass import OnePassKernel
 from relsim_core.progress import Progress, silent
 from relsim_core.text.sentences import split_sentences
+from relsim_core.wording import counted
 
 LOWEST_CONFIDENCE = 0.05
 """Relations below it are not kept under any threshold."""
@@ -81,10 +82,29 @@ class Extractor:
         example = pair_example(sentence, modifier, head)
         return replace(example, types=("", "")) if self.candidates.types is None else example
 
+    @property
+    def learned_from(self) -> Sequence[Example]:
+        """The examples behind an explanation's contributions, drawn negatives among them."""
+        return self.classifier.train_ if self.classifier else ()
+
     def explain(self, sentence: Sentence, relation: FoundRelation) -> Explanation:
         if self.classifier is None:
             raise RelSimError("This extractor has learned no relation yet.")
         return self.classifier.explain(self.example(sentence, relation.modifier, relation.head))
+
+    def account(self) -> str:
+        """How it finds mentions, how well it did on held-out sentences, and any advice."""
+        lines = [f"For `relsim extract` it finds mentions by: {', '.join(self.finders.names)}."]
+        return "\n".join(filter(None, [*lines, self.measured(self.threshold), self.advice()]))
+
+    def measured(self, threshold: float) -> str:
+        if not self.held_out:
+            return ""
+        tally = self.held_out.at(threshold)
+        return (
+            f"At confidence {threshold:g}, end to end on {counted(self.held_out.sentences, 'held-out sentence')} "
+            f"of the training data: precision {tally.precision:.1f}, recall {tally.recall:.1f}."
+        )
 
     def advice(self) -> str:
         """What to label next, where that would plainly help."""

@@ -17,7 +17,7 @@ from relsim_core.progress import Progress
 MOST_SENTENCES = 20_000
 """Of more, a random sample is learned from."""
 LONGEST_MENTION = 20
-FOUND_FROM = 0.35
+FOUND_FROM = 0.3
 # Mentions are allowed inside others only if this share of the training sentences has such a pair.
 _NESTING_SHARE = 0.05
 

@@ -16,6 +16,7 @@ from relsim_core.models.folds import document_of
 
 # Real negatives for each related pair, below which a classifier learns that any two mentions are related.
 _FEWEST_NEGATIVES = 0.25
+_MUTUAL_SHARE = 0.1
 
 
 @dataclass(frozen=True)
@@ -70,6 +71,9 @@ class MarkedSentences:
     def related(self) -> Iterator[tuple[Sentence, FoundRelation]]:
         return ((s, relation) for s in self.sentences for relation in s.relations if relation.label != self.negative)
 
+    def less_negatives(self, sentence: Sentence) -> Sentence:
+        return sentence._replace(relations=tuple(r for r in sentence.relations if r.label != self.negative))
+
     def examples(self) -> list[Example]:
         return [pair_example(s, *relation[:3]) for s in self.sentences for relation in s.relations]
 
@@ -89,9 +93,12 @@ class MarkedSentences:
 
     @cached_property
     def mutual(self) -> set[str]:
-        """The labels that some pair has in both orders, without being declared symmetric."""
-        both_ways = {r.label for s, r in self.related() if FoundRelation(r.head, r.modifier, r.label) in s.relations}
-        return {label for label in both_ways if relation_of(label) not in self.symmetric}
+        """The labels that are often marked in both orders of a pair, without being declared symmetric."""
+        both_ways = Counter(
+            r.label for s, r in self.related() if FoundRelation(r.head, r.modifier, r.label) in s.relations
+        )
+        often = {label for label, count in both_ways.items() if count >= _MUTUAL_SHARE * self.labels[label]}
+        return {label for label in often if relation_of(label) not in self.symmetric}
 
     @cached_property
     def has_real_negatives(self) -> bool:

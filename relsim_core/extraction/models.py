@@ -22,12 +22,13 @@ from relsim_core.models.base import System
 from relsim_core.models.config import Config
 from relsim_core.models.registry import MOST_ACCURATE
 from relsim_core.models.saved_model import Model, model_bytes, read_model
+from relsim_core.paths import cache_dir
 from relsim_core.progress import Progress, silent
 
 VERSION = 1
 """Of the extractor's part of a model, and part of every name in the cache."""
 _SENTENCES, _EXTRACTOR = "sentences", "extractor"
-_CACHE_BYTES = 2 << 30
+_CACHE, _CACHE_BYTES = "extractors", 2 << 30
 
 
 def train(
@@ -96,9 +97,17 @@ def cached_extractor(
     if not training.labels:
         raise RelSimError("Extraction learns from related pairs in sentences, and the training data has none.")
     terms = terms or TermLists()
-    name = digest(VERSION, training.state(), model_id(model), terms, chosen_finders(training, terms, finders))
-    cache = FileCache("extractors", _CACHE_BYTES, read_extractor, lambda file, e: file.write(extractor_bytes(e)))
+    name = _cache_name(training, model, terms, finders)
+    cache = FileCache(_CACHE, _CACHE_BYTES, read_extractor, lambda file, e: file.write(extractor_bytes(e)))
     return cache.get(name, lambda: fit_extractor(training, model, terms, finders, measure=True, progress=progress))
+
+
+def is_cached(training: MarkedSentences, model: str, terms: TermLists, finders: Collection[str]) -> bool:
+    return (cache_dir(_CACHE) / _cache_name(training, model, terms, finders)).exists()
+
+
+def _cache_name(training: MarkedSentences, model: str, terms: TermLists, finders: Collection[str]) -> str:
+    return digest(VERSION, training.state(), model_id(model), terms, chosen_finders(training, terms, finders))
 
 
 def extractor_bytes(extractor: Extractor) -> bytes:

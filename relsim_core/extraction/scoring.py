@@ -77,7 +77,7 @@ def score_sentences(gold: MarkedSentences, found: Sequence[Sentence]) -> Scores:
 
 def relation_keys(sentence: Sentence, gold: MarkedSentences, typed: bool) -> dict[tuple, FoundRelation]:
     """The sentence's relations by what must match for one to be right."""
-    related = (relation for relation in sentence.relations if relation.label != gold.negative)
+    related = gold.less_negatives(sentence).relations
     return {_key(sentence, relation, gold.symmetric, typed): relation for relation in related}
 
 

@@ -9,10 +9,10 @@ import numpy as np
 from relsim_core.progress import Progress
 
 Weights = dict[str, Any]
-HIDDEN, SPAN_HIDDEN = 256, 96
-EPOCHS, FEWEST_STEPS, MOST_STEPS = 10, 150, 4000
+HIDDEN, SPAN_HIDDEN = 192, 96
+EPOCHS, FEWEST_STEPS, MOST_STEPS = 8, 150, 4000
 BATCH_SENTENCES = 16
-RATE, DECAY, DROPOUT = 3e-3, 0.05, 0.3
+RATE, DECAY, DROPOUT = 3e-3, 0.05, 0.2
 
 
 def span_probabilities(weights: Weights, sentences: Sequence[np.ndarray]) -> list[np.ndarray]:

@@ -42,6 +42,10 @@ class TermLists:
     def __bool__(self) -> bool:
         return bool(self.lists)
 
+    @property
+    def types(self) -> list[str]:
+        return [name for name, _ in self.lists]
+
     def named_as(self, types: Iterable[str]) -> "TermLists":
         """Under the names that a dataset has for the types: the list `drugs` is of the type `Drug`."""
         known = {term_key(name): name for name in types}

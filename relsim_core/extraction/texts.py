@@ -4,10 +4,12 @@ import csv
 import io
 import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Generator, Iterable, Iterator, Sequence
+from contextlib import closing
 from functools import partial
 from itertools import chain
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 from relsim_core.errors import RelSimError
@@ -25,7 +27,7 @@ class Text(NamedTuple):
     text: str
 
 
-def read_texts(paths: Sequence[str]) -> Iterator[Text]:
+def read_texts(paths: Sequence[str]) -> Generator[Text, None, None]:
     """A document is a record of JSON Lines or Parquet, a row of a table, or a paragraph of plain text."""
     folder = os.path.commonpath([Path(path).parent for path in paths]) if paths else ""
     for path in paths:
@@ -35,6 +37,22 @@ def read_texts(paths: Sequence[str]) -> Iterator[Text]:
                 yield Text(_id_of(record, name), record.text)
         except (RelSimError, csv.Error) as error:
             raise RelSimError(f"Cannot read {name}: {error}.") from error
+
+
+def uploaded_texts(files: Iterable[tuple[str, bytes]], enough: int) -> list[Text]:
+    """From each file's name and content. Reading stops once past `enough` characters: a file may be compressed."""
+    texts, size = [], 0
+    with TemporaryDirectory() as folder:
+        for name, content in files:
+            path = Path(folder, Path(name).name)
+            path.write_bytes(content)
+            with closing(read_texts([str(path)])) as reading:
+                for text in reading:
+                    texts.append(text)
+                    size += len(text.text)
+                    if size > enough:
+                        return texts
+    return texts
 
 
 def pasted_texts(text: str) -> list[Text]:

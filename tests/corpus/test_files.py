@@ -12,9 +12,10 @@ import pytest
 
 from relsim_core.data.dataset import Pair
 from relsim_core.errors import RelSimError
-from relsim_core.mining.corpus import CorpusSource, reading, save_corpus, saved_corpus, shards
-from relsim_core.mining.corpus.settings import keep_upload
+from relsim_core.mining.corpus import CorpusSource, reading, shards
+from relsim_core.mining.corpus.saved import keep_upload, save_corpus, saved_corpus
 from relsim_core.mining.evidence import CHANNELS
+from relsim_core.workspace.store import Workspace
 
 PAIR = Pair("coffee", "guy")
 DOCUMENTS = ["We saw the guy", "makes coffee", "At the café, the guy makes coffee.\nIt’s coffee from a guy."]
@@ -134,31 +135,36 @@ def test_a_character_across_the_encoding_sample(tmp_path):
 
 
 def test_the_saved_corpus(tmp_path, monkeypatch, home):
-    assert saved_corpus() is None
+    workspace = Workspace.default()
+    assert saved_corpus(workspace) is None
     monkeypatch.chdir(tmp_path)
-    save_corpus(CorpusSource(("texts/*.txt",), more_patterns=True, workers=2))
-    assert saved_corpus() == CorpusSource((str(tmp_path / "texts/*.txt"),), more_patterns=True)
-    assert saved_corpus().workers == 2
+    save_corpus(workspace, CorpusSource(("texts/*.txt",), more_patterns=True, workers=2))
+    assert saved_corpus(workspace) == CorpusSource((str(tmp_path / "texts/*.txt"),), more_patterns=True)
+    assert saved_corpus(workspace).workers == 2
     (tmp_path / "texts").mkdir()
     (tmp_path / "texts" / "a.txt").write_text(TEXT)
-    one_file = saved_corpus()
-    assert one_file == saved_corpus()
+    one_file = saved_corpus(workspace)
+    assert one_file == saved_corpus(workspace)
     (tmp_path / "texts" / "b.txt").write_text(TEXT)
-    assert one_file != saved_corpus()
-    save_corpus(None)
-    assert saved_corpus() is None
+    assert one_file != saved_corpus(workspace)
+    save_corpus(workspace, None)
+    assert saved_corpus(workspace) is None
 
     (home / "data" / "corpus.json").write_text('{"version": 2}')
-    for action in (saved_corpus, lambda: save_corpus(CorpusSource(("a",)))):
+    for action in (lambda: saved_corpus(workspace), lambda: save_corpus(workspace, CorpusSource(("a",)))):
         with pytest.raises(RelSimError, match="newer"):
             action()
     (home / "data" / "corpus.json").write_text("{")
     with pytest.raises(RelSimError, match="damaged"):
-        saved_corpus()
+        saved_corpus(workspace)
 
 
 def test_uploads_stay_in_the_workspace_and_never_replace_each_other(home):
-    first, second = Path(keep_upload("../../a.txt", b"one")), Path(keep_upload("../../a.txt", b"two"))
+    workspace = Workspace.default()
+    first, second = (
+        Path(keep_upload(workspace, "../../a.txt", b"one")),
+        Path(keep_upload(workspace, "../../a.txt", b"two")),
+    )
     assert (first.read_bytes(), second.read_bytes()) == (b"one", b"two")
     assert first.resolve().is_relative_to(home / "data" / "corpus-files")
 

@@ -1,0 +1,1 @@
+"""The Extract page, and the end-to-end panel of Errors."""
