@@ -96,6 +96,3 @@ def first_layers(network: Any, count: int) -> Iterator[Any]:
         yield network
     finally:
         del stack.__dict__["layer"]
-
-
-_first_layers = first_layers

@@ -1,7 +1,6 @@
 """Evidence mined from real text, with the sentences behind it."""
 
 from relsim_core.mining.corpus.queries import Citation
-from relsim_core.mining.corpus.settings import save_corpus, saved_corpus
 from relsim_core.mining.corpus.source import CorpusSource
 
-__all__ = ["Citation", "CorpusSource", "save_corpus", "saved_corpus"]
+__all__ = ["Citation", "CorpusSource"]
