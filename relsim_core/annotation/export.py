@@ -12,6 +12,7 @@ from relsim_core.data.deriving import relabelled
 from relsim_core.data.documents import MODEL, Change
 from relsim_core.data.importing import Imported, with_test
 from relsim_core.data.pairs import VOTE_PREFIX
+from relsim_core.data.writing import FORMATS
 from relsim_core.encoder.language_model import DEFAULT_MODEL
 from relsim_core.errors import RelSimError
 from relsim_core.evaluation.prediction import DETAILS, Columns, answers
@@ -20,6 +21,7 @@ from relsim_core.wording import counted
 from relsim_core.workspace import library
 from relsim_core.workspace.corrections import corrected, marked
 from relsim_core.workspace.events import Log, in_force
+from relsim_core.workspace.excerpts import finished_only
 from relsim_core.workspace.judgements import Judgements, judgements
 from relsim_core.workspace.loading import source_of
 from relsim_core.workspace.snapshots import Snapshot
@@ -32,6 +34,14 @@ class Annotated(NamedTuple):
     dataset: Dataset
     columns: Columns
     notices: list[str]
+
+    def for_format(self, format: str) -> "Annotated":
+        """A format of whole documents gets only the finished sentences: the others would read back as negatives."""
+        holds_documents = format.lower() in FORMATS and FORMATS[format.lower()].holds_documents
+        if not holds_documents or (finished := finished_only(self.dataset)) is self.dataset:
+            return self
+        notice = "Only finished sentences are written, since this format cannot say that one is unread."
+        return Annotated(finished, self.columns, [*self.notices, notice])
 
 
 def annotated(workspace: Workspace, loaded: Dataset, annotators: bool = False, history: bool = False) -> Annotated:

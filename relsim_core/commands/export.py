@@ -62,6 +62,7 @@ def export(
     if predict:
         with progress_bar() as progress:
             result = with_predictions(result, model or DEFAULT_MODEL, progress)
+    result = result.for_format(format)
     for notice in result.notices:
         typer.echo(notice, err=True)
     write_dataset(only_part(result.dataset, part) if part else result.dataset, out, format, result.columns)

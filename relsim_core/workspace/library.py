@@ -16,7 +16,7 @@ from relsim_core.workspace.snapshots import Snapshot, decode
 from relsim_core.workspace.sources import files_stamp
 from relsim_core.workspace.store import Workspace
 
-SAMPLE_NAMES = ("sample", "sample-multiway")
+SAMPLE_NAMES = ("sample", "sample-multiway", "sample-documents")
 """Also their ids, as a benchmark's name is its id."""
 _MAX_NAME_BYTES = 80
 

@@ -120,13 +120,21 @@ def _is_typo_fix(old: _Content, new: _Content) -> bool:
         return _marks_same_words(old, new)
     allowed = max(_TYPO_CHARS, _TYPO_SHARE * len(old.text))
     changed = [(before, after) for before, after in zip(old.arguments, new.arguments, strict=True) if before != after]
-    # Another number makes another thing: IL-2 is not IL-4.
-    if len(changed) > 1 or _NUMBER.findall(old.text) != _NUMBER.findall(new.text):
+    if len(changed) > 1 or not _same_numbers(old.text, new.text):
         return False
-    for before, after in changed:
-        if len(after) < _SHORTEST_MISSPELT_ARGUMENT or distance(before, after) > _ARGUMENT_TYPO_CHARS:
-            return False
+    if changed and not _is_misspelling(*changed[0]):
+        return False
     return abs(len(old.text) - len(new.text)) <= allowed and distance(old.text, new.text) <= allowed
+
+
+def _is_misspelling(old: str, new: str) -> bool:
+    is_long_enough = len(new) >= _SHORTEST_MISSPELT_ARGUMENT
+    return is_long_enough and _same_numbers(old, new) and distance(old, new) <= _ARGUMENT_TYPO_CHARS
+
+
+def _same_numbers(old: str, new: str) -> bool:
+    """Another number makes another thing: IL-2 is not IL-4."""
+    return _NUMBER.findall(old) == _NUMBER.findall(new)
 
 
 def with_ids_of(earlier: Sequence[Document], new: Document, tag: str) -> Document:
@@ -152,19 +160,32 @@ def _mention_ids(earlier: Sequence[Document], new: Document, tag: str) -> dict[s
         was, now = old.relations[0], new.relations[0]
         return {now.modifier: was.modifier, now.head: was.head}
     free: dict[str, Mention] = {}
+    words = {}
     for state in earlier:
         edits = edits_between(state.text, new.text)
         for mention in state.mentions:
-            free.setdefault(mention.id, mention._replace(fragments=moved(mention.fragments, edits)))
-    ever_used, ids = set(free), {}
+            if mention.id not in words and (fragments := moved(mention.fragments, edits)):
+                free[mention.id] = mention._replace(fragments=fragments)
+            words.setdefault(mention.id, state.text[slice(*mention.span)])
+    ids = {}
+
+    def fits(old: Mention, mention: Mention) -> bool:
+        return _same_words(words[old.id], new.text[slice(*mention.span)])
+
     for key in (lambda mention: (mention.fragments, mention.type), lambda mention: mention.fragments):
-        waiting = {key(mention): mention.id for mention in reversed(free.values())}
+        waiting = {key(mention): mention for mention in reversed(free.values())}
         for mention in new.mentions:
-            if mention.id not in ids and key(mention) in waiting:
-                ids[mention.id] = free.pop(waiting.pop(key(mention))).id
+            if mention.id not in ids and key(mention) in waiting and fits(waiting[key(mention)], mention):
+                ids[mention.id] = free.pop(waiting.pop(key(mention)).id).id
     for mention in new.mentions:
         if mention.id not in ids:
-            resized = [m.id for m in free.values() if m.fragments and _overlap(m.span, mention.span)]
-            fresh = mention.id + tag if mention.id in ever_used else mention.id
+            resized = [old.id for old in free.values() if _overlap(old.span, mention.span) and fits(old, mention)]
+            fresh = mention.id + tag if mention.id in words else mention.id
             ids[mention.id] = free.pop(resized[0]).id if len(resized) == 1 else fresh
     return ids
+
+
+def _same_words(old: str, new: str) -> bool:
+    """But for spacing, a typo, or a word more or less."""
+    before, after = (set(_WORD.findall(text.casefold())) for text in (old, new))
+    return old == new or before <= after or after <= before or _is_misspelling(old.casefold(), new.casefold())

@@ -27,6 +27,7 @@ from relsim_core.workspace.store import Workspace
 from relsim_core.workspace.version_1 import OldEvent, Question, read_dataset, read_log
 
 _ABOUT_AN_EXAMPLE = ("label", "settle", "skip", "tags", "note")
+_OLD_SAMPLES = ("sample", "sample-multiway")
 _log = logging.getLogger("relsim")
 
 
@@ -158,7 +159,7 @@ def _fill(new: Workspace, old: Workspace) -> None:
     for project in log.projects:
         if project.scope not in live_projects:
             library.add(new, Entry("", project.key, is_project=True, removed=now()), *log.project_content(project))
-    for name in SAMPLE_NAMES if log.scopes else ():
+    for name in _OLD_SAMPLES if log.scopes else ():
         Log(new, name).append(*log.events_for(read_sample(name)))
     strikes = (Event(*event[1:]) for event in log.said[""])
     Log(new).append(*strikes, Event("migrated", value=sorted(log.claimed)))

@@ -45,7 +45,7 @@ def _differences(old: str, new: str) -> Iterator[tuple[int, str, str]]:
         return
     before, after = _PIECE.findall(old), _PIECE.findall(new)
     starts = [0, *accumulate(map(len, before))]
-    for kind, a, b, c, d in SequenceMatcher(None, before, after).get_opcodes():
+    for kind, a, b, c, d in SequenceMatcher(str.isspace, before, after).get_opcodes():
         if kind != "equal":
             yield starts[a], "".join(before[a:b]), "".join(after[c:d])
 

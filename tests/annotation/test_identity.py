@@ -14,7 +14,7 @@ from relsim_core.errors import RelSimError
 from relsim_core.workspace import library
 from relsim_core.workspace.corrections import changes, corrected
 from relsim_core.workspace.importing import import_dataset, update_dataset
-from relsim_core.workspace.loading import available_datasets, dataset_stamp, load_corrected, load_dataset
+from relsim_core.workspace.loading import dataset_stamp, load_corrected, load_dataset
 from tests.annotation.tasks import column, exported, read_rows, run, set_label, toy_rows, write_rows
 
 pytestmark = pytest.mark.usefixtures("here")
@@ -173,7 +173,7 @@ def test_a_file_is_kept_at_its_first_label_and_starts_afresh_once_removed(worksp
     assert load_dataset("mine.csv").examples and not workspace.root.exists()
     first = label_the_blanks(workspace, "mine.csv")
     stamps.append(dataset_stamp("mine.csv", workspace))
-    assert available_datasets(workspace)[2:] == ["mine"]
+    assert library.imported_names(workspace) == ["mine"]
     assert column(exported(Path("mine.csv").resolve()))[8:] == MINE
     library.remove_dataset(workspace, "mine")
     stamps.append(dataset_stamp("mine.csv", workspace))

@@ -14,7 +14,7 @@ from relsim_core.workspace import library
 from relsim_core.workspace.events import Log
 from relsim_core.workspace.importing import import_dataset
 from relsim_core.workspace.judgements import judgements
-from relsim_core.workspace.loading import available_datasets, load_dataset
+from relsim_core.workspace.loading import load_dataset
 from tests.annotation.tasks import column, exported, read_rows, run, write_rows
 
 OLD = Path(__file__).parent / "workspace-v1"
@@ -53,7 +53,7 @@ def test_everything_exports_as_before_and_the_old_files_stay(workspace):
     for data in ("mine", "from-sentences", "sample", "never-imported.csv") * 2:
         assert_exports_as_before(data)
     assert old_files(workspace) == before
-    assert available_datasets(workspace)[2:] == ["from-sentences", "mine", "never-imported"]
+    assert library.imported_names(workspace) == ["from-sentences", "mine", "never-imported"]
     assert [e.value for e in Log(workspace).events() if e.kind == "strike"] == [["hypernyms", "guy", "gender"]]
 
 

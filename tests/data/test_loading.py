@@ -8,6 +8,7 @@ from dataclasses import replace
 
 import pytest
 
+from relsim_core.caching import digest
 from relsim_core.data import limits
 from relsim_core.data.checks import findings, label_counts
 from relsim_core.data.dataset import Dataset, Example, Task
@@ -52,9 +53,8 @@ def test_file_names_give_the_parts(read, pack, caplog):
         "d/._test.csv": b"\0\5",
     }
     (task,) = read(pack(files)).tasks
-    assert ([e.modifier for e in task.train], [e.modifier for e in task.test]) == (["a", "c"], ["e"])
-    assert len({e.id for e in task.train}) == 2
-    assert "rel2id.json" in caplog.text and "dev example" in caplog.text
+    assert [[e.modifier for e in part] for part in task.parts.values()] == [["a"], ["c"], ["e"], []]
+    assert "rel2id.json" in caplog.text
 
 
 def test_a_lone_file_is_training_data_whatever_its_name(read):
@@ -99,7 +99,7 @@ def test_an_archive_writes_nothing(read, tmp_path):
 
 
 def test_names(tmp_path):
-    assert available_datasets() == ["sample", "sample-multiway"]
+    assert available_datasets(Workspace.default()) == ["sample", "sample-multiway", "sample-documents"]
     assert len(load_dataset("sample").tasks) == 7
     assert "model-labelled" in load_dataset("sample-multiway").credit
     with pytest.raises(RelSimError, match="relsim fetch semeval2007"):
@@ -135,8 +135,10 @@ def test_the_stored_format_is_read_as_it_was_written():
     """Records are arrays, so a field may only ever be added at the end, with a default."""
     mentions = [["a", [[0, 3]], "Food", [], ""], ["b", [[4, 7]], "", [], ""]]
     relations = [["a>b", "a", "b", "in", "", [], "model", [["ann", "in"]], None, ""]]
-    document = ["d", "oil jar", mentions, relations, "dev", "007", False, False, [], [["k", "v"]], None, "007", True]
-    content = json.dumps({"documents": [document], "schema": [[], [["in", "", [], True]], "skip", "none", []]})
+    fields = {"id": "d", "text": "oil jar", "mentions": mentions, "relations": relations, "part": "dev"}
+    fields |= {"has_sentence": False, "notes": [["k", "v"]], "name": "007", "single_pair": True}
+    columns = {field: {"values": [value], "positions": [0]} for field, value in fields.items()}
+    content = json.dumps({"documents": columns, "schema": [[], [["in", "", [], True]], "skip", "none", []]})
     (task,) = decode(content.encode(), "old").dataset("old", "id").tasks
     (found,) = task.dev
     assert (found.uid, found.id, found.modifier, found.head, found.types) == (
@@ -153,7 +155,8 @@ def test_the_stored_format_is_read_as_it_was_written():
 
 
 def test_the_samples_keep_the_ids_that_users_labels_go_by():
-    assert [load_dataset(name).examples[0].uid for name in library.SAMPLE_NAMES] == ["001/e1>e2", "1/e1>e2"]
+    digests = [digest([(e.uid, e.text) for e in load_dataset(name).examples])[:8] for name in library.SAMPLE_NAMES]
+    assert digests == ["3b60e6cf", "a3d8200c", "2e405eec"]
 
 
 def test_findings():

@@ -15,7 +15,7 @@ from relsim_core.workspace.loading import dataset_stamp
 from relsim_core.workspace.updating import record_export
 
 _PREVIEW = 500
-_exports = Shared(2)
+_exports = Shared(3)
 
 
 def export_tab(view: View) -> None:
@@ -36,7 +36,9 @@ def export_tab(view: View) -> None:
         return with_predictions(result, model, progress) if predict else result
 
     state = (view.data, dataset_stamp(view.data, workspace), Log(workspace, source.id).revision())
-    dataset, columns, notices = _exports.get((state, annotators, history, predict, model), gather)
+    key = (state, annotators, history, predict, model)
+    gathered = _exports.get(key, gather)
+    dataset, columns, notices = _exports.get((key, format), lambda progress: gathered.for_format(format))
     with button:
         name = f"{dataset.name}-annotated"
         lost = download_dataset(

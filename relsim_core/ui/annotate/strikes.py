@@ -5,7 +5,8 @@ from functools import partial
 
 import streamlit as st
 
-from relsim_core.annotation.strikes import Strike, plain, restore, strikes
+from relsim_core.annotation.strikes import restore, strikes
+from relsim_core.mining.struck import Strike, plain
 from relsim_core.ui import url_state
 from relsim_core.ui.correcting import QUICK_TO_REFIT
 from relsim_core.ui.guard import callback
@@ -28,11 +29,11 @@ def terms_tab(view: View) -> None:
         return
     show_sentence(task.places[place])
     mined_terms(view, task.places[place], uses_fit=False)
-    if not (current := strikes()):
+    if not (current := strikes(view.workspace)):
         return
     effect, listing = st.columns([3, 2], gap="large")
     with listing:
-        _listing(current)
+        _listing(view, current)
     with effect:
         if len(task.labels) > 1 and (
             len(task.train) <= QUICK_TO_REFIT or st.toggle("Show the effect, which takes a refit")
@@ -40,12 +41,14 @@ def terms_tab(view: View) -> None:
             _effect(view, place)
 
 
-def _listing(current: tuple[Strike, ...]) -> None:
+def _listing(view: View, current: tuple[Strike, ...]) -> None:
     heading(f"Struck terms: {len(current):,}")
     with st.container(height=130, border=False):
         for struck in current:
             with st.container(horizontal=True, vertical_alignment="center"):
-                st.button("Restore", key=f"restore-{struck}", on_click=callback(partial(restore, *struck)))
+                st.button(
+                    "Restore", key=f"restore-{struck}", on_click=callback(partial(restore, *struck, view.workspace))
+                )
                 nouns = struck.key.replace("\t", ", ")
                 caption(f"{struck.term}, from the {struck.kind} of {nouns}")
 

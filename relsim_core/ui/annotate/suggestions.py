@@ -13,6 +13,7 @@ from relsim_core.data.dataset import Dataset, Task
 from relsim_core.data.metric import Metric
 from relsim_core.encoder.context import count_unencoded
 from relsim_core.errors import RelSimError
+from relsim_core.evaluation.run_log import RunLog
 from relsim_core.progress import Progress
 from relsim_core.ui.shared import Shared
 from relsim_core.ui.text import caption
@@ -31,15 +32,20 @@ class Outside(NamedTuple):
 
 def outside_suggestions(workspace: Workspace, dataset: Dataset, task: Task) -> dict[str, Outside]:
     """Those that say something of this task, each under its name in the URL."""
+    log = RunLog(workspace)
+    runs = log.runs(dataset.id, outside=True)
 
     def gather(progress: Progress) -> tuple[Task, dict[str, Outside]]:
         uids = [example.uid for example in task.examples]
         in_file = {f"{d.id}/{r.id}": r.suggestion for d in dataset.documents for r in d.relations if r.suggestion}
         found = {_IN_FILE: Outside("The file's own", {uid: in_file[uid] for uid in uids if uid in in_file})}
+        for run in runs:
+            labels = zip(uids, log.predictions(run.number, task.examples).labels, strict=True)
+            found[str(run.number)] = Outside(run.title, {uid: label for uid, label in labels if label})
         return task, {name: outside for name, outside in found.items() if outside.labels}
 
     # Holding the task keeps its id from being used again.
-    return _offered.get(id(task), gather)[1]
+    return _offered.get((id(task), tuple(run.number for run in runs)), gather)[1]
 
 
 class Learning(NamedTuple):

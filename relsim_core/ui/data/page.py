@@ -2,12 +2,14 @@
 
 import streamlit as st
 
+from relsim_core.annotation.export import Annotated
 from relsim_core.data import limits
 from relsim_core.data.formats.recognise import FORMAT_NAMES
 from relsim_core.data.parts import only_part
 from relsim_core.data.releases import RELEASES
 from relsim_core.mining.coverage import coverage
 from relsim_core.models.base import Ability
+from relsim_core.progress import Progress
 from relsim_core.ui import url_state
 from relsim_core.ui.data.corpus import corpus_panel
 from relsim_core.ui.data.importing import import_form, uploaders
@@ -26,6 +28,7 @@ from relsim_core.ui.view import View
 from relsim_core.wording import counted
 from relsim_core.workspace import library
 from relsim_core.workspace.downloads import is_fetched
+from relsim_core.workspace.events import Log
 from relsim_core.workspace.importing import own_entry, set_pairing
 from relsim_core.workspace.judgements import judgements
 from relsim_core.workspace.store import Workspace
@@ -154,10 +157,14 @@ def _export(view: View) -> None:
             label_visibility="collapsed",
             disabled=len(parts) < 2,
         )
-        chosen = view.derived(("part", part), lambda progress: only_part(dataset, part)) if part else dataset
+
+        def prepare(progress: Progress) -> Annotated:
+            return Annotated(only_part(dataset, part) if part else dataset, {}, []).for_format(format)
+
+        chosen, _, notices = view.derived(("export", part, format, Log(view.workspace, dataset.id).revision()), prepare)
         name = f"{dataset.name}-{part}" if part else dataset.name
         lost = download_dataset(chosen, format, name, on_download=note_export)
-    show_lines(lost, "warning")
+    show_lines([*notices, *lost], "warning")
 
 
 def _mine(view: View) -> None:

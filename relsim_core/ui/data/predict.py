@@ -46,7 +46,9 @@ def predict_panel(view: View) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
         format = choose_format()
         dataset, columns = view.derived(("written", key, format), lambda progress: labelled.written_as(format))
-        lost = download_dataset(dataset, format, "predictions", f"Download {counted(len(table), 'prediction')}", columns)
+        lost = download_dataset(
+            dataset, format, "predictions", f"Download {counted(len(table), 'prediction')}", columns
+        )
     show_lines([*labelled.notices, *lost], "warning")
     st.dataframe(table, hide_index=True)
 
