@@ -28,16 +28,19 @@ class Page(NamedTuple):
     uses: Uses
 
 
-_SCORES = Uses.SYSTEM | Uses.EVIDENCE | Uses.SCORING
+_PREPARE, _IMPROVE, _APPLY = "Prepare", "Understand and improve", "Report and apply"
+_ALL = ~Uses.ALWAYS
 PAGES = {
-    "Home": Page("app.py", "🏠", "home", "", _SCORES),
-    "Data": Page("pages/Data.py", "📂", "data.page", "Prepare", _SCORES),
-    "Annotate": Page("pages/Annotate.py", "✏️", "annotate.page", "Prepare", Uses.TASK | Uses.EVIDENCE),
-    "Explore": Page("pages/Explore.py", "🔎", "explore.page", "Understand and improve", Uses.TASK | _SCORES),
-    "Tune": Page("pages/Tune.py", "🎚️", "tune.page", "Understand and improve", Uses.TASK | _SCORES),
-    "Errors": Page("pages/Errors.py", "🧩", "errors.page", "Understand and improve", Uses.TASK | _SCORES),
-    "Grammar": Page("pages/Grammar.py", "🌳", "grammar.page", "Understand and improve", Uses.TASK | Uses.SCORING),
-    "Results": Page("pages/Results.py", "📊", "results", "Report and apply", Uses.TASK | _SCORES),
+    "Home": Page("app.py", "🏠", "home", "", _ALL & ~Uses.TASK),
+    "Data": Page("pages/Data.py", "📂", "data.page", _PREPARE, _ALL & ~Uses.TASK),
+    "Mark": Page("pages/Mark.py", "🖍️", "mark.page", _PREPARE, Uses.MODEL),
+    "Annotate": Page("pages/Annotate.py", "✏️", "annotate.page", _PREPARE, _ALL & ~(Uses.SYSTEM | Uses.SCORING)),
+    "Explore": Page("pages/Explore.py", "🔎", "explore.page", _IMPROVE, _ALL),
+    "Tune": Page("pages/Tune.py", "🎚️", "tune.page", _IMPROVE, _ALL),
+    "Errors": Page("pages/Errors.py", "🧩", "errors.page", _IMPROVE, _ALL),
+    "Grammar": Page("pages/Grammar.py", "🌳", "grammar.page", _IMPROVE, Uses.LABELS | Uses.TASK | Uses.SCORING),
+    "Results": Page("pages/Results.py", "📊", "results", _APPLY, _ALL),
+    "Extract": Page("pages/Extract.py", "⛏️", "extract.page", _APPLY, Uses.LABELS | Uses.MODEL),
 }
 # Tabs restored together would each enter the same libraries at another point, and could see one half imported.
 _importing = threading.Lock()
@@ -85,7 +88,7 @@ def _draw(page: Page) -> None:
         _refuse(sidebar.unavailable[0])
         return
     with st.container(key="corrections", horizontal=True, vertical_alignment="center"):
-        if page.uses:
+        if Uses.LABELS in page.uses:
             _mark_corrections(view)
         if Uses.SYSTEM in page.uses and view.loads and view.guided_by_test:
             _mark_guidance(view)

@@ -38,10 +38,13 @@ _SET_ASIDE = "@"
 class Uses(Flag):
     """Which choices a page depends on, besides the data."""
 
-    NOTHING = 0
+    ALWAYS = 0
+    LABELS = auto()
+    """With or without the user's corrections. For a page that lacks this, the frame does not read the data."""
     TASK = auto()
     SYSTEM = auto()
     EVIDENCE = auto()
+    MODEL = auto()
     SCORING = auto()
 
 
@@ -63,13 +66,12 @@ class Sidebar:
     def draw(self) -> View:
         view = View(self.workspace, self._data())
         task = None
-        if view.loads and not self.unavailable:
+        if Uses.LABELS in self.uses and not self.unavailable and view.loads:
             self._task(view)
-            if self.uses:
-                task = view.whole_task
+            task = view.whole_task
         system, measure = self._system()
         main = st.container()
-        more = st.expander("More") if self.uses & (Uses.EVIDENCE | Uses.SCORING) else main
+        more = st.expander("More") if self.uses & (Uses.EVIDENCE | Uses.MODEL | Uses.SCORING) else main
         with more:
             choices = self._evidence(Choices(system, measure))
         if task is None:
@@ -106,7 +108,7 @@ class Sidebar:
         shown = url_state.get("data") or opened
         url_state.put(data=shown)
         url_state.choice("Data", options, "data", "", or_blank=True, then=lambda: _left_data(shown))
-        return self._linked(Uses.NOTHING, "Data", options, "data", opened) or opened
+        return self._linked(Uses.ALWAYS, "Data", options, "data", opened) or opened
 
     def _task(self, view: View) -> None:
         names = [task.name for task in view.original_dataset.tasks]
@@ -128,8 +130,8 @@ class Sidebar:
         about = _glossary(SOURCES) + "\n\nChoose a corpus on the Data page."
         source = self._choose(Uses.EVIDENCE, "Evidence", sources, "source", choices.source, help=about)
         models = allowed_models(self.workspace)
-        model = self._linked(Uses.EVIDENCE, "Language model", models, "model", models[0])
-        if Uses.EVIDENCE in self.uses:
+        model = self._linked(Uses.MODEL, "Language model", models, "model", models[0])
+        if Uses.MODEL in self.uses:
             model_box(self.workspace, model)
         struck = () if url_state.get("labels") == "original" else strikes(self.workspace)
         return replace(choices, model=model or models[0], source=source, corpus=corpus, strikes=struck)

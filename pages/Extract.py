@@ -1,0 +1,3 @@
+from relsim_core.ui.frame import show_page
+
+show_page("Extract")
