@@ -1,10 +1,14 @@
 """The neighbours system on SemEval-2010, beside scikit-learn on the same similarities."""
 
+from dataclasses import replace
+
 import numpy as np
 from sklearn.neighbors import KNeighborsClassifier
 
 from benchmarks._shared import report, scratch_workspace, seconds
 from relsim_core import Neighbours, Weights, load_dataset
+from relsim_core.data.dataset import Task
+from relsim_core.evaluation.runs import Run
 from relsim_core.models.base import HELD_OUT
 from relsim_core.models.neighbours.weights import Setting, grid
 
@@ -23,9 +27,17 @@ def main() -> None:
             "candidates kept an example, k = 1", len(system.space_.candidates(HELD_OUT, 1, False).positions) / 8000, ""
         )
         _against_scikit_learn(system, task.test)
+        _honest_estimate(task)
         nine = system.at(Setting(k=9))
         report("k = 9: similarities and pruning", seconds(nine.rescore))
         report("k = 9: the 726-point search", seconds(nine.grid_scores))
+
+
+def _honest_estimate(task: Task) -> None:
+    """Each time on a fresh fit, so that only the cache on disk helps."""
+    for what in ("with its similarities", "similarities cached"):
+        run = Run.fit(replace(task, test=()), Neighbours())
+        report(f"the honest estimate, tuned in each of five folds: {what}", seconds(run.honest_estimate))
 
 
 def _against_scikit_learn(system: Neighbours, test: tuple) -> None:

@@ -84,7 +84,9 @@ def chosen_config(
     elif more_patterns or scheduler:
         raise RelSimError("--more-patterns and --scheduler need --corpus.")
     config = Config.of(system, model, source, texts)
-    return replace(config, source=with_strikes(config.source)) if corrected and config.source else config
+    if corrected and config.source:
+        return replace(config, source=with_strikes(config.source, Workspace.default()))
+    return config
 
 
 @dataclass(frozen=True)

@@ -20,8 +20,8 @@ from relsim_core.commands._choices import (
     SystemChoices,
     TaskName,
     WithDev,
-    chosen_data,
 )
+from relsim_core.commands._recording import GuidedByTest, Note, chosen_scorer
 from relsim_core.commands._shared import (
     AsJson,
     Corpus,
@@ -35,12 +35,17 @@ from relsim_core.commands._shared import (
     print_json,
     progress_bar,
 )
-from relsim_core.models.registry import DEFAULT_SYSTEM
+from relsim_core.errors import RelSimError
+from relsim_core.models.registry import DEFAULT_SYSTEM, MOST_ACCURATE
 
 if TYPE_CHECKING:
+    from relsim_core.data.dataset import Dataset
     from relsim_core.evaluation.summary import Evaluation
 
 app = typer.Typer()
+FindMentions = Annotated[
+    bool, typer.Option("--find-mentions", help=f"End to end: find the mentions too. Default system: {MOST_ACCURATE}.")
+]
 
 
 @app.command()
@@ -72,15 +77,22 @@ def evaluate(
     symmetric: Symmetric = None,
     channels: Annotated[bool, typer.Option("--channels", help="Also score it without each channel.")] = False,
     predictions: Annotated[Path | None, typer.Option(help="Write id<TAB>label answers here.")] = None,
+    find_mentions: FindMentions = False,
+    note: Note = "",
+    guided_by_test: GuidedByTest = False,
     as_json: AsJson = False,
 ) -> None:
     """Fit a system on the training part, and score it on the test part, else the dev part, else in folds."""
     from relsim_core.data.answers import write_answers
     from relsim_core.evaluation import summary
 
+    if find_mentions and (predictions or channels or split):
+        raise RelSimError("--find-mentions takes no --predictions, --channels or --split.")
     if predictions:
         check_output(predictions, data, test, corpus, model)
-    dataset = chosen_data(data, test, skip_bad, task, corrected, unlinked, symmetric)
+    scorer = chosen_scorer(
+        data, test=test, task=task, skip_bad=skip_bad, unlinked=unlinked, symmetric=symmetric, corrected=corrected
+    )
     options = {"measure": measure, "weights": weights, "k": k, "context": context}
     options |= {"weighted": weighted or None, "tune_vote": tune_vote or None}
     choices = SystemChoices(
@@ -97,23 +109,42 @@ def evaluate(
         metric,
         negative,
     )
-    configs = choices.configs(dataset, DEFAULT_SYSTEM)
+    if find_mentions:
+        _end_to_end(scorer.dataset, choices, with_dev, as_json)
+        return
+    configs = choices.configs(scorer.dataset, DEFAULT_SYSTEM)
     with progress_bar() as progress:
-        result = summary.evaluate(dataset, lambda one: configs[one.name], progress, split, with_dev)
+        result = summary.evaluate(scorer.dataset, lambda one: configs[one.name], progress, split, with_dev)
         result.other_figures(progress)
         channel_table = result.channel_table(progress) if channels else None
         if predictions:
             write_answers(predictions, result.answers(progress))
+    guided_by_test = guided_by_test or bool(choices.saved and choices.saved.guided_by_test)
+    run = scorer.of_evaluation(result, note, guided_by_test).run
     if as_json:
-        report = {**result.to_dict(), "corrected": corrected}
+        report = {**result.to_dict(), **run.provenance(), "corrected": corrected}
         print_json(report | {"channels": channel_table.records()} if channel_table else report)
         return
     _print_tables(result)
     if channel_table:
         typer.echo(channel_table.to_text() + "\n")
     _print_scores(result, corrected)
-    for name, score in () if corrected else result.published():
-        typer.echo(f"  published: {score:g}, {name}")
+    if not run.signature.warning:
+        for name, score in result.published():
+            typer.echo(f"  published: {score:g}, {name}")
+    typer.echo(run.provenance_text())
+
+
+def _end_to_end(dataset: "Dataset", choices: SystemChoices, with_dev: bool, as_json: bool) -> None:
+    from relsim_core.extraction.end_to_end import evaluate_end_to_end
+
+    config = choices.configs(dataset, MOST_ACCURATE)[dataset.tasks[0].name]
+    with progress_bar() as progress:
+        found = evaluate_end_to_end(dataset, config, with_dev, progress)
+    if as_json:
+        print_json(found.to_dict() | {"corrected": choices.corrected})
+    else:
+        typer.echo(found.to_text())
 
 
 def _print_tables(result: "Evaluation") -> None:

@@ -1,7 +1,7 @@
 """`relsim train` and `relsim predict`."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
@@ -34,10 +34,6 @@ from relsim_core.errors import RelSimError
 from relsim_core.models.registry import MOST_ACCURATE
 from relsim_core.wording import counted
 
-if TYPE_CHECKING:
-    from relsim_core.data.dataset import Dataset
-    from relsim_core.models import saved_model
-
 app = typer.Typer()
 
 
@@ -62,6 +58,7 @@ def train(
     symmetric: Symmetric = None,
 ) -> None:
     """Fit a system on all labelled data but the test part, and save it."""
+    from relsim_core.extraction import models
     from relsim_core.models.saved_model import save
 
     check_output(out, data, corpus, model)
@@ -70,11 +67,15 @@ def train(
     choices = SystemChoices(
         system, settings, options, assignments, model, source, corpus, more_patterns, None, corrected, metric, negative
     )
-    trained = _trained(dataset, choices)
+    configs = choices.configs(dataset, MOST_ACCURATE)
+    with progress_bar() as progress:
+        trained = models.train(dataset, lambda one: configs[one.name], progress)
     save(trained, out)
     fitted = list(trained.systems.values())
     examples = counted(sum(len(each.train_) for each in fitted), "example")
     typer.echo(f"Wrote {out}: {fitted[0].name}, trained on {examples}, whose text it holds.")
+    if extractor := models.own_extractor(trained):
+        typer.echo(extractor.account())
 
 
 @app.command()
@@ -98,6 +99,7 @@ def predict(
 ) -> None:
     """Label new examples, each with a confidence and its nearest neighbour."""
     from relsim_core.data.writing import format_for
+    from relsim_core.evaluation import training
     from relsim_core.evaluation.prediction import label_dataset
     from relsim_core.models.saved_model import is_model, load
 
@@ -109,7 +111,10 @@ def predict(
         choices = SystemChoices(
             system, settings, options, assignments, model, source, corpus, more_patterns, None, corrected
         )
-        trained = _trained(chosen_data(data, None, skip_bad, task, corrected, unlinked, symmetric), choices)
+        dataset = chosen_data(data, None, skip_bad, task, corrected, unlinked, symmetric)
+        configs = choices.configs(dataset, MOST_ACCURATE)
+        with progress_bar() as progress:
+            trained = training.train(dataset, lambda one: configs[one.name], progress)
     elif any(
         (system, measure, settings, assignments, model, corpus, source, more_patterns, corrected, unlinked, symmetric)
     ):
@@ -120,13 +125,5 @@ def predict(
         labelled = label_dataset(trained.training, new, lambda one: trained.systems[one.name], progress)
     for notice in labelled.notices:
         typer.echo(notice, err=True)
-    dataset, columns = labelled.written_as(format)
-    write_dataset(dataset, out, format, columns)
-
-
-def _trained(dataset: "Dataset", choices: SystemChoices) -> "saved_model.Model":
-    from relsim_core.evaluation import training
-
-    configs = choices.configs(dataset, MOST_ACCURATE)
-    with progress_bar() as progress:
-        return training.train(dataset, lambda task: configs[task.name], progress)
+    written, columns = labelled.written_as(format)
+    write_dataset(written, out, format, columns)

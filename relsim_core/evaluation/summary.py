@@ -1,8 +1,7 @@
 """Scores of a whole dataset: by task, averaged, and system against system."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from itertools import combinations
 from typing import Any
 
 import pandas as pd
@@ -191,36 +190,6 @@ def as_system(given: SystemLike | None) -> System:
     if given is None or isinstance(given, Config):
         return (given or Config()).build()
     return given if isinstance(given, System) else OutsideClassifier(given)
-
-
-def systems_table(evaluations: Mapping[str, Evaluation]) -> Table:
-    first = next(iter(evaluations.values()))
-    rows = [
-        {"system": name, "source": f"computed here ({result.method})", "score": result.score}
-        | dict(zip(("low", "high"), interval(result.outcomes), strict=True))
-        for name, result in evaluations.items()
-    ]
-    rows += [{"system": name, "source": "published", "score": score} for name, score in first.published()]
-    note = f"Low and high bound a 95% interval. {first.caveat}".strip()
-    return Table("systems", f"Systems by {first.metric}", pd.DataFrame(rows), note)
-
-
-def differences_table(evaluations: Mapping[str, Evaluation]) -> Table:
-    rows = []
-    for before, after in combinations(evaluations, 2):
-        result = compare(evaluations[before].outcomes, evaluations[after].outcomes)
-        rows.append(
-            {"system": after, "against": before, "Δ": result.difference}
-            | {
-                "low": result.interval[0],
-                "high": result.interval[1],
-                "fixed": result.fixed,
-                "broken": result.broken,
-            }
-            | {"p": result.p, "significant": "yes" if result.significant else "no"}
-        )
-    note = "Paired over the same examples: McNemar's test for accuracy, the bootstrap for F1."
-    return Table("differences", "Differences between systems", pd.DataFrame(rows), note)
 
 
 def _sizes(runs: Sequence[Run]) -> dict[str, int]:

@@ -11,7 +11,7 @@ from sklearn.model_selection import GridSearchCV, cross_val_predict, cross_val_s
 from sklearn.pipeline import Pipeline
 
 from relsim_core import Example, MaskedSource, Metric, RelSimError, load_dataset
-from relsim_core.evaluation.causes import CAUSES, explain_errors
+from relsim_core.evaluation.causes import CAUSES, diagnose
 from relsim_core.evaluation.projection import project
 from relsim_core.evaluation.runs import Run
 from relsim_core.models.base import HELD_OUT
@@ -36,7 +36,7 @@ def test_the_shared_interface(name):
         explanation = system.explain(task.target(f"{part}-3"))
         assert explanation.label == outcome.predicted[3]
         assert explanation.bias + explanation.contributions.sum() == pytest.approx(explanation.score, abs=1e-5)
-        errors = explain_errors(system, outcome)
+        errors = diagnose(system, outcome).errors
         assert sorted(error.row for error in errors) == np.flatnonzero(~outcome.correct).tolist()
         for error in errors:
             assert error.causes and set(error.causes) <= set(CAUSES)

@@ -115,7 +115,6 @@ class Neighbours(System):
 
     def grid_scores(self, examples: Queries = HELD_OUT, progress: Progress = silent) -> np.ndarray:
         """`rescore` at every point of `weights.grid()`."""
-        examples = HELD_OUT if examples is None else examples
         return self._scores(examples, self.grid_choices(examples, progress))
 
     def grid_choices(self, examples: Queries = HELD_OUT, progress: Progress = silent) -> np.ndarray:

@@ -13,6 +13,7 @@ from relsim_core.models.neighbours.pruning import Candidates
 from relsim_core.models.threads import in_blocks
 
 _WORK_PER_BLOCK = 4_000_000
+_UNDECIDED = -1
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,11 +42,16 @@ class LabelledCandidates:
 
     def choose(self, coefficients: np.ndarray, k: int, weighted: bool) -> np.ndarray:
         """The winning label of each query under each row of coefficients: shape (queries, settings)."""
-        chosen = np.empty((len(self.candidates), len(coefficients)), np.int16)
+        chosen = np.full((len(self.candidates), len(coefficients)), _UNDECIDED, np.int16)
         work = len(coefficients) * max(1, len(self.candidates.positions))
         size = max(1, len(chosen) * _WORK_PER_BLOCK // work)
 
+        # A row for each of six channels, the last all zeros where there is no context.
+        by_channel = np.pad(coefficients.T, ((0, 6 - coefficients.shape[1]), (0, 0))).copy()
+
         def vote(part: slice) -> None:
+            if k == 1:
+                _nearest_labels(self._arrays, part.start, part.stop, by_channel, chosen)
             _vote(self._arrays, part.start, part.stop, coefficients, k, weighted, chosen, np.empty((0, 0)))
 
         in_blocks(vote, len(chosen), size)
@@ -53,7 +59,7 @@ class LabelledCandidates:
 
     def tally(self, coefficients: np.ndarray, k: int, weighted: bool) -> Tally:
         """The whole count under one row of coefficients."""
-        chosen = np.empty((len(self.candidates), 1), np.int16)
+        chosen = np.full((len(self.candidates), 1), _UNDECIDED, np.int16)
         details = np.zeros((len(chosen), self.frequencies.shape[1] + 2))
         _vote(self._arrays, 0, len(chosen), coefficients, k, weighted, chosen, details)
         return Tally(chosen[:, 0].astype(np.int64), details[:, :-2], details[:, -2], details[:, -1])
@@ -68,6 +74,29 @@ def frequencies_outside(groups: np.ndarray, targets: np.ndarray, n_labels: int) 
 
 # Scores are whole numbers below 2**53, so floating point is exact however the compiler reorders it.
 @njit(cache=True, nogil=True, fastmath=True)
+def _nearest_labels(arrays: tuple, first: int, stop: int, by_channel: np.ndarray, chosen: np.ndarray) -> None:
+    """A short cut for k = 1, with many settings to an instruction. Where labels tie, it leaves the vote open."""
+    starts, similarities, positions, targets, _ = arrays
+    c0, c1, c2, c3, c4, c5 = by_channel[0], by_channel[1], by_channel[2], by_channel[3], by_channel[4], by_channel[5]
+    nearest, winner = np.empty(len(c0)), np.empty(len(c0))
+    for query in range(first, stop):
+        nearest.fill(0)
+        winner.fill(_UNDECIDED)
+        for at in range(starts[query], starts[query + 1]):
+            label = float(targets[positions[at]])
+            s0, s1, s2 = float(similarities[0, at]), float(similarities[1, at]), float(similarities[2, at])
+            s3, s4, s5 = float(similarities[3, at]), float(similarities[4, at]), float(similarities[-1, at])
+            for n in range(len(c0)):
+                score = c0[n] * s0 + c1[n] * s1 + c2[n] * s2 + c3[n] * s3 + c4[n] * s4 + c5[n] * s5
+                top, leader = nearest[n], winner[n]
+                leader = _UNDECIDED if (score == top) & (leader != label) else leader
+                winner[n] = label if score > top else leader
+                nearest[n] = max(top, score)
+        for n in range(len(c0)):
+            chosen[query, n] = winner[n]
+
+
+@njit(cache=True, nogil=True, fastmath=True)
 def _vote(
     arrays: tuple,
     first: int,
@@ -78,6 +107,7 @@ def _vote(
     chosen: np.ndarray,
     details: np.ndarray,
 ) -> None:
+    """Count the vote wherever `chosen` is still undecided."""
     starts, similarities, positions, targets, frequencies = arrays
     n_labels, widest = frequencies.shape[1], 0
     for query in range(first, stop):
@@ -93,6 +123,8 @@ def _vote(
             if standing[label] > standing[default]:
                 default = label
         for setting in range(len(coefficients)):
+            if chosen[query, setting] != _UNDECIDED:
+                continue
             # Without a context channel the sixth term is 0 times the fifth channel.
             sixth = coefficients.shape[1] - 1
             c0, c1, c2 = coefficients[setting, 0], coefficients[setting, 1], coefficients[setting, 2]
