@@ -1,23 +1,27 @@
 """`relsim inspect` and `relsim mine`."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
-from relsim_core.commands._choices import MorePatterns, Scheduler, SourceName, chosen_data, chosen_recipe
-from relsim_core.commands._shared import AsJson, Corpus, Model, SkipBad, print_json, progress_bar
+from relsim_core.commands._choices import MorePatterns, Scheduler, SourceName, chosen_config, chosen_data
+from relsim_core.commands._shared import AsJson, Corpus, Model, SkipBad, Symmetric, Unlinked, print_json, progress_bar
 from relsim_core.errors import RelSimError
 
 app = typer.Typer()
+
+_SOURCE_HELP = "sentence (the default), model, corpus, both, or web, which sends the two nouns to infini-gram."
+_SENTENCE_HELP = "Mine the nouns as meant here. <e1> and <e2> may mark their places."
 
 
 @app.command()
 def inspect(
     modifier: str,
     head: str,
+    sentence: Annotated[str | None, typer.Option(metavar="TEXT", help=_SENTENCE_HELP)] = None,
     corpus: Corpus = None,
-    source: SourceName = None,
+    source: Annotated[str | None, typer.Option(help=_SOURCE_HELP)] = None,
     model: Model = None,
     more_patterns: MorePatterns = False,
     top: Annotated[int, typer.Option(min=1, help="Terms to list of each kind; --json has all.")] = 12,
@@ -26,21 +30,50 @@ def inspect(
     """Show two nouns' hypernyms, co-hyponyms and paraphrases."""
     from relsim_core.mining import inspection
 
-    recipe = chosen_recipe(model=model, source=source, corpus=corpus, more_patterns=more_patterns)
+    if source == "web":
+        from relsim_core.mining.web import WebSource
+
+        if corpus or model or more_patterns:
+            raise RelSimError("--source web takes no --corpus, --model or --more-patterns.")
+        miner = WebSource()
+    else:
+        miner = chosen_config(model=model, source=source, corpus=corpus, more_patterns=more_patterns).source
     with progress_bar() as progress:
-        report = inspection.inspect(modifier, head, recipe.source, progress)
+        report = inspection.inspect(modifier, head, miner, progress, sentence=sentence)
+    if sentence is not None and report["sentence"] is None:
+        typer.echo("Only --source sentence reads the sentence. This is the evidence for the bare nouns.", err=True)
     if as_json:
         print_json(report)
-        return
-    sections = {
-        f"{title} of {report[role]['noun']} ({role})": report[role][kind]
-        for role in ("modifier", "head")
-        for title, kind in (("Hypernyms", "hypernyms"), ("Co-hyponyms", "cohyponyms"))
-    } | {"Paraphrases (R: the modifier comes first)": report["paraphrases"]}
+    else:
+        _print_report(report, top)
+
+
+def _print_report(report: dict[str, Any], top: int) -> None:
+    from relsim_core.mining.evidence import CHANNELS
+    from relsim_core.mining.inspection import unknown_note
+
     typer.echo(f"{report['source']}: {report['unit']}")
-    for title, counts in sections.items():
-        lines = [f"{count:8.4g}  {term}" for term, count in list(counts.items())[:top]]
-        typer.echo("\n".join([f"\n{title}", *(lines or ["  no evidence"])]))
+    for role in ("modifier", "head"):
+        if report[role]["unknown"]:
+            typer.echo(unknown_note(report[role]["noun"]))
+    for channel in CHANNELS:
+        if channel.role == "relation":
+            title, counts, change = "Paraphrases (R: the modifier comes first)", report["paraphrases"], {}
+        else:
+            of_noun = report[channel.role]
+            kind = "Hypernyms" if channel.kind == "hypernyms" else "Co-hyponyms"
+            title, counts = f"{kind} of {of_noun['noun']} ({channel.role})", of_noun[channel.kind]
+            change = of_noun.get("changes", {}).get(channel.kind, {})
+        typer.echo(f"\n{title}")
+        sentences = report.get("sentences", {}).get(channel.name, {})
+        for term, count in list(counts.items())[:top]:
+            typer.echo(f"{count:8.4g}  {term}" + ("  (raised)" if term in change.get("raised", ()) else ""))
+            if term in sentences:
+                typer.echo(f"{'':12}{sentences[term][0]}")
+        if not counts:
+            typer.echo("  no evidence")
+        if change.get("lowered"):
+            typer.echo(f"  Lowered by the sentence: {', '.join(change['lowered'])}")
 
 
 @app.command()
@@ -52,28 +85,34 @@ def mine(
     more_patterns: MorePatterns = False,
     scheduler: Scheduler = None,
     skip_bad: SkipBad = False,
+    unlinked: Unlinked = None,
+    symmetric: Symmetric = None,
     export: Annotated[Path | None, typer.Option(help="Also write the vectors here, laid out as in cache/.")] = None,
     as_json: AsJson = False,
 ) -> None:
     """Mine the evidence for a dataset ahead of use. A stopped run resumes."""
     from relsim_core.mining.coverage import coverage
-    from relsim_core.mining.evidence import KINDS, nouns_of
+    from relsim_core.mining.evidence import KINDS, nouns_of, pairs_of
     from relsim_core.mining.masked import MaskedSource
+    from relsim_core.mining.sentence import SentenceSource
 
-    miner = chosen_recipe(
+    miner = chosen_config(
         model=model, source=source, corpus=corpus, more_patterns=more_patterns, scheduler=scheduler
     ).source
-    if export and not isinstance(miner, MaskedSource):
+    if export and not isinstance(miner, MaskedSource | SentenceSource):
         raise RelSimError("--export writes a language model's vectors only.")
-    pairs = sorted({pair for name in data for pair in chosen_data(name, skip_bad=skip_bad).pairs})
+    if export and export.exists() and not export.is_dir():
+        raise RelSimError(f"{export} is a file. Give --export a folder.")
+    datasets = [chosen_data(name, skip_bad=skip_bad, unlinked=unlinked, symmetric=symmetric) for name in data]
+    examples = [example for dataset in datasets for example in dataset.examples]
     with progress_bar() as progress:
-        covered = coverage(miner.evidence(pairs, progress), pairs)
-    if export and isinstance(miner, MaskedSource):
-        miner.export(pairs, export)
-    nouns = len(nouns_of(pairs))
+        covered = coverage(miner.evidence(examples, progress), examples)
+        if export and isinstance(miner, MaskedSource | SentenceSource):
+            miner.export(examples, export, progress)
+    nouns, pairs = len(nouns_of(examples)), len(pairs_of(examples))
     shares = {kind: getattr(covered, kind) for kind in KINDS}
     if as_json:
-        print_json({"source": miner.title, "nouns": nouns, "pairs": len(pairs), "coverage": shares})
+        print_json({"source": miner.title, "nouns": nouns, "pairs": pairs, "coverage": shares})
     else:
         having = ", ".join(f"{share:.1f}% have {kind}" for kind, share in shares.items())
-        typer.echo(f"{nouns:,} nouns and {len(pairs):,} pairs from {miner.title}: {having}.")
+        typer.echo(f"{nouns:,} nouns and {pairs:,} pairs from {miner.title}: {having}.")

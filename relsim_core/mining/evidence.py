@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Protocol
+from typing import Protocol, TypeGuard
 
 import numpy as np
 from scipy import sparse
@@ -55,6 +55,10 @@ def pairs_of(subjects: Sequence[Subject]) -> list[Pair]:
 
 def nouns_of(subjects: Sequence[Subject]) -> list[str]:
     return list(dict.fromkeys(noun for pair in pairs_of(subjects) for noun in pair))
+
+
+def in_sentence(subject: Subject) -> TypeGuard[Example]:
+    return isinstance(subject, Example) and subject.has_sentence
 
 
 def sentence_key(channel: Channel, example: Example) -> str:
@@ -144,7 +148,7 @@ class Evidence:
 
     def key(self, channel: Channel, subject: Subject) -> str:
         """The row that describes this example or pair on this channel."""
-        if self.by_sentence and isinstance(subject, Example) and subject.has_sentence:
+        if self.by_sentence and in_sentence(subject):
             return sentence_key(channel, subject)
         return channel.key(subject)
 

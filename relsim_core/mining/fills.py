@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import Any
+from typing import Any, NamedTuple
 
 import lemminflect
 import numpy as np
@@ -91,25 +91,45 @@ def word_classes(model: LanguageModel) -> dict[str, WordClass]:
     return classes
 
 
+@lru_cache(maxsize=1 << 14)
+def tokens_of(model: LanguageModel, text: str) -> list[int]:
+    """A `<mask>` or `</s>` in the user's text stays text."""
+    with model.lock:
+        return model.tokenizer(text, add_special_tokens=False, split_special_tokens=True)["input_ids"]
+
+
+class Cloze(NamedTuple):
+    ids: list[int]
+    gaps: list[int]
+    """The positions whose fills are wanted, rising. Most are masks."""
+
+
 def gap_states(model: LanguageModel, prompts: Sequence[str]) -> list[np.ndarray]:
     """For each prompt, what the output layer would read at each `GAP`: shape (gaps, width)."""
-    import torch
-
+    mask = model.tokenizer.mask_token_id
     with model.lock:
         encoded = model.tokenizer([p.replace(GAP, model.tokenizer.mask_token) for p in prompts])["input_ids"]
+    return cloze_states(model, [Cloze(ids, [i for i, token in enumerate(ids) if token == mask]) for ids in encoded])
+
+
+def cloze_states(model: LanguageModel, clozes: Sequence[Cloze]) -> list[np.ndarray]:
+    """For each cloze, what the output layer would read at its gaps: shape (gaps, width)."""
+    import torch
+
     states: dict[int, np.ndarray] = {}
     # Longest first, so that a batch's first prompt sets its width and the others need little padding.
-    waiting = sorted(range(len(prompts)), key=lambda index: -len(encoded[index]))
+    waiting = sorted(range(len(clozes)), key=lambda index: -len(clozes[index].ids))
     while waiting:
-        size = max(1, _BATCH_TOKENS // len(encoded[waiting[0]]))
+        size = max(1, _BATCH_TOKENS // len(clozes[waiting[0]].ids))
         batch, waiting = waiting[:size], waiting[size:]
         with model.lock, torch.inference_mode():
-            inputs = model.tokenizer.pad({"input_ids": [encoded[index] for index in batch]}, return_tensors="pt")
-            inputs = inputs.to(model.network.device)
-            gaps = inputs["input_ids"] == model.tokenizer.mask_token_id
-            rows = _decoder_input(model, inputs, gaps)
+            inputs = model.tokenizer.pad({"input_ids": [clozes[index].ids for index in batch]}, return_tensors="pt")
+            gaps = torch.zeros_like(inputs["input_ids"], dtype=torch.bool)
+            for row, index in enumerate(batch):
+                gaps[row, clozes[index].gaps] = True
+            rows = _decoder_input(model, inputs.to(model.network.device), gaps.to(model.network.device))
         states.update(zip(batch, np.split(rows, np.cumsum(gaps.sum(1).tolist())[:-1]), strict=True))
-    return [states[index] for index in range(len(prompts))]
+    return [states[index] for index in range(len(clozes))]
 
 
 def _decoder_input(model: LanguageModel, batch: Any, gaps: Any) -> np.ndarray:

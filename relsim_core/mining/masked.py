@@ -1,20 +1,19 @@
-"""The default source of evidence: a masked language model fills the stars of paper A's patterns."""
+"""General evidence: a masked language model fills the stars of paper A's patterns for the bare nouns."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
 from pathlib import Path
+
+import lemminflect
 
 from relsim_core.encoder.language_model import DEFAULT_MODEL, load_language_model, model_id
 from relsim_core.mining import patterns
 from relsim_core.mining.evidence import KINDS, Evidence, Subject, Vectors, nouns_of, pair_key, pairs_of
-from relsim_core.mining.vector_cache import VectorCache, write_vectors
-from relsim_core.paths import SHIPPED_CACHE, cache_dir
+from relsim_core.mining.fills import tokens_of
+from relsim_core.mining.vector_cache import VectorCache, export_vectors, open_cache, unmined
 from relsim_core.progress import Progress, silent
 
-_CHUNK = 48
-"""Nouns or pairs mined between saves: what a kill can cost."""
-_SHIPPED_COMPRESSION = 19
+_SURELY_FRAGMENTS = 3
 
 
 @dataclass(frozen=True)
@@ -30,50 +29,56 @@ class MaskedSource:
         return "expected count per 1,000 completions"
 
     def evidence(self, subjects: Sequence[Subject], progress: Progress = silent) -> Evidence:
-        pairs = pairs_of(subjects)
-        hypernyms, cohyponyms, paraphrases = self._caches()
-        nouns = nouns_of(pairs)
-        by_key = {pair_key(pair): pair for pair in pairs}
-        for chunk in _unmined(nouns, (hypernyms, cohyponyms), "Mining nouns", progress):
+        hypernyms, cohyponyms = self.noun_evidence(nouns_of(subjects), progress)
+        cache, by_key = self._cache("paraphrases"), {pair_key(pair): pair for pair in pairs_of(subjects)}
+        for chunk in unmined(_by_length(by_key), [cache], "Mining pairs", progress):
+            rows = patterns.mine_pairs(load_language_model(self.model), [by_key[key] for key in chunk])
+            cache.add(Vectors.from_dicts(dict(zip(chunk, rows, strict=True))))
+        return Evidence(hypernyms, cohyponyms, cache.get(list(by_key)))
+
+    def noun_evidence(self, nouns: Sequence[str], progress: Progress = silent) -> tuple[Vectors, Vectors]:
+        """The hypernyms and co-hyponyms of distinct nouns."""
+        hypernyms, cohyponyms = self._cache("hypernyms"), self._cache("cohyponyms")
+        for chunk in unmined(_by_length(nouns), [hypernyms, cohyponyms], "Mining nouns", progress):
             mined = patterns.mine_nouns(load_language_model(self.model), chunk)
+            self._token_counts(chunk)  # while the model is loaded
             for cache, rows in zip((hypernyms, cohyponyms), mined, strict=True):
                 cache.add(Vectors.from_dicts(dict(zip(chunk, rows, strict=True))))
-        for chunk in _unmined(list(by_key), (paraphrases,), "Mining pairs", progress):
-            rows = patterns.mine_pairs(load_language_model(self.model), [by_key[key] for key in chunk])
-            paraphrases.add(Vectors.from_dicts(dict(zip(chunk, rows, strict=True))))
-        return Evidence(hypernyms.get(nouns), cohyponyms.get(nouns), paraphrases.get(list(by_key)))
+        return hypernyms.get(nouns), cohyponyms.get(nouns)
+
+    def knows(self, noun: str) -> bool:
+        """False for a noun that the model must guess from fragments: three or more, or two of a rare word."""
+        tokens = self._token_counts([noun])[noun]["tokens"]
+        return tokens == 1 or (tokens < _SURELY_FRAGMENTS and bool(lemminflect.getAllLemmas(_last_word(noun))))
 
     def export(self, subjects: Sequence[Subject], folder: Path, progress: Progress = silent) -> None:
         """Write these pairs' vectors as `cache/` holds them."""
         evidence = self.evidence(subjects, progress)
-        target = folder / "vectors" / self._name
-        target.mkdir(parents=True, exist_ok=True)
+        export_vectors(folder, self._name, "tokens", self._token_counts(nouns_of(subjects)))
         for kind in KINDS:
-            vectors = getattr(evidence, kind)
-            write_vectors(vectors.select(sorted(vectors.keys)), target / f"{kind}.parquet", _SHIPPED_COMPRESSION)
+            export_vectors(folder, self._name, kind, getattr(evidence, kind))
+
+    def _token_counts(self, nouns: Sequence[str]) -> Vectors:
+        """Cached like the evidence, so that showing a mined noun never loads the model."""
+        cache = self._cache("tokens")
+        if missing := cache.missing(nouns):
+            model = load_language_model(self.model)
+            counts = {noun: {"tokens": len(tokens_of(model, f" {_last_word(noun)}"))} for noun in missing}
+            cache.add(Vectors.from_dicts(counts))
+        return cache.get(nouns)
 
     @property
     def _name(self) -> str:
         return f"masked-{model_id(self.model)}-v{patterns.VERSION}"
 
-    def _caches(self) -> tuple[VectorCache, ...]:
-        return _open(SHIPPED_CACHE / "vectors" / self._name, cache_dir("vectors", self._name))
+    def _cache(self, kind: str) -> VectorCache:
+        return open_cache(self._name, kind)
 
 
-@lru_cache(maxsize=4)
-def _open(shipped: Path, folder: Path) -> tuple[VectorCache, ...]:
-    return tuple(VectorCache(shipped / f"{kind}.parquet", folder / kind) for kind in KINDS)
+def _last_word(noun: str) -> str:
+    return noun.rpartition("-")[2] or noun
 
 
-def _unmined(keys: list[str], caches: Sequence[VectorCache], stage: str, progress: Progress) -> Iterator[list[str]]:
-    def missing(among: list[str]) -> list[str]:
-        return sorted({key for cache in caches for key in cache.missing(among)}, key=lambda key: (len(key), key))
-
-    todo = missing(keys)
-    for start in range(0, len(todo), _CHUNK):
-        progress(stage, start, len(todo))
-        # Another process may have mined some meanwhile.
-        if chunk := missing(todo[start : start + _CHUNK]):
-            yield chunk
-    if todo:
-        progress(stage, len(todo), len(todo))
+def _by_length(keys: Iterable[str]) -> list[str]:
+    """Prompts of like length need little padding."""
+    return sorted(keys, key=lambda key: (len(key), key))

@@ -14,6 +14,10 @@ class SentenceSource:
     model: str = DEFAULT_MODEL
 
     @property
+    def general(self) -> MaskedSource:
+        return MaskedSource(self.model)
+
+    @property
     def title(self) -> str:
         return f"{self.model}, in the sentence"
 

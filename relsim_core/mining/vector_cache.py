@@ -4,8 +4,10 @@ import threading
 import time
 import uuid
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from pathlib import Path
+from typing import TypeVar
 
 import numpy as np
 import pyarrow as pa
@@ -16,11 +18,17 @@ from scipy import sparse
 
 from relsim_core.errors import RelSimError
 from relsim_core.mining.evidence import Vectors
+from relsim_core.paths import SHIPPED_CACHE, cache_dir
+from relsim_core.progress import Progress
 from relsim_core.storage import atomic_write
 
+T = TypeVar("T")
 RESOLUTION = 10
 """Counts are kept in tenths, as small whole numbers compress well."""
 _MAX_PARTS = 64
+_CHUNK = 48
+"""Keys mined between saves: what a kill can cost."""
+_SHIPPED_COMPRESSION = 19
 
 
 def write_vectors(vectors: Vectors, path: Path, compression_level: int = 3) -> None:
@@ -112,3 +120,39 @@ class VectorCache:
         for path in smaller:
             path.unlink()
             del self._parts[path]
+
+
+def open_cache(name: str, kind: str) -> VectorCache:
+    """`name` stands for a source, its model and its version."""
+    return _open(SHIPPED_CACHE / "vectors" / name / f"{kind}.parquet", cache_dir("vectors", name, kind))
+
+
+_open = lru_cache(maxsize=16)(VectorCache)
+
+
+def export_vectors(folder: Path, name: str, kind: str, vectors: Vectors) -> None:
+    """Write them where `open_cache` would find them if `folder` were `cache/`."""
+    path = folder / "vectors" / name / f"{kind}.parquet"
+    path.parent.mkdir(parents=True, exist_ok=True)
+    write_vectors(vectors.select(sorted(vectors.keys)), path, _SHIPPED_COMPRESSION)
+
+
+def unmined(keys: Sequence[str], caches: Sequence[VectorCache], stage: str, progress: Progress) -> Iterator[list[str]]:
+    """The keys that any of the caches lacks, in their order, a chunk at a time."""
+
+    def missing(among: Sequence[str]) -> list[str]:
+        lacking = {key for cache in caches for key in cache.missing(among)}
+        return [key for key in among if key in lacking]
+
+    for chunk in in_chunks(missing(keys), stage, progress):
+        # Another process may have mined some meanwhile.
+        if still_missing := missing(chunk):
+            yield still_missing
+
+
+def in_chunks(todo: Sequence[T], stage: str, progress: Progress) -> Iterator[Sequence[T]]:
+    for start in range(0, len(todo), _CHUNK):
+        progress(stage, start, len(todo))
+        yield todo[start : start + _CHUNK]
+    if todo:
+        progress(stage, len(todo), len(todo))

@@ -1,102 +1,144 @@
-"""An example's mined terms: their charts, the sentences behind one, and striking a wrong one."""
+"""An example's mined terms: their charts, what the sentence changed, and striking a wrong one."""
 
+from collections.abc import Iterable
 from functools import partial
 from html import escape
-from itertools import islice
-from pathlib import Path
 
 import streamlit as st
 
-from relsim_core.annotation.strikes import Strike, plain, restore, strike, strikes
+from relsim_core.annotation.strikes import restore, strike, strikes
 from relsim_core.data.dataset import Example, Pair
 from relsim_core.mining.combined import CombinedSource
-from relsim_core.mining.corpus import Citation, CorpusSource
-from relsim_core.mining.evidence import CHANNELS, Channel, Evidence, Source
+from relsim_core.mining.connecting import SEEN
+from relsim_core.mining.corpus import CorpusSource
+from relsim_core.mining.evidence import CHANNELS, Channel, Source
+from relsim_core.mining.inspection import Change, sentence_changes, source_title, unknown_note, unknown_nouns
+from relsim_core.mining.struck import plain
 from relsim_core.ui import correcting, url_state
+from relsim_core.ui.citations import show_citations
 from relsim_core.ui.pickable import attributes, bars, pickable, scrolling
 from relsim_core.ui.shared import progress_bar
-from relsim_core.ui.text import caption, heading, heading_html, marked_html
+from relsim_core.ui.text import caption, heading, heading_html, notice
 from relsim_core.ui.theme import ROLE_COLOURS
 from relsim_core.ui.view import View
 from relsim_core.wording import counted
 
-_SHOWN = 60
 _ABOUT = {
-    "hypernyms": ("Hypernyms", "Broader classes, from “* such as NOUN”"),
-    "cohyponyms": ("Co-hyponyms", "Things of the same class, from “such as NOUN and *”"),
+    "hypernyms": ("Hypernyms", "Broader classes that the noun belongs to"),
+    "cohyponyms": ("Co-hyponyms", "Things of the same class"),
     "paraphrases": ("Paraphrases", "V verb, P preposition, C conjunction, with the head first; R: the modifier first"),
 }
+_ONE_LINE = "overflow: hidden; text-overflow: ellipsis; white-space: nowrap"
 
 
 def mined_terms(view: View, example: Example, uses_fit: bool = True) -> None:
+    source = plain(view.source)
     with progress_bar() as progress:
-        evidence = plain(view.source).evidence([example.pair], progress)
-    correcting.panel(view, lambda: _charts(view, example.pair, evidence), uses_fit)
+        evidence = source.evidence([example], progress)
+    for noun in unknown_nouns(source, example):
+        notice(unknown_note(noun), "warning")
+    vectors = {channel: evidence.vector(channel, example) for channel in CHANNELS}
+    changes = sentence_changes(source, example)
+    correcting.panel(view, lambda: _charts(view, example, vectors, changes), uses_fit)
 
 
-def _charts(view: View, pair: Pair, evidence: Evidence) -> None:
-    struck = strikes()
-    charts = "".join(_chart(channel, pair, evidence, struck) for channel in CHANNELS)
-    note = f"Mined from {view.source.title}: {view.source.unit}. Click a term to strike it or to see its sentences."
-    html = f'<div class="relsim-columns relsim-terms">{charts}</div><div class="relsim-caption">{escape(note)}</div>'
-    pickable(html, "terms", lambda picked: url_state.put(term=None if picked == url_state.get("term") else picked))
+def terms_html(charts: Iterable[str], note: str) -> str:
+    columns = "".join(f"<div>{chart}</div>" for chart in charts)
+    return f'<div class="relsim-columns relsim-terms">{columns}</div><div class="relsim-caption">{escape(note)}</div>'
+
+
+def chart_heading(channel: Channel, pair: Pair) -> str:
+    title, about = _ABOUT[channel.kind]
+    return heading_html(title if channel.role == "relation" else f"{title} of {channel.key(pair)}", tooltip=about)
+
+
+def _charts(
+    view: View, example: Example, vectors: dict[Channel, dict[str, float]], changes: dict[Channel, Change]
+) -> None:
+    pair, in_force = example.pair, strikes(view.workspace)
+    struck = {c: [s.term for s in in_force if (s.kind, s.key) == (c.kind, c.key(pair))] for c in CHANNELS}
+    picked = _picked(pair, {channel: [*vectors[channel], *struck[channel]] for channel in CHANNELS})
+    charts = [_chart(channel, pair, vectors[channel], struck[channel], changes.get(channel)) for channel in CHANNELS]
+    note = f"Mined from {source_title(view.source, example)}: {view.source.unit}."
+    if changes:
+        note += f" ↑ ↓ Terms that the sentence raised and lowered;{SEEN} marks its own words."
+    pickable(terms_html(charts, f"{note} Click a term to strike it or to see where it comes from."), "terms", _pick)
+    if picked:
+        channel, term = picked
+        _term_panel(view, example, channel, term, term in struck[channel])
+
+
+def _pick(term: str) -> None:
+    url_state.put(term=None if term == url_state.get("term") else term, term_of=None)
+
+
+def _picked(pair: Pair, terms: dict[Channel, list[str]]) -> tuple[Channel, str] | None:
+    """A picked term belongs to the noun or pair that it was first shown for, and goes when another is shown."""
     name, _, term = url_state.get("term").partition(":")
     for channel in CHANNELS:
-        if channel.name == name:
-            _term_panel(view, channel, pair, term, Strike(channel.kind, channel.key(pair), term) in struck)
+        owner = _owner(channel, pair)
+        if channel.name == name and term in terms[channel] and url_state.get("term_of", owner) == owner:
+            url_state.put(term_of=owner)
+            return channel, term
+    url_state.put(term=None, term_of=None)
+    return None
 
 
-def _chart(channel: Channel, pair: Pair, evidence: Evidence, struck: tuple[Strike, ...]) -> str:
+def _owner(channel: Channel, pair: Pair) -> str:
+    return channel.key(pair).replace("\t", ", ")
+
+
+def _chart(channel: Channel, pair: Pair, counts: dict[str, float], struck: list[str], change: Change | None) -> str:
     def pick(term: str) -> str:
         return f"{channel.name}:{term}"
 
-    title, about = _ABOUT[channel.kind]
-    of = "" if channel.role == "relation" else f" of {channel.key(pair)}"
-    gone = [s.term for s in struck if (s.kind, s.key) == (channel.kind, channel.key(pair))]
     rows = [
         f'<div class="relsim-bar"{attributes(pick(term), tooltip="Struck")}><s>{escape(term)}</s></div>'
-        for term in gone
+        for term in struck
     ]
-    top = dict(islice((item for item in evidence.vector(channel, pair).items() if item[0] not in gone), _SHOWN))
-    rows.append(bars(top, ROLE_COLOURS[channel.role], pick=pick, selected=url_state.get("term")))
-    chart = scrolling(rows, 160, f"No evidence: nothing was found{of.replace(' of ', ' for ')}.")
-    return f"<div>{heading_html(title + of, tooltip=about)}{chart}</div>"
+    kept = {term: count for term, count in counts.items() if term not in struck}
+    tooltips = (
+        {term: f"{term}: {change.general.get(term, 0):g} without the sentence" for term in kept} if change else {}
+    )
+    rows.append(bars(kept, ROLE_COLOURS[channel.role], pick=pick, selected=url_state.get("term"), tooltips=tooltips))
+    chart = scrolling(rows, 160, f"No evidence: nothing was found for {_owner(channel, pair)}.")
+    return chart_heading(channel, pair) + chart + (_change_html(change) if change else "")
 
 
-def _term_panel(view: View, channel: Channel, pair: Pair, term: str, struck: bool) -> None:
-    change = partial(restore if struck else strike, channel.kind, channel.key(pair), term)
+def _change_html(change: Change) -> str:
+    lines = []
+    for name, arrow, terms in (("raised", "↑", change.raised), ("lowered", "↓", change.lowered)):
+        if listed := escape(", ".join(terms)):
+            marks = f'class="relsim-caption relsim-{name}" style="{_ONE_LINE}" title="The sentence {name} {listed}"'
+            lines.append(f"<div {marks}>{arrow} {listed}</div>")
+    return "".join(lines)
+
+
+def _term_panel(view: View, example: Example, channel: Channel, term: str, struck: bool) -> None:
+    change = partial(restore if struck else strike, channel.kind, channel.key(example), term, view.workspace)
     with st.container(border=True):
         with st.container(horizontal=True, vertical_alignment="center"):
-            heading(f"“{term}” among the {channel.title} of {channel.key(pair).replace(chr(9), ', ')}")
+            heading(f"“{term}” among the {channel.title} of {_owner(channel, example.pair)}")
             st.button(
                 "Restore this term" if struck else "Strike this term",
+                key=f"strike-{channel.name}-{channel.key(example)}-{term}",
                 on_click=correcting.correction(change),
                 help="A struck term is left out wherever this noun or pair occurs, until you restore it.",
             )
-            st.button("Close", on_click=lambda: url_state.put(term=None))
-        _sentences(plain(view.source), channel, pair, term)
+            st.button("Close", on_click=lambda: url_state.put(term=None, term_of=None))
+        _origin(plain(view.source), channel, example.pair, term)
 
 
-def _sentences(source: Source, channel: Channel, pair: Pair, term: str) -> None:
+def _origin(source: Source, channel: Channel, pair: Pair, term: str) -> None:
     """The sentences that counted for one term, or why there are none."""
     corpus = source.second if isinstance(source, CombinedSource) else source
-    if not isinstance(corpus, CorpusSource):
+    if term.endswith(SEEN):
+        caption("These words connect the two nouns in the sentence itself.")
+    elif not isinstance(corpus, CorpusSource):
         caption("The language model can cite no sentences. Choose a corpus on the Data page to see some.")
-        return
-    citations = corpus.sentences(channel, pair, term)
-    if not citations:
+    elif citations := corpus.sentences(channel, pair, term):
+        caption(f"From {counted(len(citations), 'sentence')} of the corpus")
+        show_citations(citations)
+    else:
         origin = "" if corpus is source else " It comes from the language model alone."
         caption(f"No sentence of the corpus gives “{term}”.{origin}")
-        return
-    caption(f"From {counted(len(citations), 'sentence')} of the corpus")
-    items = "".join(f'<li style="margin-bottom: 0.45rem">{_citation_html(citation)}</li>' for citation in citations)
-    st.html(
-        '<ul class="relsim-citations" tabindex="0" aria-label="Sentences" style="max-height: 16rem; '
-        f'overflow-y: auto; overflow-wrap: anywhere; list-style: none; padding: 0; margin: 0">{items}</ul>'
-    )
-
-
-def _citation_html(citation: Citation) -> str:
-    marks = [(span, role) for role, span in citation.nouns] + [(citation.term, "term")]
-    file = f'<span class="relsim-caption" title="{escape(citation.file)}">{escape(Path(citation.file).name)}</span>'
-    return f"{marked_html(citation.text, marks)} {file}"

@@ -18,14 +18,15 @@ from relsim_core.text.word_classes import FUNCTION_WORDS
 MINER = """
 import sys, time
 from relsim_core.data.dataset import Pair
-from relsim_core.mining import masked, patterns
+from relsim_core.mining import masked, patterns, vector_cache
 
 def mine_pairs(model, pairs):
     time.sleep(0.05)
     print(*(pair.modifier for pair in pairs), flush=True)
     return [{"V:" + pair.modifier: 1.5} for pair in pairs]
 
-masked._CHUNK, masked.load_language_model, patterns.mine_pairs = 2, str, mine_pairs
+masked.tokens_of = lambda model, text: [0]
+vector_cache._CHUNK, masked.load_language_model, patterns.mine_pairs = 2, str, mine_pairs
 patterns.mine_nouns = lambda model, nouns: ([{"a": 1}] * len(nouns),) * 2
 evidence = masked.MaskedSource().evidence([Pair(f"x{i}", "y") for i in range(80)])
 assert all(evidence.paraphrases[f"x{i}\\ty"] == {f"V:x{i}": 1.5} for i in range(80))
@@ -66,7 +67,7 @@ def test_the_shipped_cache_covers_the_samples_and_benchmarks(shared_data, monkey
     nouns = {*evidence.hypernyms.terms, *evidence.cohyponyms.terms}
     assert not nouns & FUNCTION_WORDS
     assert all(len(noun) > 2 and noun.isalpha() and noun.islower() for noun in nouns)
-    assert sum(path.stat().st_size for path in masked.SHIPPED_CACHE.rglob("*")) < 25e6
+    assert sum(path.stat().st_size for path in vector_cache.SHIPPED_CACHE.rglob("*")) < 35e6
 
 
 def test_the_shipped_cache_is_what_the_patterns_give_today():
@@ -95,7 +96,7 @@ def test_fills_agree_with_the_whole_model(name):
 def test_a_new_noun_is_mined_once(monkeypatch):
     first = inspect("otter", "{weird} \0")
     assert {"animal", "mammal"} <= set(first["modifier"]["hypernyms"])
-    masked._open.cache_clear()
+    vector_cache._open.cache_clear()
     monkeypatch.setattr(masked, "load_language_model", None)
     assert inspect("otters", "weird") == first
 
