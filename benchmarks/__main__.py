@@ -1,13 +1,19 @@
 """Run every benchmark, each in a process of its own: `python -m benchmarks [--full]`."""
 
+import pkgutil
 import subprocess
 import sys
 
-NAMES = ("commands", "pages", "clicks", "neighbours", "mining", "formats", "kernel", "annotation", "grammar", "corpus")
+import benchmarks
+
+STUDIES = ("corpus_evidence", "corpus_sample", "random_labels")
+"""These measure accuracy rather than time, and take arguments of their own."""
 
 failed = []
-for name in NAMES:
-    print(f"\n== {name}", flush=True)
-    if subprocess.run([sys.executable, "-m", f"benchmarks.{name}", *sys.argv[1:]]).returncode:
-        failed.append(name)
+for module in pkgutil.iter_modules(benchmarks.__path__):
+    if module.name.startswith("_") or module.name in STUDIES:
+        continue
+    print(f"\n== {module.name}", flush=True)
+    if subprocess.run([sys.executable, "-m", f"benchmarks.{module.name}", *sys.argv[1:]]).returncode:
+        failed.append(module.name)
 sys.exit(f"Failed: {', '.join(failed)}" if failed else 0)

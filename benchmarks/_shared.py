@@ -19,6 +19,7 @@ from relsim_core.mining.masked import MaskedSource
 from relsim_core.workspace.downloads import fetch
 from relsim_core.workspace.library import save_dataset
 from relsim_core.workspace.loading import load_dataset
+from relsim_core.workspace.store import Workspace
 
 
 def public_data() -> Path:
@@ -39,7 +40,7 @@ def scratch_workspace() -> Iterator[Path]:
     with tempfile.TemporaryDirectory() as home:
         os.environ["RELSIM_HOME"] = home
         for name in ("semeval2007", "semeval2010"):
-            fetch(name, public_data() / name)
+            fetch(name, public_data() / name, Workspace.default())
         yield Path(home)
 
 
@@ -86,4 +87,4 @@ def save_large_dataset(name: str, size: int) -> None:
     blend.eliminate_zeros()
     rows = {pair_key(x.pair): row for row, x in enumerate(crossed)}
     source._caches()[-1].add(Vectors(list(rows), mined.terms, blend[list(rows.values())]))
-    save_dataset(Dataset(name, (Task(name, tuple(crossed)),)))
+    save_dataset(Dataset(name, (Task(name, tuple(crossed)),)), Workspace.default())

@@ -1,33 +1,6 @@
-"""RelSim: classify and explain semantic relations between nominals."""
+"""RelSim: classify and explain semantic relations between nominals. `__init__.pyi` lists the public names."""
 
-from importlib import import_module
-from typing import Any
+import lazy_loader
 
-# Imported on first use, so that `relsim --help` does not wait for scikit-learn.
-_HOMES = {
-    "load_dataset": "workspace.loading",
-    "Example": "data.dataset",
-    "Metric": "data.metric",
-    "parse_tagged": "data.markup",
-    "inspect": "mining.inspection",
-    "MaskedSource": "mining.masked",
-    "CorpusSource": "mining.corpus",
-    "CombinedSource": "mining.combined",
-    "Neighbours": "models.neighbours.system",
-    "Weights": "models.neighbours.weights",
-    "Kernel": "models.kernel.system",
-    "MaxEnt": "models.maxent.system",
-    "evaluate": "evaluation.summary",
-    "RelSimError": "errors",
-}
-__all__ = list(_HOMES)
-
-
-def __getattr__(name: str) -> Any:
-    if name not in _HOMES:
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
-
-
-def __dir__() -> list[str]:
-    return __all__
+# Each is imported on first use, so that `relsim --help` does not wait for scikit-learn.
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
