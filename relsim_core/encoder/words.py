@@ -36,9 +36,7 @@ class Words(NamedTuple):
 
 
 def split_words(sentence: str) -> Words:
-    # Half a surrogate pair, which JSON allows, would stop the tokenizer.
-    sentence = sentence.encode(errors="replace").decode()
-    matches = list(_WORD.finditer(sentence))
+    matches = list(_WORD.finditer(well_formed(sentence)))
     spelled = []
     for previous, match in zip([None, *matches], matches, strict=False):
         word = _ESCAPES.get(match[0], match[0])
@@ -51,6 +49,11 @@ def split_words(sentence: str) -> Words:
     starts = np.array([match.start() for match in matches], dtype=np.intp)
     ends = np.array([match.end() for match in matches], dtype=np.intp)
     return Words(tuple(spelled), starts, ends)
+
+
+def well_formed(text: str) -> str:
+    """With `?` for half a surrogate pair, which JSON allows and no tokenizer does. Offsets stay as they are."""
+    return text.encode(errors="replace").decode()
 
 
 def count_words(sentence: str) -> int:

@@ -9,7 +9,7 @@ import numpy as np
 
 from relsim_core.data.dataset import Example
 from relsim_core.encoder.one_pass import MAX_WORDS, Reading, read_sentences
-from relsim_core.encoder.words import count_words
+from relsim_core.encoder.words import count_words, well_formed
 from relsim_core.errors import RelSimError
 from relsim_core.extraction.candidates import Candidates
 from relsim_core.extraction.finders import Finders
@@ -49,7 +49,7 @@ class Extractor:
     def extract(self, texts: Sequence[Text | str], progress: Progress = silent, keep: bool = False) -> list[Extraction]:
         """Each text's sentences, with relations down to `LOWEST_CONFIDENCE`. A bare string's id is its position."""
         named = [Text(row, text) if isinstance(text, str) else text for row, text in enumerate(texts)]
-        spans = [split_sentences(text.text) for text in named]
+        spans = [split_sentences(well_formed(text.text)) for text in named]
         sentences = [text.text[start:end] for text, own in zip(named, spans, strict=True) for start, end in own]
         found = iter(self.annotate(sentences, keep, progress))
         return [

@@ -12,6 +12,7 @@ from relsim_core.data.decoding import decode
 from relsim_core.errors import RelSimError
 from relsim_core.extraction.records import FoundMention
 from relsim_core.text.lemmas import noun_lemma
+from relsim_core.text.word_classes import FUNCTION_WORDS
 
 # Hyphens and apostrophes count as spaces. Any other mark is a part of the term, so that none runs over a comma.
 _PART = re.compile(r"(?:[^\W_]|[\u0300-\u036f])+|[^\s_'’\-‐‑–]")
@@ -70,6 +71,9 @@ class TermLists:
                 if key[first:end] in self._types:
                     longest = end
                 end += 1
+            # A list's ALL or AS is an acronym.
+            if longest == first + 1 and key[first] in FUNCTION_WORDS and not parts[first][0].isupper():
+                longest = None
             if longest:
                 found.append(
                     FoundMention(parts[first].start(), parts[longest - 1].end(), self._types[key[first:longest]])

@@ -71,7 +71,7 @@ def read_shard(
             sample = stream.read(_SAMPLE)
         encoding = _encoding(sample)
         is_json = _JSON_NAME.search(path) or _JSON_START.match(sample.decode(encoding, "replace"))
-        with opener(path) as stream, io.TextIOWrapper(stream, encoding=encoding, errors="replace") as text:
+        with opener(path) as stream, io.TextIOWrapper(stream, encoding, errors="replace", newline="") as text:
             if is_json:
                 yield from from_records(_json_records(text))
             elif encoding == _UTF8:
