@@ -1,7 +1,8 @@
 """Extractors in saved models, and in the cache."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import replace
+from pathlib import Path
 from typing import BinaryIO
 
 from relsim_core.caching import FileCache, digest
@@ -15,13 +16,14 @@ from relsim_core.extraction.finders import NOUNS, TERMS, Finders
 from relsim_core.extraction.learned import LearnedFinder
 from relsim_core.extraction.marked import MarkedSentences
 from relsim_core.extraction.nouns import NounFinder
+from relsim_core.extraction.records import Extraction
 from relsim_core.extraction.scoring import Curve
 from relsim_core.extraction.terms import TermLists
 from relsim_core.extraction.training import chosen_finders, fit_extractor
 from relsim_core.models.base import System
 from relsim_core.models.config import Config
 from relsim_core.models.registry import MOST_ACCURATE
-from relsim_core.models.saved_model import Model, model_bytes, read_model
+from relsim_core.models.saved_model import Model, load, model_bytes, read_model
 from relsim_core.paths import cache_dir
 from relsim_core.progress import Progress, silent
 
@@ -54,6 +56,21 @@ def train(
     fitted = model.system
     extractor = fit_extractor(marked, fitted.config.model, classifier=fitted, measure=True, progress=progress)
     return as_model(extractor, dataset.name, task.name)
+
+
+def extract(
+    model: Model | str | Path,
+    texts: str | Iterable[str],
+    terms: Mapping[str, Iterable[str]] | None = None,
+    threshold: float | None = None,
+    progress: Progress = silent,
+) -> list[Extraction]:
+    """The mentions and relations of each text. `terms` gives each mention type a list of terms."""
+    extractor = extractor_of(
+        model if isinstance(model, Model) else load(model), TermLists.of(terms or {}), (), progress
+    )
+    found = extractor.extract([texts] if isinstance(texts, str) else list(texts), progress)
+    return [each.above(extractor.threshold if threshold is None else threshold) for each in found]
 
 
 def training_sentences(dataset: Dataset, with_dev: bool) -> MarkedSentences:

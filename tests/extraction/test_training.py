@@ -13,6 +13,7 @@ from relsim_core.extraction.extractor import MAX_MENTIONS
 from relsim_core.extraction.marked import MarkedSentences
 from relsim_core.extraction.models import (
     cached_extractor,
+    extract,
     extractor_bytes,
     extractor_of,
     read_extractor,
@@ -31,9 +32,9 @@ def statements(sentence):
     return {(sentence.quote(r.modifier), r.label, sentence.quote(r.head)) for r in sentence.relations}
 
 
-def test_it_finds_what_it_was_taught_and_measures_on_what_it_was_not(extractor):
-    (found,) = extractor.annotate(["In high doses aspirin can cause tinnitus and gastric ulcers."])
-    assert statements(found.above(0.3)) == {("aspirin", "causes", "tinnitus"), ("aspirin", "causes", "gastric ulcers")}
+def test_it_finds_what_it_was_taught_and_measures_on_what_it_was_not(extractor, model_file):
+    (found,) = extract(model_file, "In high doses aspirin can cause tinnitus and gastric ulcers.")[0].sentences
+    assert statements(found) == {("aspirin", "causes", "tinnitus"), ("aspirin", "causes", "gastric ulcers")}
     # A random model cannot recognise the many drugs and conditions that stand in one document alone.
     assert 0 < extractor.held_out.at(0.3).recall < 50
 
