@@ -38,7 +38,7 @@ def start_project(workspace: Workspace, name: str, documents: Iterable[Document]
 
 def start_sample_project(workspace: Workspace) -> Dataset:
     """The shipped documents without their marks, to try the desk on."""
-    documents = (raw_document(f"note-{n}", d.text) for n, d in enumerate(read_sample(_SAMPLE).dataset.documents, 1))
+    documents = (raw_document(f"note-{n}", d.text) for n, d in enumerate(read_sample(_SAMPLE).documents, 1))
     return start_project(workspace, library.free_name(workspace, "drug-notes"), documents, _SAMPLE_SCHEMA)
 
 
