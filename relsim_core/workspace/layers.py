@@ -18,6 +18,12 @@ class Marks(NamedTuple):
     mentions: tuple[Mention, ...] = ()
     relations: tuple[Relation, ...] = ()
 
+    @classmethod
+    def in_order(cls, mentions: Iterable[Mention], relations: Iterable[Relation]) -> "Marks":
+        """The same marks are then equal, in whatever order they were made."""
+        by_place = sorted(mentions, key=lambda mention: (mention.fragments, mention.type, mention.id))
+        return cls(tuple(by_place), tuple(sorted(relations, key=lambda relation: relation.id)))
+
     def contents(self, symmetric: Container[str] = ()) -> dict[str, Hashable]:
         """By id, what each mark says. Two annotators agree on a mark if this is the same, whatever its id."""
         said: dict[str, Hashable] = {m.id: (m.fragments, m.type, m.concept) for m in self.mentions}
@@ -45,7 +51,7 @@ def joined(parts: Iterable[Marks], symmetric: Container[str] = ()) -> Marks:
                 id = _free_id(relation.id if has_same_ends else pair_id(modifier, head), "#", relations)
                 ids[said[relation.id]] = id
                 relations[id] = relation._replace(id=id, modifier=modifier, head=head)
-    return Marks(tuple(mentions.values()), tuple(relations.values()))
+    return Marks.in_order(mentions.values(), relations.values())
 
 
 def _free_id(id: str, separator: str, taken: Container[str]) -> str:
@@ -98,7 +104,7 @@ class Layer:
     @property
     def marks(self) -> Marks:
         whole = (r for r in self.relations.values() if r.modifier in self.mentions and r.head in self.mentions)
-        return Marks(tuple(self.mentions.values()), tuple(whole))
+        return Marks.in_order(self.mentions.values(), whole)
 
     def apply(self, change: MarkChange, position: int, time: str) -> None:
         for id in change.removed:

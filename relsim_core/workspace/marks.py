@@ -81,7 +81,7 @@ def marks_within(document: Document, spans: Sequence[Span]) -> dict[Span, Marks]
     for relation in document.relations:
         if relation.modifier in span_of and span_of[relation.modifier] == span_of.get(relation.head):
             relations[span_of[relation.head]].append(relation)
-    return {span: Marks(tuple(own), tuple(relations[span])) for span, own in mentions.items()}
+    return {span: Marks.in_order(own, relations[span]) for span, own in mentions.items()}
 
 
 def _span_at(spans: Sequence[Span], offset: int) -> Span:

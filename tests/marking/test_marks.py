@@ -130,7 +130,7 @@ def test_a_renamed_relation_agrees_with_its_new_name():
 
 def test_marks_follow_an_edited_text_and_a_stale_desk_is_refused():
     workspace, text = Workspace.default(), "Ann and Bob joined Acme."
-    document = Document("d", text, (Mention("T1", ((0, 3),), "Person"),))
+    document = Document("d", text, (Mention("T1", ((0, 3),), "Person"),), source_id="d")
     library.save_dataset(derive(Dataset("news", (), documents=(document,))), workspace)
     project = open_project(workspace, "news")
     stale = action(project, 0, removed=["T1"])

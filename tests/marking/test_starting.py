@@ -62,7 +62,7 @@ def test_files_tables_and_archives_give_their_texts_unchanged():
     documents = file_documents(files.items())
     assert [(d.id, d.text, len(d.sentences)) for d in documents] == [
         ("7", text, 2),
-        ("c-1", "One. Two.", 2),
+        ("c.jsonl:1", "One. Two.", 2),
         ("d-1", "Three.", 1),
         ("a", text, 2),
     ]

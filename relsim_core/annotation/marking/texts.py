@@ -1,8 +1,9 @@
 """Plain documents, from what users paste or upload."""
 
 import re
+import tempfile
 from collections.abc import Iterable, Iterator
-from pathlib import PurePosixPath
+from pathlib import Path, PurePosixPath
 
 from relsim_core.data import limits
 from relsim_core.data.decoding import decode
@@ -12,6 +13,7 @@ from relsim_core.data.formats.recognise import tables_in
 from relsim_core.data.formats.table_files import Table
 from relsim_core.data.markup import TAG, untag
 from relsim_core.errors import RelSimError
+from relsim_core.extraction.texts import read_texts
 from relsim_core.mining.corpus.reading import ID_FIELDS, TEXT_FIELDS, field_among
 from relsim_core.text.sentences import split_sentences
 from relsim_core.text.tokens import Span
@@ -60,7 +62,9 @@ def file_documents(files: Iterable[tuple[str, bytes]]) -> list[Document]:
     for name, content in sorted(unpack(files)):
         path = PurePosixPath(name)
         suffix = path.suffix[1:].lower()
-        if suffix in TABLE_SUFFIXES and (tables := tables_in(name, content)):
+        if suffix in ("jsonl", "parquet"):
+            documents += _records(path.name, content)
+        elif suffix in TABLE_SUFFIXES and (tables := tables_in(name, content)):
             documents += _rows(tables, path.stem)
         elif suffix not in TEXT_SUFFIXES:
             raise RelSimError(
@@ -72,6 +76,13 @@ def file_documents(files: Iterable[tuple[str, bytes]]) -> list[Document]:
         else:
             documents.append(raw_document(path.stem, text))
     return documents
+
+
+def _records(name: str, content: bytes) -> list[Document]:
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, name)
+        path.write_bytes(content)
+        return [raw_document(str(id), text) for id, text in read_texts([str(path)])]
 
 
 def _rows(tables: list[Table], name: str) -> list[Document]:
