@@ -86,5 +86,5 @@ def save_large_dataset(name: str, size: int) -> None:
     blend = (halves[0] + halves[1]).tocsr()
     blend.eliminate_zeros()
     rows = {pair_key(x.pair): row for row, x in enumerate(crossed)}
-    source._caches()[-1].add(Vectors(list(rows), mined.terms, blend[list(rows.values())]))
+    source._cache("paraphrases").add(Vectors(list(rows), mined.terms, blend[list(rows.values())]))
     save_dataset(Dataset(name, (Task(name, tuple(crossed)),)), Workspace.default())

@@ -7,6 +7,13 @@ from .evaluation.public import compare as compare
 from .evaluation.public import record as record
 from .evaluation.public import recorded_runs as recorded_runs
 from .evaluation.summary import evaluate as evaluate
+from .extraction.corpus import extract_files as extract_files
+from .extraction.end_to_end import evaluate_end_to_end as evaluate_end_to_end
+from .extraction.facts import fact_table as fact_table
+from .extraction.models import extract as extract
+from .extraction.models import extractor_of as extractor_of
+from .extraction.models import train as train
+from .extraction.terms import TermLists as TermLists
 from .mining.combined import CombinedSource as CombinedSource
 from .mining.corpus import CorpusSource as CorpusSource
 from .mining.inspection import inspect as inspect
