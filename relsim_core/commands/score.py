@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from relsim_core.commands._choices import MetricName, Negative
-from relsim_core.commands._shared import AsJson, print_json
+from relsim_core.commands._shared import AsJson, Symmetric, print_json
 
 app = typer.Typer()
 
@@ -17,22 +17,20 @@ def score(
     key: Annotated[str, typer.Argument(help="An id<TAB>label file, or any dataset by name or path.")],
     metric: MetricName = None,
     negative: Negative = None,
-    symmetric: Annotated[
-        list[str] | None, typer.Option(metavar="RELATION", help="It is right in either direction. Repeatable.")
-    ] = None,
+    symmetric: Symmetric = None,
     as_json: AsJson = False,
 ) -> None:
     """Score id<TAB>label answers against a key, as SemEval-2010's scorer does."""
     from relsim_core.data.prediction_files import read_labels
     from relsim_core.evaluation.keys import load_key
-    from relsim_core.evaluation.scorers import score_answers
     from relsim_core.evaluation.signature import VERSION, Signature, short_digest
     from relsim_core.wording import some
+    from relsim_core.workspace.store import Workspace
 
-    gold, declared = load_key(key)
-    answers = read_labels(predictions, gold)
-    scored = score_answers(answers, gold, metric, negative, {*declared, *(symmetric or ())})
-    data, config = f"{Path(key).name}@{short_digest(gold)}", f"{predictions.name}@{short_digest(answers)}"
+    gold = load_key(key, Workspace.default(), symmetric or ())
+    answers = read_labels(predictions, gold.labels)
+    scored = gold.score(answers, metric, negative)
+    data, config = f"{Path(key).name}@{short_digest(gold.labels)}", f"{predictions.name}@{short_digest(answers)}"
     if scored.symmetric:
         config += f" symmetric={','.join(sorted(scored.symmetric))}"
     signature = Signature(VERSION, data, "key", scored.metric.description, config).text

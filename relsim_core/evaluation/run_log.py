@@ -114,7 +114,6 @@ class RunLog:
     def record(self, run: RecordedRun, examples: Sequence[Example], predictions: Predictions) -> RecordedRun:
         """A run that repeats an earlier one, in signature and answers, is that one, unless both have their own note."""
         packed = _pack(examples, predictions)
-        details = {name: value for name, value in asdict(run).items() if name not in ("number", "time", "note")}
         with self._writing() as database:
             twins = database.execute(
                 f"{_ROW} WHERE dataset = ? AND signature = ? AND predictions = ? ORDER BY number DESC",
@@ -123,11 +122,14 @@ class RunLog:
             for twin in map(_from_row, twins.fetchall()):
                 if not run.note or twin.note in ("", run.note):
                     note = run.note or twin.note
-                    update = "UPDATE runs SET note = ?, details = ? WHERE number = ?"
-                    database.execute(update, (note, json.dumps(details), twin.number))
-                    return replace(run, number=twin.number, time=twin.time, note=note)
+                    # A run made in Python has no command, and its twin may.
+                    kept = replace(run if run.inputs else twin, number=twin.number, time=twin.time, note=note)
+                    if kept != twin:
+                        update = "UPDATE runs SET note = ?, details = ? WHERE number = ?"
+                        database.execute(update, (note, _details(kept), twin.number))
+                    return kept
             time = datetime.now(UTC).isoformat(timespec="seconds")
-            values = (run.dataset_id, run.signature.text, time, run.note, json.dumps(details), packed)
+            values = (run.dataset_id, run.signature.text, time, run.note, _details(run), packed)
             number = database.execute("INSERT INTO runs VALUES (NULL, ?, ?, ?, ?, ?, ?)", values).lastrowid
         return replace(run, number=int(number or 0), time=time)
 
@@ -212,6 +214,10 @@ def runs_table(runs: Sequence[RecordedRun]) -> Table:
     frame = pd.DataFrame(rows).astype(dict.fromkeys(("score", "low", "high"), float))
     signatures, commands = [run.signature.text for run in runs], [run.command for run in runs]
     return Table("runs", "Recorded runs", frame, signatures=signatures, commands=commands, signed_by_row=True)
+
+
+def _details(run: RecordedRun) -> str:
+    return json.dumps({name: value for name, value in asdict(run).items() if name not in ("number", "time", "note")})
 
 
 def _from_row(row: Sequence[Any]) -> RecordedRun:

@@ -1,7 +1,7 @@
 """Answers against a key: the task's score, and precision, recall and F1 by relation."""
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from dataclasses import KW_ONLY, dataclass
+from dataclasses import KW_ONLY, dataclass, field
 from functools import cached_property
 
 import numpy as np
@@ -9,6 +9,7 @@ import numpy as np
 from relsim_core.data.dataset import Dataset, Example, Task
 from relsim_core.data.metric import Counts, Metric, default_metric, relation_of
 from relsim_core.errors import RelSimError
+from relsim_core.evaluation.protocol import scored_part
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,16 +25,23 @@ class Scored:
     """Whether each answer was learned from the other examples' labels, which ties the answers together."""
     symmetric: Collection[str] = frozenset()
     """The relations that hold in either order."""
+    mirrors: Mapping[int, int] = field(default_factory=dict)
+    """For an example whose pair also stands in the other order, the row of that one."""
 
     @cached_property
     def judged(self) -> Sequence[str | None]:
-        """The answers as they are scored: a symmetric relation takes the key's direction."""
+        """The answers as scored: a symmetric relation takes the key's direction, and counts once for a pair."""
         if not self.symmetric:
             return self.predicted
-        return [
+        judged = [
             truth if answer and relation_of(answer) == relation_of(truth) in self.symmetric else answer
             for truth, answer in zip(self.gold, self.predicted, strict=True)
         ]
+        for row, other in self.mirrors.items():
+            is_repeated = judged[row] in self.symmetric and judged[row] == judged[other]
+            if is_repeated and self.gold[row] == self.metric.negative:
+                judged[row] = self.gold[row]
+        return judged
 
     @cached_property
     def counts(self) -> Counts:
@@ -74,6 +82,13 @@ class Scored:
             for relation, precision, recall, f1, n in rows
             if n
         }
+
+
+def mirror_rows(examples: Sequence[Example]) -> dict[int, int]:
+    """`Scored.mirrors`: the same two mentions of the same document, in the other order."""
+    row_of = {(x.document, x.text, x.modifier_span, x.head_span): row for row, x in enumerate(examples)}
+    reversed_rows = (row_of.get((x.document, x.text, x.head_span, x.modifier_span)) for x in examples)
+    return {row: other for row, other in enumerate(reversed_rows) if other is not None}
 
 
 def choose_metric(labels: Sequence[str], name: str | None = None, negative: str | None = None) -> Metric:
@@ -135,8 +150,8 @@ def answer_id(dataset: Dataset, task: Task, example: Example) -> str:
 
 
 def key_of(dataset: Dataset) -> dict[str, str]:
-    """The labels of each test part or, where there is none, of the training part."""
-    return {answer_id(dataset, task, x): str(x.label) for task in dataset.tasks for x in task.test or task.train}
+    """The labels of the part that each task is scored on."""
+    return {answer_id(dataset, task, x): str(x.label) for task in dataset.tasks for x in scored_part(task)[1]}
 
 
 def _bare(label: str) -> str:

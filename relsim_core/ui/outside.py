@@ -19,8 +19,10 @@ _ABOUT = (
 
 
 def own_runs(view: View) -> list[RecordedRun]:
-    """The user's predictions for this data, the newest first."""
-    return RunLog(view.workspace).runs(view.dataset.id, outside=True)
+    """The user's predictions for this data, the newest first. A log that cannot be read says so, and has none."""
+    with guarded():
+        return RunLog(view.workspace).runs(view.dataset.id, outside=True)
+    return []
 
 
 def upload_predictions(view: View) -> int | None:

@@ -1,7 +1,9 @@
 """The run log, as the pages use it."""
 
+from contextlib import suppress
 from dataclasses import replace
 
+from relsim_core.errors import RelSimError
 from relsim_core.evaluation.results import Result, Scorer, circumstances_of
 from relsim_core.evaluation.signature import DataChoice
 from relsim_core.evaluation.summary import Evaluation
@@ -17,13 +19,16 @@ def scorer_of(view: View, one_task: bool = False) -> Scorer:
     return Scorer(view.workspace, dataset, circumstances, view.config.metric, view.with_dev)
 
 
-def record_view(view: View, note: str = "", guided_by_test: bool = False) -> Result:
+def record_view(view: View, note: str = "") -> Result:
     """The view's system on every task. The same score under the same signature is recorded once."""
     evaluation, scorer = view.evaluation(), scorer_of(view)
-    guided = guided_by_test or view.guided_by_test
+    guided = view.guided_by_test
     if note:
         return scorer.of_evaluation(evaluation, note, guided)
-    key = ("recorded", scorer.circumstances, guided, scorer.log.removals(), *evaluation.outcomes)
+    removals = None
+    with suppress(RelSimError):  # the score does not depend on the log
+        removals = scorer.log.removals()
+    key = ("recorded", scorer.circumstances, guided, removals, *evaluation.outcomes)
     return view.derived(key, lambda progress: scorer.of_evaluation(evaluation, guided_by_test=guided))
 
 

@@ -12,6 +12,7 @@ from playwright.sync_api import expect
 from relsim_core import evaluate, load_dataset
 from relsim_core.data.dataset import Dataset, Task
 from relsim_core.evaluation.causes import diagnose
+from relsim_core.evaluation.public import add_predictions
 from relsim_core.ui.correcting import QUICK_TO_REFIT
 from relsim_core.workspace.judgements import judgements
 from relsim_core.workspace.library import save_dataset
@@ -82,7 +83,7 @@ def test_weights_that_fix_a_test_error_are_shown_first_mark_the_score_and_can_be
     expect(page.get_by_text(re.compile(r"In training they fix \d+ and break \d+"))).to_be_visible()
     assert "w.sample" not in page.url
     page.get_by_role("button", name="Apply these weights").click()
-    expect(page.locator(".st-key-corrections")).to_contain_text("not the benchmark's")
+    expect(page.locator(".st-key-corrections")).to_contain_text("guided")
     guided = error_report(page)
     assert guided["id"].tolist() != before["id"].tolist()
     assert guided["signature"][0].endswith("guided-by-test:yes")
@@ -139,7 +140,9 @@ def test_a_large_task_is_refitted_on_request_and_not_at_each_fix(page, server):
 
 
 def test_uploaded_predictions_open_in_errors_compare_and_results(page, server):
-    test = own_copy("mine").tasks[0].test
+    dataset = own_copy("mine")
+    test = dataset.tasks[0].test
+    oracle = add_predictions(dataset, {x.id: x.label for x in test}, "oracle")
     wrong = [x for x in test if x.label != "Other"][:40]
     lines = [f"{x.id}\t{'Other' if x in wrong else x.label}" for x in test if x is not wrong[0]] + ["nobody\tOther"]
     visit(page, f"{server.url}/Errors?data=mine")
@@ -154,10 +157,10 @@ def test_uploaded_predictions_open_in_errors_compare_and_results(page, server):
 
     page.get_by_role("tab", name="Compare").click()
     broken = page.locator(".st-key-changes [data-testid=stColumn]").last
-    count = int(broken.get_by_text(re.compile("Broken: ")).inner_text().split()[-1])
-    assert count > 30
-    broken.get_by_role("button", name="2").click()
-    expect(broken.locator(".relsim-row")).to_have_count(count - 30)
+    choose(page, "From", oracle.title)
+    expect(broken).to_contain_text("Broken: 40")
+    broken.get_by_role("button", name="Page 2").click()
+    expect(broken.locator(".relsim-row")).to_have_count(10)
 
     page.get_by_role("link", name="Results").click()
     expect(page.locator(".relsim-table").first).to_contain_text("bert.tsv")
@@ -183,7 +186,7 @@ def test_a_fixed_row_opens_under_the_system_that_fixed_it(page, server):
 def test_the_map_lists_every_example_selects_an_area_and_saves(page, server):
     visit(page, f"{server.url}/Errors?data={MULTIWAY}&analysis=Map")
     size = len(load_dataset(MULTIWAY).tasks[0].test)
-    page.get_by_role("button", name="2").click()
+    page.get_by_role("button", name="Page 2").click()
     expect(page.locator(".relsim-row")).to_have_count(size - 50)
     box = page.get_by_test_id("stVegaLiteChart").locator("svg.marks, canvas").bounding_box()
     page.mouse.move(box["x"] + 20, box["y"] + 20)

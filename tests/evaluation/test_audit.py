@@ -3,11 +3,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from relsim_core.annotation.labels import settle
+from relsim_core.annotation.decisions import settle
 from relsim_core.data.dataset import Dataset, Example, Task
 from relsim_core.evaluation.audit import suspects
 from relsim_core.models.base import Predictions
 from relsim_core.workspace.library import save_dataset
+from relsim_core.workspace.store import Workspace
 from tests.annotation.tasks import make_task
 
 
@@ -27,12 +28,12 @@ def test_the_command_finds_a_planted_error_without_a_language_model(relsim, tmp_
         monkeypatch.setenv(name, value)
     right, *rest = make_task(train=60).train
     task = Task("toy", (*rest, wrong := replace(right, label="Other")))
-    save_dataset(Dataset("toy", (task,)))
+    kept = save_dataset(Dataset("toy", (task,)), Workspace.default())
     result = relsim("audit", "toy", "--json")
     (suspect,) = json.loads(result.stdout)["suspects"]
     assert (suspect["id"], suspect["label"], suspect["suggested"]) == (right.id, "Other", right.label)
     assert "Using maxent" in result.stderr
-    settle(task, wrong, right.label)
+    settle(Workspace.default(), kept, next(x for x in kept.examples if x.id == wrong.id), right.label)
     result = relsim("audit", "toy", "--system", "maxent")
     assert "contradicts no" in result.stdout
     assert "your corrections" in result.stderr

@@ -13,6 +13,7 @@ from relsim_core.data.metric import Metric, default_metric
 from relsim_core.evaluation.keys import load_key
 from relsim_core.evaluation.scorers import score_answers
 from relsim_core.papers.paper_a import paper_a_tables
+from relsim_core.workspace.store import Workspace
 from tests.evaluation.running import command
 
 CASES = Path(__file__).parent / "score_cases"
@@ -97,7 +98,7 @@ def test_score_reads_keys_as_people_write_them(case, options, metric, score):
 )
 def test_a_key_is_a_list_of_answers_or_a_dataset(tmp_path, key):
     (tmp_path / "key.txt").write_text(key)
-    assert load_key(str(tmp_path / "key.txt")).labels == {"1": "A(e1,e2)", "2": "B"}
+    assert load_key(str(tmp_path / "key.txt"), Workspace.default()).labels == {"1": "A(e1,e2)", "2": "B"}
 
 
 def test_a_symmetric_relation_is_right_in_either_direction():
@@ -105,6 +106,23 @@ def test_a_symmetric_relation_is_right_in_either_direction():
     assert score_answers(answers, key).correct.tolist() == [False, False]
     assert score_answers(answers, key, symmetric={"Like"}).correct.tolist() == [True, False]
     assert score_answers({"1": "Like(e2,e1)"}, {"1": "Like"}, symmetric={"Like"}).score == 100
+
+
+def test_a_symmetric_relation_claimed_in_both_orders_is_one_false_alarm(tmp_path):
+    entities = [{"type": "T", "start": n, "end": n + 1} for n in range(3)]
+    document = {"tokens": ["a", "b", "c"], "entities": entities, "relations": [{"type": "like", "head": 0, "tail": 1}]}
+    (tmp_path / "test.json").write_text(json.dumps([document]))
+    ids = load_key(str(tmp_path / "test.json"), Workspace.default()).labels
+    directed = dict.fromkeys(ids, "like")
+    examples = load_dataset(tmp_path / "test.json", symmetric=["like"]).examples
+    for name, answers in (("directed", directed), ("symmetric", {x.id: "like" for x in examples})):
+        (tmp_path / name).write_text("".join(f"{id}\t{label}\n" for id, label in answers.items()))
+    # Of six ordered pairs one is right, and of three unordered ones.
+    assert json.loads(command("score", tmp_path / "directed", tmp_path / "test.json", "--json"))[
+        "precision"
+    ] == pytest.approx(100 / 6)
+    options = (tmp_path / "symmetric", tmp_path / "test.json", "--symmetric", "like", "--json")
+    assert json.loads(command("score", *options))["precision"] == pytest.approx(100 / 3)
 
 
 def test_semeval2007_reaches_paper_as_mean(shared_data):

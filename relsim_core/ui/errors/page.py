@@ -12,6 +12,7 @@ from relsim_core.ui.errors.listing import list_errors
 from relsim_core.ui.errors.map import map_examples
 from relsim_core.ui.errors.subject import Subject
 from relsim_core.ui.errors.weights import offer_undo
+from relsim_core.ui.extract import mistakes
 from relsim_core.ui.outside import own_runs, upload_predictions
 from relsim_core.ui.tables import show_table
 from relsim_core.ui.text import caption, notice, title
@@ -40,6 +41,8 @@ def draw(view: View) -> None:
         "Map": map_examples,
         "Suspect labels": lambda subject: audit_panel(subject.view),
     }
+    if mistakes.applies(view):
+        panels["End to end"] = lambda subject: mistakes.end_to_end_panel(subject.view)
     name, tab = url_state.tabs(list(panels), "analysis")
     with tab:
         if own and name in ("Errors", "Slices", "Map"):
