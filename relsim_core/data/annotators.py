@@ -163,7 +163,8 @@ def _agreement(documents: Sequence[Document]) -> str:
     annotators = dict.fromkeys(annotator for relation in judged for annotator, _ in relation.votes)
     agreed = sum(len({label for _, label in relation.votes}) == 1 for relation in judged)
     agreement = (
-        f"{merged} by {counted(len(annotators), 'annotator')} ({some(annotators)}). Their agreement is {agreed / len(judged):.0%}: "
+        f"{merged} by {counted(len(annotators), 'annotator')} ({some(annotators)}). "
+        f"Their agreement is {agreed / len(judged):.0%}: "
         f"{agreed:,} of the {counted(len(judged), 'pair')} that any of them labelled."
     )
     if agreed == len(judged):

@@ -164,6 +164,8 @@ class Dataset:
     """What became of the documents' pairs, such as how many are negatives."""
     path: str = field(default="", compare=False)
     """The file or folder that it was opened by, if any."""
+    stamp: str = field(default="", compare=False)
+    """The state of those files when they were read."""
 
     @property
     def examples(self) -> tuple[Example, ...]:

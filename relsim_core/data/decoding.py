@@ -15,8 +15,14 @@ def decode(raw: bytes, name: str = "The file") -> str:
 
 
 def best_reading(raw: bytes) -> charset_normalizer.CharsetMatch | None:
-    # Tags and emoji look like a mess to the library, so no reading is ruled out for being messy.
+    # Tags and emoji look like a mess to the library, so no reading is ruled out for being messy,
+    # and it need not spend time on measuring the mess.
     matches = charset_normalizer.from_bytes(
-        raw, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=math.inf, preemptive_behaviour=False
+        raw,
+        steps=1,
+        chunk_size=16,
+        cp_isolation=["utf_8", "utf_16", "cp1252"],
+        threshold=math.inf,
+        preemptive_behaviour=False,
     )
     return min(matches, key=lambda match: match.encoding == "cp1252", default=None)

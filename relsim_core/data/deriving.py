@@ -8,7 +8,7 @@ from dataclasses import replace
 
 from relsim_core.data.dataset import Dataset, Example, Task
 from relsim_core.data.documents import UNLINKED, Change, Changes, Document, Relation, RelationType
-from relsim_core.data.pairs import PairMaker, sentences_of
+from relsim_core.data.pairs import PairMaker, sentences_of, task_of
 from relsim_core.data.records import pair_document
 from relsim_core.errors import RelSimError
 from relsim_core.wording import some
@@ -32,11 +32,9 @@ def without_cycle_collection() -> Iterator[None]:
 def derive(dataset: Dataset) -> Dataset:
     """The dataset with the tasks that its documents and schema give, whatever tasks it had."""
     maker = PairMaker(dataset.schema)
-    groups: dict[str, dict[str, list[Example]]] = defaultdict(lambda: defaultdict(list))
-    groups.update({task: defaultdict(list) for task in dataset.schema.tasks})
     for document in dataset.documents:
-        for task, example in maker.examples(document):
-            groups[task]["unlabelled" if example.label is None else document.part].append(example)
+        maker.add(document)
+    groups = maker.tasks
     if dataset.documents and not groups:
         groups[""] = defaultdict(list)
     tasks = tuple(
@@ -103,11 +101,6 @@ def with_unique_ids(documents: Sequence[Document]) -> tuple[Document, ...]:
             document = document._replace(id=id)
         unique.append(document)
     return tuple(unique)
-
-
-def task_of(document: Document) -> str:
-    """The task of its unlinked pairs."""
-    return document.relations[0].task if document.relations else ""
 
 
 def relabelled(dataset: Dataset, changes: Changes) -> Dataset:

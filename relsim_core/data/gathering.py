@@ -1,45 +1,45 @@
 """Gather the documents of several files: give each its part, its label from a key file, and a name of its own."""
 
-import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from pathlib import PurePosixPath
+from dataclasses import replace
 
 from relsim_core.data.annotators import Copy
-from relsim_core.data.deriving import task_of
 from relsim_core.data.documents import Document, SourceTable
-from relsim_core.data.records import PART_NAMES, Reading
+from relsim_core.data.pairs import task_of
+from relsim_core.data.records import Reading
 from relsim_core.wording import counted, some
 
-_PART_WORDS = PART_NAMES | dict.fromkeys(("key", "keys", "score", "heldout", "holdout"), "test")
-_HELD_OUT = re.compile(r"(h[eo]ld)[ _-]?out", re.IGNORECASE)
 _ORDER = ("train", "dev", "test", "unlabelled")
 
 
 def gather(readings: Sequence[Reading], remarks: list[str]) -> tuple[list[Copy], tuple[SourceTable, ...]]:
     """The documents, training files first, and the tables that their rows point to."""
     readings = [reading for reading in readings if reading.documents]
-    parts = {reading.file: _part_by_name(reading.file) for reading in readings}
-    if "train" not in parts.values():
-        parts = dict.fromkeys(parts, "train")
-    readings.sort(key=lambda reading: _ORDER.index(parts[reading.file]))
-    remarks += _remarks_on_parts(readings, parts)
-    remarks += _remarks_on_mentions(readings)
+    if not any(reading.named_part == "train" or reading.states_parts for reading in readings):
+        readings = [_as_training(reading) for reading in readings]
+    readings.sort(key=lambda reading: _ORDER.index(reading.named_part))
+    remarks += _remarks_on_parts(readings) + _remarks_on_mentions(readings)
     annotated = {_collection(r) for r in readings if any(x.label for d in r.documents for x in d.relations)}
     copies: list[Copy] = []
     tables: list[SourceTable] = []
     for reading in readings:
-        for position, document in enumerate(reading.documents):
-            part = document.part or parts[reading.file]
-            placed = document._replace(
-                part="train" if part == "unlabelled" else part,
-                exhaustive=document.exhaustive and _collection(reading) in annotated,
-                row=document.row and (len(tables), document.row[1]),
-            )
-            copies.append(Copy(reading.file, reading.annotators.get(position, ""), placed))
+        documents = reading.documents
+        if _collection(reading) not in annotated:
+            documents = [d._replace(exhaustive=False) if d.exhaustive else d for d in documents]
         if reading.table:
+            if tables:
+                documents = [d._replace(row=d.row and (len(tables), d.row[1])) for d in documents]
             tables.append(reading.table)
+        copies += [Copy(reading.file, reading.annotators.get(i, ""), d) for i, d in enumerate(documents)]
     return copies, tuple(tables)
+
+
+def _as_training(reading: Reading) -> Reading:
+    """With nothing else to learn from, a file is training data whatever its name."""
+    training = replace(reading, documents=[document._replace(part="train") for document in reading.documents])
+    training.named_part = "train"
+    return training
 
 
 def _collection(reading: Reading) -> str:
@@ -47,21 +47,11 @@ def _collection(reading: Reading) -> str:
     return reading.file.rpartition("/")[0] + "/" if reading.one_document else reading.file
 
 
-def _part_by_name(file: str) -> str:
-    """The part that the file's own name gives, or else the nearest folder's."""
-    for step in reversed(PurePosixPath(file).parts):
-        words = re.findall(r"[A-Z]?[a-z]+|[A-Z]+", _HELD_OUT.sub(" heldout ", step))
-        if len(parts := {_PART_WORDS[w.lower()] for w in words if w.lower() in _PART_WORDS}) == 1:
-            return parts.pop()
-    return "train"
-
-
-def _remarks_on_parts(readings: Sequence[Reading], parts: dict[str, str]) -> list[str]:
+def _remarks_on_parts(readings: Sequence[Reading]) -> list[str]:
     files: dict[str, dict[str, None]] = defaultdict(dict)
     for reading in readings:
         name = _collection(reading).removeprefix("/") or f"the {reading.format} files"
-        says_itself = all(document.part for document in reading.documents)
-        files["as their records say" if says_itself else parts[reading.file]][name] = None
+        files["as their records say" if reading.states_parts else reading.named_part][name] = None
     if sum(map(len, files.values())) < 2:
         return []
     return [f"Parts: {'; '.join(f'{part}: {some(names, 10)}' for part, names in files.items())}."]

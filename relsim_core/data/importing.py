@@ -10,7 +10,6 @@ from relsim_core.data.deriving import (
     derive,
     documented,
     pairing_chosen,
-    task_of,
     with_unique_ids,
     without_cycle_collection,
 )
@@ -20,6 +19,7 @@ from relsim_core.data.formats import brat
 from relsim_core.data.formats.recognise import FORMAT_NAMES, Choices, read_file
 from relsim_core.data.gathering import gather, with_answers, with_unique_names
 from relsim_core.data.label_case import in_one_case
+from relsim_core.data.pairs import task_of
 from relsim_core.data.records import NotData, Problem, Reading
 from relsim_core.data.releases import identified, release_files
 from relsim_core.errors import RelSimError

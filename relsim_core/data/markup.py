@@ -26,6 +26,8 @@ _OTHER_MARKER = re.compile("|".join(re.escape(markers[0]) for markers in _OTHER_
 MASK = re.compile(r"@([A-Z][\w-]*)\$")
 """What stands in place of an argument in a masked sentence, as `@GENE$` does."""
 _WORD = re.compile(r"\w[\w\u0300-\u036f]*(?:-\w[\w\u0300-\u036f]*)*|\S")
+_UNPADDED = r"([^<\s][^<]*+)(?<!\s)"
+_PLAINLY_TAGGED = re.compile(rf"(?!\s)([^<]*+)<e1>{_UNPADDED}</e1>([^<]*+)<e2>{_UNPADDED}</e2>([^<]*+)(?<!\s)")
 _E1_FIRST = ["e1", "/e1", "e2", "/e2"]
 _E2_FIRST = ["e2", "/e2", "e1", "/e1"]
 _NESTED = (["e1", "e2", "/e2", "/e1"], ["e2", "e1", "/e1", "/e2"])
@@ -74,6 +76,12 @@ def _marked_by(opener: str, closer: str) -> re.Pattern[str]:
 
 def untag(text: str) -> tuple[str, Span, Span]:
     """The plain text, and the spans of e1 and e2."""
+    if match := _PLAINLY_TAGGED.fullmatch(text):  # nearly every sentence, so it is worth a short cut
+        before, first, between, second, after = match.groups()
+        first_end = len(before) + len(first)
+        second_start = first_end + len(between)
+        spans = (len(before), first_end), (second_start, second_start + len(second))
+        return f"{before}{first}{between}{second}{after}", *spans
     pieces = TAG.split(text.strip())
     tags = [tag.lower() for tag in pieces[1::2]]
     if tags in _NESTED:

@@ -3,10 +3,11 @@
 from bisect import bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
+from itertools import product
 
 from relsim_core.data import limits
 from relsim_core.data.dataset import Example, Span
-from relsim_core.data.documents import SOURCE, Document, Mention, Notes, Relation, Schema, pair_id
+from relsim_core.data.documents import Document, Mention, Notes, Relation, Schema, pair_id
 from relsim_core.errors import RelSimError
 from relsim_core.text.sentences import split_sentences
 from relsim_core.wording import counted, some
@@ -14,11 +15,19 @@ from relsim_core.wording import counted, some
 VOTE_PREFIX, SUGGESTION, CONCEPT_RELATION = "label by ", "suggestion", "concept relation"
 """The notes that an example gets from `Relation.votes`, `Relation.suggestion` and `Document.concept_relations`."""
 
+Facts = dict[tuple[str, str], list[str]]
+"""The labels that a document gives to each two concepts."""
+
 
 def sentences_of(document: Document) -> Sequence[Span]:
     if document.single_pair:
         return [(0, len(document.text))]
     return document.sentences or split_sentences(document.text)
+
+
+def task_of(document: Document) -> str:
+    """The task of its unlinked pairs."""
+    return document.relations[0].task if document.relations else ""
 
 
 def is_finished(document: Document, sentence: Span) -> bool:
@@ -54,19 +63,24 @@ class PairMaker:
     def __init__(self, schema: Schema) -> None:
         self.schema = schema
         self.symmetric = schema.symmetric
+        self.tasks: dict[str, dict[str, list[Example]]] = defaultdict(lambda: defaultdict(list))
+        """The examples by task and part."""
+        self.tasks.update({task: defaultdict(list) for task in schema.tasks})
         self.counts: Counter[str] = Counter()
         self.cases: dict[str, list[str]] = defaultdict(list)
         self.tasks_with_negatives: set[str] = set()
 
-    def examples(self, document: Document) -> Iterator[tuple[str, Example]]:
-        """Each with its task."""
+    def add(self, document: Document) -> None:
         mentions = {mention.id: mention for mention in document.mentions}
-        if document.single_pair:
-            for relation in document.relations:
-                ends = mentions[relation.modifier], mentions[relation.head]
-                name = f"{document.name}.{relation.name}" if relation.name else document.name
-                yield relation.task, _example(name, document, relation, *ends, document.text, 0)
+        if not document.single_pair:
+            self._add_all_pairs(document, mentions)
             return
+        for relation in document.relations:
+            name = f"{document.name}.{relation.name}" if relation.name else document.name
+            example = _example(name, document, relation, mentions[relation.modifier], mentions[relation.head])
+            self.tasks[relation.task]["unlabelled" if relation.label is None else document.part].append(example)
+
+    def _add_all_pairs(self, document: Document, mentions: dict[str, Mention]) -> None:
         groups = sentence_groups(document)
         sentence_of = {mention.id: sentence for sentence, members in groups for mention in members}
         linked = set()
@@ -77,12 +91,14 @@ class PairMaker:
                 linked.add((head.span, modifier.span))
             sentences = sorted([sentence_of[modifier.id], sentence_of[head.id]])
             if example := self._linked(document, relation, modifier, head, *sentences):
-                yield relation.task, example
-        task = document.relations[0].task if document.relations else ""
+                self.tasks[relation.task]["unlabelled" if relation.label is None else document.part].append(example)
+        task, facts = task_of(document), _facts(document)
         for sentence, members in groups:
-            if len(members) > 1:
-                for example in self._unlinked(document, task, sentence, members, linked):
-                    yield task, example
+            if len(members) > 1 and (examples := self._unlinked(document, sentence, members, linked, facts)):
+                is_negative = examples[0].label is not None
+                self.tasks[task][document.part if is_negative else "unlabelled"] += examples
+                if is_negative:
+                    self.tasks_with_negatives.add(task)
 
     def _linked(
         self, document: Document, relation: Relation, modifier: Mention, head: Mention, first: Span, last: Span
@@ -96,10 +112,10 @@ class PairMaker:
             return None
         if first != last:
             self.counts["across"] += 1
-        return _example(name, document, relation, modifier, head, document.text[first[0] : last[1]], first[0])
+        return _example(name, document, relation, modifier, head, (first[0], last[1]))
 
     def _unlinked(
-        self, document: Document, task: str, sentence: Span, members: list[Mention], linked: set[tuple[Span, Span]]
+        self, document: Document, sentence: Span, members: list[Mention], linked: set[tuple[Span, Span]], facts: Facts
     ) -> list[Example]:
         name = document.name or document.id
         treatment = self.schema.unlinked
@@ -116,32 +132,29 @@ class PairMaker:
         by_span: dict[Span, Mention] = {}
         for mention in members:
             by_span.setdefault(mention.span, mention)
-        ends = [(span, (span[0] - start, span[1] - start), mention) for span, mention in by_span.items()]
+        ends = [(m, m.id, m.type, span, (span[0] - start, span[1] - start)) for span, m in by_span.items()]
         label = self.schema.negative if treatment == "negative" else None
-        text = document.text[start:end]
+        text, notes, id, part = document.text[start:end], document.notes, document.id, document.part
         examples = [
             Example(
-                f"{name}-{modifier.id}-{head.id}",
+                f"{name}-{modifier_id}-{head_id}",
                 text,
                 modifier_here,
                 head_here,
                 label,
                 True,
-                document.notes + _concept_notes(document, modifier, head) if modifier.concept else document.notes,
-                (modifier.type, head.type),
-                document.id,
-                pair_id(modifier.id, head.id),
+                notes + _concept_notes(facts, modifier, head) if facts else notes,
+                (modifier_type, head_type),
+                id,
+                pair_id(modifier_id, head_id),
                 start,
-                document.part,
-                SOURCE,
+                part,
             )
-            for modifier_span, modifier_here, modifier in ends
-            for head_span, head_here, head in ends
+            for modifier, modifier_id, modifier_type, modifier_span, modifier_here in ends
+            for head, head_id, head_type, head_span, head_here in ends
             if modifier is not head and (modifier_span, head_span) not in linked
         ]
         self._count_unlinked(treatment, len(examples))
-        if examples and label:
-            self.tasks_with_negatives.add(task)
         return examples
 
     def _count_unlinked(self, treatment: str, count: int) -> None:
@@ -184,10 +197,12 @@ class PairMaker:
 
 
 def _example(
-    name: str, document: Document, relation: Relation, modifier: Mention, head: Mention, text: str, offset: int
+    name: str, document: Document, relation: Relation, modifier: Mention, head: Mention, stretch: Span | None = None
 ) -> Example:
     modifier_span, head_span = modifier.span, head.span
-    if offset:
+    text, offset = document.text, 0
+    if stretch:
+        text, offset = text[stretch[0] : stretch[1]], stretch[0]
         modifier_span = (modifier_span[0] - offset, modifier_span[1] - offset)
         head_span = (head_span[0] - offset, head_span[1] - offset)
     notes = document.notes + relation.notes
@@ -212,7 +227,17 @@ def _example(
     )
 
 
-def _concept_notes(document: Document, modifier: Mention, head: Mention) -> Notes:
-    modifiers, heads = modifier.concept.split("|"), head.concept.split("|")
-    labels = [r.label for r in document.concept_relations if r.modifier in modifiers and r.head in heads]
-    return ((CONCEPT_RELATION, ", ".join(labels)),) if labels else ()
+def _facts(document: Document) -> Facts:
+    facts: Facts = {}
+    for modifier, head, label in document.concept_relations:
+        facts.setdefault((modifier, head), []).append(label)
+    return facts
+
+
+def _concept_notes(facts: Facts, modifier: Mention, head: Mention) -> Notes:
+    if "|" in modifier.concept or "|" in head.concept:
+        pairs = product(modifier.concept.split("|"), head.concept.split("|"))
+        labels = [label for pair in pairs for label in facts.get(pair, ())]
+    else:
+        labels = facts.get((modifier.concept, head.concept), [])
+    return ((CONCEPT_RELATION, ", ".join(dict.fromkeys(labels))),) if labels else ()

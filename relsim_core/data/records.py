@@ -39,6 +39,9 @@ LABEL_SOURCE, MODEL_LABEL = "label source", "model label"
 MALFORMED = (RelSimError, KeyError, TypeError, IndexError, AttributeError, ValueError)
 """What taking a bad record apart may raise."""
 
+_PART_WORDS = PART_NAMES | dict.fromkeys(("key", "keys", "score", "heldout"), "test")
+_HELD_OUT = re.compile(r"h[eo]ld[ _-]?out", re.IGNORECASE)
+_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+")
 _DIRECTION = re.compile(r"\s*\(\s*(e[12])\s*,\s*(e[12])\s*\)$", re.IGNORECASE)
 
 
@@ -80,7 +83,7 @@ class Layout(NamedTuple):
 
 @dataclass
 class Reading:
-    """Its documents have a part only where the file gives one, and ids that may repeat. `assemble` settles both."""
+    """Its documents' ids may repeat until `assemble` settles them."""
 
     file: str
     format: str
@@ -96,20 +99,34 @@ class Reading:
     """Who annotated the document at a position, where the file says."""
     one_document: bool = False
     """The format has a file for each document, so that the folder is what was annotated."""
+    named_part: str = field(init=False)
+    """The part that the file's name gives."""
+    states_parts: bool = False
+    """Whether some record says which part it is in."""
     _places: dict[tuple[str, str, str], str] = field(default_factory=dict)
 
-    def add_pair(self, place: str, document: Document) -> None:
-        identity = (document.relations[0].task, document.part, document.name)
+    def __post_init__(self) -> None:
+        self.named_part = _part_by_name(self.file)
+
+    def part(self, split: str = "") -> str:
+        """Where a record goes that says this of itself. A pool of unlabelled records is for training."""
+        stated = PART_NAMES.get(split.casefold()) if split else None
+        self.states_parts |= bool(stated)
+        part = stated or self.named_part
+        return "train" if part == "unlabelled" else part
+
+    def add_pair(self, place: str, document: Document, split: str = "") -> None:
+        identity = (document.relations[0].task, split and PART_NAMES.get(split.casefold(), ""), document.name)
         if identity in self._places:
             self.reject(place, f"the id {document.name!r} is already used on {self._places[identity]}")
         else:
             self._places[identity] = place
             self.documents.append(document)
 
-    def add(self, document: Document, annotator: str = "") -> None:
+    def add(self, document: Document, split: str = "", annotator: str = "") -> None:
         if annotator:
             self.annotators[len(self.documents)] = annotator
-        self.documents.append(document)
+        self.documents.append(document._replace(part=self.part(split)))
 
     def reject(self, place: str, cause: Exception | str) -> None:
         self.problems.append(Problem(self.file, place, describe(cause)))
@@ -121,6 +138,15 @@ class Reading:
         self.remarks.append(f"{self.file}: {text}")
 
 
+def _part_by_name(file: str) -> str:
+    """The part that the file's own name gives, or else the nearest folder's."""
+    for step in reversed(file.split("/")):
+        words = _WORD.findall(_HELD_OUT.sub(" heldout ", step))
+        if len(parts := {_PART_WORDS[w.lower()] for w in words if w.lower() in _PART_WORDS}) == 1:
+            return parts.pop()
+    return "train"
+
+
 def describe(cause: Exception | str) -> str:
     """The cause of a bad record, from what went wrong in taking it apart."""
     if isinstance(cause, RelSimError | str):
@@ -130,6 +156,11 @@ def describe(cause: Exception | str) -> str:
 
 def checked_pair(text: str, modifier: Span, head: Span) -> tuple[str, Span, Span]:
     """The text and the arguments without outer white space. Raises the cause if the record is bad."""
+    (a, b), (c, d) = modifier, head
+    if 0 <= a < b <= len(text) <= limits.MAX_SENTENCE_CHARS and 0 <= c < d <= len(text) and modifier != head:
+        edges = f"{text[0]}{text[a]}{text[b - 1]}{text[c]}{text[d - 1]}{text[-1]}"
+        if edges.isprintable() and " " not in edges:  # nearly every record, so it is worth a short cut
+            return text, modifier, head
     limits.check_sentence_length(len(text))
     check_range(modifier, len(text), "characters")
     check_range(head, len(text), "characters")
@@ -150,7 +181,7 @@ def pair_document(
     label: str | None,
     notes: Notes = (),
     task: str = "",
-    part: str = "",
+    part: str = "train",
     types: tuple[str, str] = ("", ""),
     has_sentence: bool = True,
     row: tuple[int, int] | None = None,
@@ -158,7 +189,7 @@ def pair_document(
     """The document of a record that holds one pair."""
     mentions = (_argument("e1", modifier, types[0]), _argument("e2", head, types[1]))
     relations = _only_relation(label, task, _giver(notes, label) if notes else SOURCE)
-    id = source_id or content_id(f"{task}{modifier}{head}{text}")
+    id = source_id or content_id(f"{task} {modifier[0]} {modifier[1]} {head[0]} {head[1]} {text}")
     return Document(id, text, mentions, relations, part, source_id, has_sentence, False, (), notes, row, name, True)
 
 

@@ -11,6 +11,8 @@ if TYPE_CHECKING:
 
 # Text that already starts with apostrophes gets one more, so that `unguard` is an exact inverse.
 _FORMULA = re.compile(r"'*(?![+-]\d+(?:\.\d+)?\Z)[=+\-@\t\r]")
+GUARDED = re.compile(r"'[=+\-@\t\r]")
+"""Found in any line that has a guarded cell."""
 
 
 def guard(cell: str) -> str:

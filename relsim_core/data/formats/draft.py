@@ -8,7 +8,7 @@ from relsim_core.data.dataset import Span
 from relsim_core.data.documents import ConceptRelation, Document, Mention, Notes, Relation, pair_id
 from relsim_core.data.formats.json_files import Placed, Record, cell_text
 from relsim_core.data.markup import trimmed
-from relsim_core.data.records import MALFORMED, PART_NAMES, Reading, check_range, clean_label, content_id
+from relsim_core.data.records import MALFORMED, Reading, check_range, clean_label, content_id
 from relsim_core.errors import RelSimError
 from relsim_core.wording import counted
 
@@ -31,14 +31,15 @@ class Draft:
         """A key that is text or a number gives the mention its id. Any other, such as a span, gives a number."""
         if key in self.mentions:
             raise RelSimError(f"two marked spans have the id {key!r}")
-        for fragment in fragments:
+        spans = []
+        for fragment in sorted(fragments):
             check_range(fragment, len(self.text), "characters")
+            spans.append(trimmed(self.text, fragment))
         if isinstance(key, str):
-            id = key.translate(_RESERVED_IN_IDS)
+            id = key if key.isalnum() else key.translate(_RESERVED_IN_IDS)
         else:
             id = f"T{key}" if isinstance(key, int) else f"T{len(self.mentions) + 1}"
-        spans = tuple([trimmed(self.text, fragment) for fragment in sorted(fragments)])
-        self.mentions[key] = Mention(id, spans, type, notes, concept)
+        self.mentions[key] = Mention(id, tuple(spans), type, notes, concept)
 
     def link(
         self, modifier: Hashable, head: Hashable, label: str, name: str = "", notes: Notes = (), suggested: bool = False
@@ -72,7 +73,6 @@ class Draft:
             text=self.text,
             mentions=tuple(self.mentions.values()),
             relations=tuple(self.relations.values()),
-            part="",
             source_id=source_id or None,
             exhaustive=exhaustive,
             sentences=sentences,
@@ -130,14 +130,9 @@ def read_documents(reading: Reading, records: list[Placed], read: Callable[[Reco
     """A document with a bad mention or link is a bad record as a whole: without the link it would give a negative."""
     for number, (place, record) in enumerate(records, 1):
         try:
-            reading.add(in_its_part(read(record, number), record))
+            reading.add(read(record, number), cell_text(record.get("split")))
         except MALFORMED as error:
             reading.reject(place, error)
-
-
-def in_its_part(document: Document, record: Record) -> Document:
-    part = PART_NAMES.get(cell_text(record.get("split")).casefold())
-    return document._replace(part=part) if part else document
 
 
 def notes_of(record: Record, fields: frozenset[str]) -> Notes:

@@ -7,6 +7,8 @@ from collections.abc import Iterable, Iterator
 from itertools import islice
 from typing import Any
 
+import msgspec
+
 from relsim_core.data import limits
 from relsim_core.data.records import PART_NAMES, NotData, Reading
 from relsim_core.errors import RelSimError
@@ -15,9 +17,8 @@ Record = dict[str, Any]
 Placed = tuple[str, Record]
 
 _BETWEEN_RECORDS = re.compile(r"[\s,\[\]]*+")
-_LINE = re.compile(r"[^\r\n]*+(?:\r\n?|\n|$)")
-# Captures only a surrogate escape that has no partner.
-_ESCAPE = re.compile(r"\\u[dD][89abAB]..\\u[dD][c-fC-F]|(\\u[dD][89a-fA-F])|\\\\")
+# The escape of a high surrogate with no low one after it, or of a low one with no high one before it.
+_LONE_SURROGATE = re.compile(r"\\u[dD](?:[89abAB]..(?!\\u[dD][c-fC-F])|[c-fC-F](?<![^\\]\\u[dD][89abAB]..\\u[dD].))")
 _LONGEST_LITERAL = 100_000
 _DECODER = json.JSONDecoder(strict=False)
 _ENCODER = json.JSONEncoder(ensure_ascii=False)
@@ -33,7 +34,7 @@ def json_records(reading: Reading, text: str) -> list[Placed]:
     name = reading.file
     limits.check_count(name, text.count("{") + text.count("["), limits.MAX_JSON_CONTAINERS, "objects and lists")
     records: list[Placed] = []
-    may_hold_half_characters = any(match[1] for match in _ESCAPE.finditer(text))
+    may_hold_half_characters = bool(_LONE_SURROGATE.search(text))
     try:
         for place, value in _lines(text) if _is_json_lines(text) else _values(text):
             if isinstance(value, json.JSONDecodeError):
@@ -80,6 +81,14 @@ def _is_json_lines(text: str) -> bool:
 
 def _parse(line: str) -> object:
     try:
+        return msgspec.json.decode(line)
+    except msgspec.DecodeError:
+        return _parse_leniently(line)
+
+
+def _parse_leniently(line: str) -> object:
+    """Python's own parser is slower, but takes NaN and a raw tab, and gives the column of a fault."""
+    try:
         return _DECODER.decode(line)
     except json.JSONDecodeError as error:
         if not line.startswith("{'") or len(line) > _LONGEST_LITERAL:
@@ -91,8 +100,8 @@ def _parse(line: str) -> object:
 
 
 def _lines(text: str) -> Iterator[tuple[str, object]]:
-    for number, match in enumerate(_LINE.finditer(text), 1):
-        if line := match[0].strip():
+    for number, line in enumerate(text.split("\n" if "\n" in text else "\r"), 1):
+        if line := line.strip():
             yield f"line {number}", _parse(line.removesuffix(","))
 
 

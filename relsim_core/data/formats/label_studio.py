@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from relsim_core.data.dataset import Dataset
 from relsim_core.data.documents import Document, Notes
-from relsim_core.data.formats.draft import Draft, in_its_part, notes_of
+from relsim_core.data.formats.draft import Draft, notes_of
 from relsim_core.data.formats.json_files import Placed, Record, cell_text, integer, json_array
 from relsim_core.data.formats.output import document_losses, document_place, links_of, named_notes
 from relsim_core.data.records import MALFORMED, Reading
@@ -49,7 +49,7 @@ def read(reading: Reading, records: list[Placed]) -> None:
             reading.reject(place, error)
             continue
         for annotator, document in copies.items():
-            reading.add(document, annotator)
+            reading.add(document, cell_text(task["data"].get("split")), annotator)
     if cancelled:
         reading.remark(f"left out {counted(cancelled, 'annotation')} marked as cancelled.")
     _settle_links(reading)
@@ -91,7 +91,7 @@ def _document(task: Record, number: int, result: list[Record], annotated: bool) 
             for label in item.get("labels") or [""]:
                 draft.link(ends[0], ends[1], cell_text(label), notes=notes, suggested=not annotated)
     notes = notes_of(task["data"], frozenset({field, "split"}))
-    return in_its_part(draft.document(cell_text(task.get("id")), number, annotated, notes=notes), task["data"])
+    return draft.document(cell_text(task.get("id")), number, annotated, notes=notes)
 
 
 def _text_field(data: Record, regions: list[Record]) -> str:

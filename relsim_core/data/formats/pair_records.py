@@ -9,7 +9,6 @@ from relsim_core.data.formats.output import named_notes, rows_of
 from relsim_core.data.records import (
     MALFORMED,
     NOTE_PREFIX,
-    PART_NAMES,
     Reading,
     checked_pair,
     clean_label,
@@ -48,12 +47,12 @@ def read_pairs(reading: Reading, records: list[Placed], mark: Callable[[Record],
         id = cell_text(record.get("id"))
         label = clean_label(cell_text(record.get("relation", record.get("label"))))
         task = cell_text(record["task"]) if "task" in record else ""
-        part = PART_NAMES.get(cell_text(record["split"]).casefold(), "") if "split" in record else ""
+        split = cell_text(record["split"]) if "split" in record else ""
         has_sentence = record.get("has_sentence", True) not in (False, 0)
         document = pair_document(
-            id or str(number), id or None, *pair, label, tuple(notes), task, part, types, has_sentence
+            id or str(number), id or None, *pair, label, tuple(notes), task, reading.part(split), types, has_sentence
         )
-        reading.add_pair(place, document)
+        reading.add_pair(place, document, split)
     if dropped:
         reading.remark(f"these fields are not used or kept: {some(sorted(dropped))}.")
 

@@ -20,7 +20,7 @@ def read_parquet(name: str, content: bytes) -> Table:
         table.add("the header", list(columns))
         arrays = source.read(columns).columns
         limits.check_unpacked_size(name, sum(_unpacked_size(chunk) for array in arrays for chunk in array.chunks))
-        cells = [[cell_text(value) for value in _plain(array).to_pylist()] for array in arrays]
+        cells = [[x if type(x) is str else cell_text(x) for x in _plain(array).to_pylist()] for array in arrays]
         for i, column in enumerate(columns):
             if names := class_names.get(column):
                 cells[i] = [names.get(cell, cell) for cell in cells[i]]

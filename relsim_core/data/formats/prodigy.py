@@ -1,7 +1,7 @@
 """Prodigy: a line for each task, with its spans, the relations between them, and the annotator's answer."""
 
 from relsim_core.data.documents import Document
-from relsim_core.data.formats.draft import Draft, in_its_part, notes_of
+from relsim_core.data.formats.draft import Draft, notes_of
 from relsim_core.data.formats.json_files import Placed, Record, cell_text, integer
 from relsim_core.data.records import MALFORMED, Reading
 from relsim_core.wording import counted
@@ -21,11 +21,12 @@ def read(reading: Reading, records: list[Placed]) -> None:
             refused += 1
             continue
         try:
-            document = in_its_part(_document(record, number, answered=bool(answer)), record)
+            document = _document(record, number, answered=bool(answer))
         except MALFORMED as error:
             reading.reject(place, error)
         else:
-            reading.add(document, cell_text(record.get("_annotator_id") or record.get("_session_id")))
+            annotator = cell_text(record.get("_annotator_id") or record.get("_session_id"))
+            reading.add(document, cell_text(record.get("split")), annotator)
     if refused:
         reading.remark(f"left out {counted(refused, 'task')} whose answer is reject or ignore.")
     if any(relation.suggestion for document in reading.documents for relation in document.relations):

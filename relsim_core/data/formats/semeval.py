@@ -48,7 +48,7 @@ def recognises(first_lines: list[str]) -> bool:
 def read(reading: Reading, lines: list[str]) -> None:
     for number, block in _blocks(lines, reading):
         try:
-            document = _record(block)
+            document = _record(block, reading.part())
         except RelSimError as error:
             reading.reject(f"line {number}", error)
         else:
@@ -76,7 +76,7 @@ def _blocks(lines: list[str], reading: Reading) -> Iterator[tuple[int, list[str]
         yield start, block
 
 
-def _record(block: list[str]) -> Document:
+def _record(block: list[str], part: str) -> Document:
     match = _START.fullmatch(block[0])
     if not match:
         raise RelSimError('expected an id and a quoted sentence, as in: 1 "The <e1>...</e2>."')
@@ -107,7 +107,7 @@ def _record(block: list[str]) -> Document:
     elif _SENSE.match(label):
         raise RelSimError('the line after the sentence lacks its relation, as in: Cause-Effect(e2,e1) = "true"')
     filled = tuple([note for note in notes if note[1]])
-    return pair_document(id, id, *checked_pair(text, e1, e2), clean_label(label), filled, task)
+    return pair_document(id, id, *checked_pair(text, e1, e2), clean_label(label), filled, task, part)
 
 
 def write(dataset: Dataset) -> bytes:

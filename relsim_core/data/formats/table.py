@@ -11,7 +11,7 @@ from relsim_core.data.documents import SourceTable
 from relsim_core.data.formats.columns import ROLES, TYPE_ROLES, ColumnChoice, find_layout
 from relsim_core.data.formats.table_files import Table
 from relsim_core.data.markup import MASK, TAG, as_tagged, untag
-from relsim_core.data.records import NOTE_PREFIX, PART_NAMES, Layout, Reading, checked_pair, clean_label, pair_document
+from relsim_core.data.records import NOTE_PREFIX, PART_NAMES, Layout, Reading, clean_label, pair_document
 from relsim_core.errors import RelSimError
 from relsim_core.wording import counted, some
 
@@ -78,14 +78,16 @@ def _read_rows(reading: Reading, layout: Layout, rows: Iterator[tuple[str, list[
                 raise RelSimError(f"the split {split!r} is not train, dev, test or unlabelled")
             # Beside argument columns only tags count: any other marker there may be part of the text.
             if "modifier" not in layout.roles or TAG.search(sentence):
-                pair = checked_pair(*untag(as_tagged(sentence) or sentence))
-                types = _mask_types(*pair) or types
+                pair = untag(as_tagged(sentence) or sentence)
+                limits.check_sentence_length(len(pair[0]))
+                if "@" in sentence:
+                    types = _mask_types(*pair) or types
             elif not modifier or not head:
                 raise RelSimError(f"the cell under {layout.names[columns[2 if modifier else 1]]!r} is empty")
             elif sentence:
                 limits.check_sentence_length(len(sentence))
                 candidates = _placements(sentence, modifier, head)
-                pair = checked_pair(sentence, *candidates[0])
+                pair = sentence, *candidates[0]
                 if len(candidates) > 1:
                     ambiguous.append(place)
             else:
@@ -96,12 +98,12 @@ def _read_rows(reading: Reading, layout: Layout, rows: Iterator[tuple[str, list[
             reading.reject(place, error)
             continue
         name = id or (f"row-{position + 1}" if "id" in layout.roles else str(position + 1))
-        notes = tuple([(note, row[i]) for note, i in extras if row[i]])
-        part = PART_NAMES[split.casefold()] if split else ""
+        notes = tuple([(note, row[i]) for note, i in extras if row[i]]) if extras else ()
+        part = reading.part(split)
         document = pair_document(
             name, id or None, *pair, clean_label(label), notes, task, part, types, bool(sentence), (0, position)
         )
-        reading.add_pair(place, document)
+        reading.add_pair(place, document, split)
     if ambiguous:
         reading.remark(
             f"an argument occurs more than once in {counted(len(ambiguous), 'sentence')} ({some(ambiguous)}); "
@@ -120,6 +122,8 @@ def _placements(sentence: str, modifier: str, head: str) -> list[tuple[Span, Spa
     """Where the two arguments may stand, the closest pair first."""
     heads = _mentions(sentence, head)
     pairs = [(m, h) for m in _mentions(sentence, modifier) for h in heads if m[1] <= h[0] or h[1] <= m[0]]
+    if len(pairs) == 1:
+        return pairs
     if not pairs:
         raise RelSimError(f"{modifier!r} and {head!r} overlap in the sentence")
     return sorted(pairs, key=lambda pair: max(pair[1][0] - pair[0][1], pair[0][0] - pair[1][1]))

@@ -8,12 +8,11 @@ from dataclasses import dataclass, field
 from relsim_core.data import limits
 from relsim_core.data.formats.columns import known_names
 from relsim_core.data.records import NotData, Problem
-from relsim_core.data.spreadsheet import unguard
+from relsim_core.data.spreadsheet import GUARDED, unguard
 from relsim_core.errors import RelSimError
 
 _SEPARATORS = "\t;|,"  # in a tie the first wins, and commas are the likeliest to be part of the text
 _SAMPLE_LINES = 100
-_LINE = re.compile(r"[^\r\n]*+(?:\r\n?|\n)|[^\r\n]++")
 
 
 @dataclass
@@ -32,20 +31,21 @@ class Table:
         """Keep a row unless it is blank, without its trailing blank cells."""
         if not any(cells):
             return
-        while cells and not cells[-1].strip():
+        while cells and (not cells[-1] or cells[-1].isspace()):
             cells.pop()
         if len(cells) > limits.MAX_COLUMNS:
             raise RelSimError(f"{self.file}, {place}: more than the limit of {limits.MAX_COLUMNS:,} columns.")
         if cells:
             self.rows.append(cells)
             self.places.append(place)
-            limits.check_record_count(self.file, len(self.rows) - 1)
+            if len(self.rows) > limits.MAX_RECORDS:
+                limits.check_record_count(self.file, len(self.rows) - 1)
 
 
 def read_delimited(name: str, text: str) -> Table:
     limits.check_count(name, max(text.count("\n"), text.count("\r")), limits.MAX_TABLE_LINES, "lines")
     limits.check_count(name, max(map(text.count, _SEPARATORS)), limits.MAX_CELLS, "cells")
-    lines = _LINE.findall(text)
+    lines = [line.decode() for line in text.encode().splitlines(keepends=True)]  # text would break at \x85 too
     if max(map(len, lines)) > limits.MAX_LINE_CHARS:
         raise NotData(f"{name} is no table: a line is over the limit of {limits.MAX_LINE_CHARS:,} characters.")
     sample = [line for line in lines[: 10 * _SAMPLE_LINES] if line.strip()][:_SAMPLE_LINES]
@@ -78,6 +78,7 @@ def _fit(name: str, sample: list[str], separator: str) -> tuple[int, float]:
 
 
 def _read_quoted(table: Table, lines: list[str], separator: str) -> None:
+    is_guarded = any(GUARDED.search(line) for line in lines if "'" in line)
     done = 0
     while done < len(lines):
         offset = done
@@ -85,7 +86,7 @@ def _read_quoted(table: Table, lines: list[str], separator: str) -> None:
         reader = csv.reader(rest, delimiter=separator, skipinitialspace=True, strict=True)
         try:
             for row in reader:
-                table.add(f"line {done + 1}", [unguard(cell) if cell[:1] == "'" else cell for cell in row])
+                table.add(f"line {done + 1}", list(map(unguard, row)) if is_guarded else row)
                 done = offset + reader.line_num
         except csv.Error as error:
             unpadded = re.sub(rf'" +(?=[{separator}\r\n]|$)', '"', lines[done])

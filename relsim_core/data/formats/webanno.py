@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from itertools import accumulate
+from functools import lru_cache
+from itertools import accumulate, takewhile
 from typing import NamedTuple
 
-from relsim_core.data import limits
 from relsim_core.data.dataset import Span
 from relsim_core.data.documents import Notes
 from relsim_core.data.files import stem
@@ -17,7 +17,8 @@ from relsim_core.wording import some
 
 NAME = "WebAnno TSV"
 _LAYER = re.compile(r"#T_(SP|CH|RL)=([^|\s]+)\|?(\S*)")
-_TOKEN_ROW = re.compile(r"\d+-\d+(?:\.\d+)?\t\d+-\d+\t")
+_TOKEN_ROW = re.compile(r"\s*(\d+-\d+(?:\.\d+)?)\t(\d+)-(\d+)\t([^\t]*)\t?(.*)")
+"""The token's id, start, end and text, then the cells of the layers."""
 _STACKED = re.compile(r"(?:\\.|[^|\\])+")
 _NUMBERED = re.compile(r"((?:\\.|[^\[\\])*)(?:\[(\d+)(?:_(\d+))?\])?")
 _ESCAPE = re.compile(r"\\(.)")
@@ -32,7 +33,7 @@ Key = tuple[str, str]
 class Layer(NamedTuple):
     kind: str
     name: str
-    features: list[tuple[str, int]]
+    features: tuple[tuple[str, int], ...]
     """Each with its column, the one that names the annotation first."""
     base: str
     """For a relation layer, the span layer that it joins."""
@@ -62,12 +63,12 @@ def read(reading: Reading, lines: list[str]) -> None:
     marks, number = Marks(), 1
     try:
         for text, rows in _sentences(lines):
-            sentence, first = Draft(text), int(rows[0][1][1].partition("-")[0])
-            for number, cells in rows:
-                start, end = (int(offset) - first for offset in cells[1].split("-"))
-                if any(cell not in ("_", "") for cell in cells[3:]):
-                    start, end = sentence.locate((start, end), _unescaped(cells[2]))
-                    _read_row(marks, layers, number, cells, (marks.length + start, marks.length + end))
+            sentence, first = Draft(text), int(rows[0][1][2])
+            for number, row in rows:
+                if row[5].strip("_\t "):
+                    start, end = sentence.locate((int(row[2]) - first, int(row[3]) - first), _unescaped(row[4]))
+                    cells = [cell.strip() for cell in row[5].split("\t")]
+                    _read_row(marks, layers, number, row[1], cells, (marks.length + start, marks.length + end))
             marks.sentences.append(text)
             marks.length += len(text) + 1
         draft = Draft("\n".join(marks.sentences))
@@ -85,8 +86,8 @@ def read(reading: Reading, lines: list[str]) -> None:
 
 
 def _layers(lines: list[str]) -> Iterator[Layer]:
-    column = 3
-    for line in lines[: limits.MAX_COLUMNS]:
+    column = 0
+    for line in takewhile(lambda line: not line.startswith("#Text="), lines):
         if match := _LAYER.match(line.strip()):
             names = match[3].split("|")
             # A slot feature has two columns, its roles and their targets; a layer with no feature still has one.
@@ -94,7 +95,7 @@ def _layers(lines: list[str]) -> Iterator[Layer]:
             features = [(x, column + i) for i, x in enumerate(names) if i not in slots and not x.startswith("BT_")]
             features.sort(key=lambda feature: feature[0].lower() not in _NAMING_FEATURES)
             column += len(names)
-            yield Layer(match[1], match[2], features, names[-1].removeprefix("BT_"), column - 1)
+            yield Layer(match[1], match[2], tuple(features), names[-1].removeprefix("BT_"), column - 1)
 
 
 def _wanted(layers: list[Layer]) -> list[Layer]:
@@ -105,28 +106,29 @@ def _wanted(layers: list[Layer]) -> list[Layer]:
     return [layer for layer in layers if layer.kind == "SP" and layer.name in joined] + relations
 
 
-def _sentences(lines: list[str]) -> Iterator[tuple[str, list[tuple[int, list[str]]]]]:
+def _sentences(lines: list[str]) -> Iterator[tuple[str, list[tuple[int, re.Match[str]]]]]:
     """Each sentence's text, and its rows with their line numbers."""
     texts: list[str] = []
-    rows: list[tuple[int, list[str]]] = []
-    for number, line in enumerate(map(str.strip, lines), 1):
-        if line.startswith("#Text="):
+    rows: list[tuple[int, re.Match[str]]] = []
+    for number, line in enumerate(lines, 1):
+        if row := _TOKEN_ROW.match(line):
+            rows.append((number, row))
+        elif (line := line.strip()).startswith("#Text="):
             if rows:
                 yield "\n".join(texts), rows
                 texts, rows = [], []
             texts.append(_unescaped(line.removeprefix("#Text=")))
-        elif _TOKEN_ROW.match(line):
-            rows.append((number, [cell.strip() for cell in line.split("\t")]))
         elif line and texts and not line.startswith("#"):
             raise RelSimError(f"expected a token's row on line {number}, as in: 1-2<TAB>4-8<TAB>word")
     if rows:
         yield "\n".join(texts), rows
 
 
-def _read_row(marks: Marks, layers: list[Layer], number: int, cells: list[str], span: Span) -> None:
-    token = cells[0]
+def _read_row(marks: Marks, layers: list[Layer], number: int, token: str, cells: list[str], span: Span) -> None:
     for layer in layers:
-        stack = _stack(layer, cells)
+        if cells[layer.last_column] == "_" and layer.kind == "RL":
+            continue
+        stack = _stack(layer, tuple([cells[column] for _, column in layer.features]))
         if layer.kind == "RL":
             # A relation stands on its target's row, and its last column gives the source's token.
             sources = [source for source in _values(cells[layer.last_column]) if source[0]]
@@ -142,10 +144,11 @@ def _read_row(marks: Marks, layers: list[Layer], number: int, cells: list[str], 
             marks.on_token.setdefault((layer.name, token), key)
 
 
-def _stack(layer: Layer, cells: list[str]) -> list[tuple[str, str, Notes]]:
+@lru_cache(maxsize=4096)
+def _stack(layer: Layer, cells: tuple[str, ...]) -> list[tuple[str, str, Notes]]:
     """The layer's annotations on a row: each one's number, its type or label, and its other features."""
     stack = []
-    for values in zip(*(_values(cells[column]) for _, column in layer.features), strict=False):
+    for values in zip(*map(_values, cells), strict=False):
         given = [(name, value) for (name, _), (value, _, _) in zip(layer.features, values, strict=True) if value]
         if not given and not layer.features[0][0]:
             given = [("", layer.name.rpartition(".")[2])]
