@@ -4,7 +4,17 @@ from typing import Annotated
 
 import typer
 
-from relsim_core.commands._shared import OutFile, OutFormat, OutPart, SkipBad, TestFile, check_output, write_dataset
+from relsim_core.commands._shared import (
+    OutFile,
+    OutFormat,
+    OutPart,
+    SkipBad,
+    Symmetric,
+    TestFile,
+    Unlinked,
+    check_output,
+    write_dataset,
+)
 
 app = typer.Typer()
 
@@ -28,6 +38,8 @@ def convert(
     ] = None,
     test: TestFile = None,
     skip_bad: SkipBad = False,
+    unlinked: Unlinked = None,
+    symmetric: Symmetric = None,
 ) -> None:
     """Write a dataset in another format, and say what that format cannot hold."""
     from relsim_core.data.formats.columns import ColumnChoice
@@ -38,5 +50,6 @@ def convert(
     format = to or format_for(out)
     if not out.is_dir():  # brat's files may go to an empty folder, which the writer checks
         check_output(out, source, test)
-    dataset = load_dataset(source, test, skip_bad, {"": ColumnChoice.parse(column or [], header)})
+    choices = {"": ColumnChoice.parse(column or [], header)} if column or header is not None else None
+    dataset = load_dataset(source, test, skip_bad, choices, unlinked, symmetric or ())
     write_dataset(only_part(dataset, part) if part else dataset, out, format, as_given=False)

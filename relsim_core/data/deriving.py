@@ -25,6 +25,9 @@ def without_cycle_collection() -> Iterator[None]:
         yield
     finally:
         if was_enabled:
+            # This files the new objects as old, so that the next collection does not go through them all.
+            gc.freeze()
+            gc.unfreeze()
             gc.enable()
 
 

@@ -82,6 +82,11 @@ def assemble(name: str, batch: Batch, unlinked: str | None = None, symmetric: Se
     readings = batch.readings
     for reading in readings:
         if reading.layout and _is_unclear(reading):
+            if len(reading.layout.names) == 1 and reading.format != "xlsx":
+                raise RelSimError(
+                    f"{reading.file} looks like plain text, with no arguments marked. Put <e1> and <e2> tags round "
+                    "them, mark them on the Annotate page, or find relations with `relsim extract`."
+                )
             found = some((name[:40] for name in reading.layout.names), 10)
             raise RelSimError(
                 f"{reading.file}: cannot tell where the arguments are. No text has <e1> and <e2> tags, "

@@ -4,8 +4,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from relsim_core.data.importing import assemble, read_files
 from relsim_core.errors import RelSimError
 from relsim_core.workspace.loading import load_dataset
+from tests.data.layouts import SAMPLES
 from tests.data.uploads import read_uploads
 
 SEMEVAL_2007 = """001 "The <e1>smoke</e1> from the <e2>camp fires</e2>."
@@ -60,14 +62,19 @@ def test_bad_semeval_records(problems):
 def test_tacred(read):
     (example,) = read([TACRED]).examples
     assert (example.id, example.text) == ("e77", "Acme ( of Ann Lee )")
-    assert (example.modifier, example.head, example.notes) == ("Ann Lee", "Acme", (("subj_type", "PERSON"),))
+    assert (example.modifier, example.head, example.types) == ("Ann Lee", "Acme", ("PERSON", ""))
 
 
 def test_bad_tacred_records_have_a_line(problems):
-    records = [TACRED, TACRED | {"id": "2", "subj_end": 6}, TACRED | {"id": "3", "obj_end": 3}, {"obj_start": 1}]
+    records = [
+        TACRED,
+        TACRED | {"id": "2", "subj_end": 6},
+        TACRED | {"id": "3", "obj_start": 3, "obj_end": 4},
+        {"obj_start": 1},
+    ]
     assert problems("[\n" + ",\n".join(map(json.dumps, records)) + "]") == [
         ("line 3, record 2", "offsets 3 to 6 are out of range for a text of 6 tokens"),
-        ("line 4, record 3", "the two arguments overlap"),
+        ("line 4, record 3", "the two arguments are the same words"),
         ("line 5, record 4", "the field 'token' is missing"),
     ]
 
@@ -75,6 +82,14 @@ def test_bad_tacred_records_have_a_line(problems):
 def test_opennre(triples):
     tokens = {"token": ["Wild", "honey", "in", "jars"], "h": {"pos": [0, 2]}, "t": {"pos": [3, 4]}, "relation": 0}
     assert triples(lines(OPENNRE, tokens), name="x.txt") == [("jars", "Honey", "r"), ("Wild honey", "jars", "0")]
+
+
+def test_opennre_may_hold_python_literals(triples):
+    assert triples(f"{OPENNRE}\n" * 2) == [("jars", "Honey", "r")] * 2
+
+
+def test_a_canonical_name_does_not_convict_the_offsets(triples):
+    assert triples(lines(OPENNRE | {"h": {"name": "Mason jar", "pos": [11, 15]}})) == [("jars", "Honey", "r")]
 
 
 def test_bad_json_lines(problems):
@@ -98,11 +113,10 @@ def test_json_pasted_with_a_comment(read):
     assert read("// exported\n" + lines(OPENNRE, OPENNRE)) == read(lines(OPENNRE, OPENNRE))
 
 
-def test_doccano_goes_by_id_not_position(triples, caplog):
+def test_doccano_goes_by_id_not_position(triples):
     entities = [{"id": 1, "start_offset": 0, "end_offset": 5}, {"id": 0, "start_offset": 8, "end_offset": 13}]
     record = {"text": "Honey in jars", "entities": entities, "relations": [{"from_id": 0, "to_id": 1, "type": "r"}]}
-    assert triples(lines(record, record | {"relations": []})) == [("jars", "Honey", "r")]
-    assert "1 text with no relation" in caplog.text
+    assert triples(lines(record)) == [("jars", "Honey", "r"), ("Honey", "jars", "no_relation")]
 
 
 def studio_task(start, end, *relations):
@@ -111,7 +125,7 @@ def studio_task(start, end, *relations):
         {"id": "b", "type": "labels", "value": {"start": start, "end": end, "text": "jars"}},
     ]
     result = spans + [{"type": "relation", "from_id": "a", "to_id": "b", **more} for more in relations]
-    annotations = [{"result": result}, {"result": result}, {"was_cancelled": True, "result": []}]
+    annotations = [{"result": result}, {"was_cancelled": True, "result": []}]
     return [{"id": 4, "data": {"title": "x", "text": "Honey 😀\r\nin jars"}, "annotations": annotations}]
 
 
@@ -138,7 +152,7 @@ def test_brat(tmp_path, start):
         f"T2\tBox {start + 9} {start + 13}\tjars\n#1\tAnnotatorNotes T1\tsweet\nA1\tNegated T1\n"
     )
     for path in (tmp_path, tmp_path / "doc.ann", tmp_path / "doc.txt"):
-        (e,) = load_dataset(path).examples
+        e, _ = load_dataset(path).examples
         assert (e.id, e.text, e.modifier, e.head, e.label) == ("doc-R1", "Honey in jars.", "jars", "Honey", "Holds")
 
 
@@ -162,12 +176,18 @@ def test_a_long_document_is_cut_to_its_sentence():
         (b'[\n{"a": 1},\n{"a" 2}]', "line 3.*not valid JSON"),
         (b"T1\tFood 0 5\tHoney\n", "together with its text"),
         (b"1\tOther\n2\tOther\n", "no sentence"),
-        (b"Just some prose.\n", "cannot tell where the arguments are"),
+        (b"Just some prose.\nNo more than that.\n", "looks like plain text"),
+        (b"Satz,A,B\nHoney in a jar,Honey,jar\n", "--column"),
+        (b'<?xml version="1.0"?>\n<collection><source/></collection>', "looks like BioC"),
+        (b"EU NNP B-ORG\nrejects VBZ O\n", "looks like CoNLL"),
+        (b'{"sentences": [["a"]], "spans": [[0, 1]]}\n' * 2, "looks like DyGIE"),
+        (b'[{"token": ["a", "b"], "subj_start": 0}', "cut short"),
     ],
 )
 def test_files_without_examples_say_why(read, content, message):
-    with pytest.raises(RelSimError, match=message):
+    with pytest.raises(RelSimError, match=message) as caught:
         read(content)
+    assert ("--column" in str(caught.value)) == (message == "--column")
 
 
 VALID = [
@@ -177,6 +197,7 @@ VALID = [
     lines(OPENNRE, OPENNRE),
     json.dumps(studio_task(12, 16, {"labels": ["in"]})),
     json.dumps({"P1": [{"tokens": ["a", "b"], "h": ["a", "Q", [[0]]], "t": ["b", "Q", [[1]]]}]}),
+    *SAMPLES.values(),
     'id,sentence,e1,e2,label\n1,"a, b",a,b,x\n2,,c,d,y\n',
 ]
 
@@ -188,7 +209,7 @@ def test_damage_gives_sound_examples_or_a_message(text, random):
         patch = random.choice(["", '"', "\n", "\t", ",", "null", "-1", "[", "]", "{}", "<e1>", "99"])
         damaged = text[:start] + patch + text[start + random.randrange(8) :]
         try:
-            dataset = read_uploads([("file", damaged.encode())], skip_bad=True)
+            dataset = assemble("d", read_files([("file", damaged.encode())])).dataset
         except RelSimError:
             continue
         assert all(e.modifier.strip() and e.head.strip() for e in dataset.examples)

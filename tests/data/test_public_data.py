@@ -1,13 +1,16 @@
 import json
 import re
 import shutil
+from collections import Counter
 
 import pytest
 
 from relsim_core.data.answers import read_answers, write_answers
 from relsim_core.data.checks import findings
 from relsim_core.data.metric import relation_of
+from relsim_core.data.writing import export
 from relsim_core.workspace.loading import load_dataset
+from tests.data.uploads import links, read_uploads
 
 # Table 3 of Nakov and Kozareva: positive share and size, in training and in test.
 TABLE_3 = {
@@ -98,8 +101,57 @@ def test_fewrel(shared_data):
 
 def test_doccano(shared_data):
     examples = load_dataset(shared_data / "formats/doccano.jsonl").examples
-    assert [(e.modifier_span, e.head_span, e.label) for e in examples] == [
+    assert [(e.modifier_span, e.head_span, e.label) for e in examples if e.label != "no_relation"] == [
         ((0, 6), (22, 39), "foundedAt"),
         ((0, 6), (44, 54), "foundedBy"),
         ((0, 6), (59, 70), "foundedBy"),
     ]
+
+
+@pytest.mark.parametrize(("name", "counts"), [("conll04", [1283, 343, 422]), ("scierc", [3219, 455, 974])])
+def test_relation_counts(shared_data, name, counts):
+    (task,) = load_dataset(shared_data / name).tasks
+    assert [sum(e.label != "no_relation" for e in part) for part in (task.train, task.dev, task.test)] == counts
+    assert task.metric.description == "micro-F1 without no_relation"
+    assert task.symmetric == ({"COMPARE", "CONJUNCTION"} if name == "scierc" else set())
+    assert len({e.uid for e in task.examples}) == len(task.examples)
+
+
+def test_conll04_has_every_ordered_pair(shared_data):
+    expected = Counter()
+    for record in json.loads((shared_data / "conll04/test.json").read_bytes()):
+        words = [" ".join(record["tokens"][e["start"] : e["end"]]) for e in record["entities"]]
+        words = [word.replace("-LRB-", "(").replace("-RRB-", ")") for word in words]
+        labels = {(r["head"], r["tail"]): r["type"] for r in record["relations"]}
+        pairs = [(a, b) for a in range(len(words)) for b in range(len(words)) if a != b]
+        expected.update((words[a], words[b], labels.get((a, b), "no_relation")) for a, b in pairs)
+    examples = load_dataset(shared_data / "conll04/test.json").examples
+    assert Counter((e.modifier, e.head, e.label) for e in examples) == expected
+
+
+@pytest.mark.parametrize("format", ["brat", "spert", "doccano", "labelstudio"])
+@pytest.mark.parametrize("name", ["scierc/dev.json", "formats/brat-bionlp", "formats/prodigy.jsonl"])
+def test_real_documents_round_trip(shared_data, name, format):
+    dataset = load_dataset(shared_data / name)
+    assert links(read_uploads([("back", export(dataset, format).content)])) == links(dataset)
+
+
+def test_tratz_keeps_its_three_parts(shared_data):
+    (task,) = load_dataset(shared_data / "tratz-fine-lexical").tasks
+    for examples, file in ((task.train, "train"), (task.dev, "val"), (task.test, "test")):
+        rows = (shared_data / f"tratz-fine-lexical/{file}.tsv").read_text("utf-8").splitlines()
+        assert [f"{e.modifier}\t{e.head}\t{e.label}" for e in examples] == rows
+
+
+def test_chemprot(shared_data):
+    path = shared_data / "formats/chemprot.jsonl"
+    records = map(json.loads, path.read_text("utf-8").splitlines())
+    for example, record in zip(load_dataset(path).examples, records, strict=True):
+        assert f"<< {example.modifier} >>" in record["text"] and f"[[ {example.head} ]]" in record["text"]
+
+
+@pytest.mark.parametrize(("name", "documents", "facts"), [("pubtator.txt", 50, 124), ("docred.json", 11, 419)])
+def test_relations_between_concepts_label_no_pair(shared_data, name, documents, facts):
+    dataset = load_dataset(shared_data / "formats" / name)
+    assert (len(dataset.documents), sum(len(d.concept_relations) for d in dataset.documents)) == (documents, facts)
+    assert {example.label for example in dataset.examples} == {None}

@@ -132,12 +132,13 @@ def test_numbered_labels_are_named_only_by_metadata(triples):
     assert [t[2] for t in triples(parquet(columns))] == ["1", "0", "-1"]
 
 
-def test_workbook_cells_read_as_they_show(read):
+def test_workbook_cells_read_as_they_show(read, caplog):
     header = ["id", "e1", "e2", "label"]
-    content = workbook(train=[header, [7.0, "a", "b", True]], test=[header, [1, "c", "d", "=x"]], about=[["Hi"]])
+    content = workbook(train=[header, [7.0, "a", "b", True]], test=[header, [1, "c", "d", "=A1"]], about=[["Hi"]])
     (task,) = read(content).tasks
     assert [(e.id, e.label) for e in task.train] == [("7", "TRUE")]
-    assert [e.label for e in task.test] == ["=x"]
+    assert [e.part for e in task.unlabelled] == ["test"]
+    assert "1 formula with no saved result" in caplog.text
 
 
 def test_unclear_columns_need_a_choice():
@@ -147,6 +148,34 @@ def test_unclear_columns_need_a_choice():
     choice = ColumnChoice.parse(["sentence=satz", "modifier=B", "head=2", "label=Klasse"])
     (example,) = assemble("t", read_files(files, {"": choice})).dataset.examples
     assert (example.modifier, example.head, example.label) == ("jar", "Honey", "in")
+
+
+def test_choosing_the_arguments_keeps_the_sentence():
+    files = [("t.csv", b"sentence,A,B,label\nHoney in a jar,Honey,jar,in\n")]
+    (example,) = assemble("t", read_files(files, {"": ColumnChoice.parse(["modifier=A", "head=B"])})).dataset.examples
+    assert (example.text, example.has_sentence, example.label, example.notes) == ("Honey in a jar", True, "in", ())
+
+
+def test_no_label_is_guessed_under_a_header(read, caplog):
+    (task,) = read("sentence,genre\n<e1>a</e1> <e2>b</e2>,news\n<e1>c</e1> <e2>d</e2>,news\n").tasks
+    assert [e.notes for e in task.unlabelled] == [(("genre", "news"),)] * 2
+    assert "If one of 'genre' is the label" in caplog.text
+
+
+def test_a_marker_without_its_partner_is_text(read):
+    (example,) = read("label\tsentence\nbeats\t<< Tea >> >> water, like [[ [3H]coffee ]]\n").examples
+    assert (example.text, example.modifier, example.head) == ("Tea >> water, like [3H]coffee", "Tea", "[3H]coffee")
+
+
+def test_masks_are_typed_arguments(read, caplog):
+    first, _ = read("@DISEASE$ follows a fault in @GENE$.\t1\n@GENE$ is not tied to @DISEASE$.\t0\n").examples
+    assert (first.modifier, first.head, first.types, first.label) == ("@DISEASE$", "@GENE$", ("DISEASE", "GENE"), "1")
+    assert "no nouns to mine" in caplog.text
+
+
+def test_type_columns(read):
+    (example,) = read("subj,obj,subj_type,obj_type,label\nmill,flour,PLACE,GOOD,makes\n").examples
+    assert (example.types, example.notes) == (("PLACE", "GOOD"), ())
 
 
 def test_bad_rows_are_listed_and_can_be_skipped(read, problems, caplog):

@@ -19,6 +19,17 @@ def test_unicode_is_never_taken_for_windows_1252(text, encoding):
     assert decode(text.encode(encoding)) == text
 
 
+@given(st.lists(st.text("a <\n", max_size=3), min_size=5, max_size=5))
+def test_the_short_cut_for_plain_tags_changes_nothing(pieces):
+    def outcome(template):
+        try:
+            return parse_tagged(template.format(*pieces))
+        except RelSimError as error:
+            return str(error)
+
+    assert outcome("{}<e1>{}</e1>{}<e2>{}</e2>{}") == outcome("{}<E1>{}</E1>{}<E2>{}</E2>{}")
+
+
 def test_windows_1252_is_read():
     assert decode(",éé “so” €5".encode("cp1252")) == ",éé “so” €5"
 
@@ -29,6 +40,7 @@ def test_windows_1252_is_read():
         ("The<e1> staff </e1> of <e2> shops </e2>.", "The staff of shops.", "staff", "shops"),
         ("<e1> tea </e1><e2> pots </e2>broke", "tea pots broke", "tea", "pots"),
         ("A <E2>nest</E2> of <E1>dry twigs</E1>", "A nest of dry twigs", "dry twigs", "nest"),
+        ("The <e2><e1>oak</e1> door</e2>.", "The oak door.", "oak", "oak door"),
         ("<e1>bee</e1><e2>hive</e2>", "beehive", "bee", "hive"),
     ],
 )

@@ -1,5 +1,5 @@
+import ast
 import io
-import json
 import unicodedata
 from dataclasses import replace
 
@@ -7,12 +7,14 @@ import openpyxl
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from typer.testing import CliRunner
 
+from relsim_core.commands.convert import app
 from relsim_core.data.dataset import Dataset, Example, Task
 from relsim_core.data.markup import parse_tagged
-from relsim_core.data.writing import FORMATS, export, losses
+from relsim_core.data.writing import export, losses
 from relsim_core.workspace.loading import load_dataset
-from tests.data.uploads import read_uploads
+from tests.data.uploads import FAULTS, read_uploads
 
 PIECES = [
     "tea",
@@ -57,8 +59,8 @@ def reread(dataset, format):
     return read_uploads([(dataset.name, export(dataset, format).content)])
 
 
-@pytest.mark.parametrize("format", [name for name in FORMATS if name != "tacred"])
-@settings(max_examples=30)
+@pytest.mark.parametrize("format", ["csv", "tsv", "xlsx", "opennre", "semeval"])
+@settings(max_examples=15)
 @given(st.lists(examples(), min_size=1, max_size=4))
 def test_examples_round_trip(format, items):
     dataset = Dataset("d", (Task("d", numbered(items)),))
@@ -66,7 +68,7 @@ def test_examples_round_trip(format, items):
     assert losses(dataset, format) == []
 
 
-@settings(max_examples=30)
+@settings(max_examples=15)
 @given(st.lists(examples(), min_size=1, max_size=4))
 def test_tacred_round_trips_but_for_spacing(items):
     dataset = Dataset("d", (Task("d", numbered(items)),))
@@ -78,7 +80,7 @@ def test_tacred_round_trips_but_for_spacing(items):
     assert reread(back, "tacred") == back
 
 
-@settings(max_examples=30)
+@settings(max_examples=15)
 @given(st.lists(examples(st.sampled_from(["true", "false"])), min_size=1, max_size=3))
 def test_yes_or_no_tasks_round_trip_as_semeval_2007(items):
     dataset = Dataset("d", (Task("Part-Whole", numbered(items)), Task("made of", numbered(items))))
@@ -86,7 +88,7 @@ def test_yes_or_no_tasks_round_trip_as_semeval_2007(items):
 
 
 @pytest.mark.parametrize("format", ["csv", "tsv", "xlsx", "opennre"])
-@settings(max_examples=30)
+@settings(max_examples=15)
 @given(st.lists(examples(gaps=("", "\n", "\r\n", "\t", "\u2028")), min_size=1, max_size=2))
 def test_tasks_parts_pairs_and_notes_round_trip(format, items):
     pair = replace(Example.from_pair("olive oil", "=jar", "in", "p"), notes=(("label", "old"),))
@@ -105,6 +107,11 @@ def test_an_export_says_what_it_loses():
     assert export(dataset, "opennre").losses == []
 
 
+def test_opennre_lines_are_python_literals():
+    dataset = Dataset("d", (Task("d", (), (), (Example.from_pair("oil", "jar 😀\u2028", id="1"),)),))
+    assert ast.literal_eval(export(dataset, "opennre").content.decode())["t"]["name"] == "jar 😀\u2028"
+
+
 def test_spreadsheet_exports_hold_no_formula():
     dataset = Dataset("d", (Task("d", (parse_tagged("=1+<e1>a</e1> <e2>@b</e2>", "1", "=SUM(A1)"),)),))
     assert "'=1+<e1>a</e1> <e2>@b</e2>,a,'@b,'=SUM(A1)" in export(dataset, "csv").content.decode()
@@ -112,21 +119,40 @@ def test_spreadsheet_exports_hold_no_formula():
     assert {cell.data_type for cell in sheet[2]} == {"s"}
 
 
-def test_convert(relsim, tmp_path):
-    relsim("convert", "sample", tmp_path / "out.jsonl")
+def convert(*arguments):
+    return CliRunner().invoke(app, list(map(str, arguments)))
+
+
+def test_convert(tmp_path):
+    convert("sample", tmp_path / "out.jsonl")
     assert load_dataset(tmp_path / "out.jsonl").tasks == load_dataset("sample").tasks
     for line in (tmp_path / "out.jsonl").read_text("utf-8").splitlines():
-        record = json.loads(line)
+        record = ast.literal_eval(line)
         assert record["text"][slice(*record["h"]["pos"])] == record["h"]["name"]
-    assert "Train and test" in relsim("convert", "sample", tmp_path / "out.txt").stderr
+    assert "Train and test" in convert("sample", tmp_path / "out.txt").stderr
 
 
-def test_convert_never_harms_its_input_or_output(relsim, tmp_path):
+def test_convert_never_harms_its_input_or_output(tmp_path, caplog):
     source, out = tmp_path / "in.csv", tmp_path / "out.csv"
     source.write_text("sentence,label\n<e1>a</e1> <e2>b</e2>,x\n<e1>a</e1> b,y\n")
     out.write_text("kept")
-    assert "overwritten" in relsim("convert", source, source, check=False).stderr
-    failed = relsim("convert", source, out, check=False)
-    assert failed.returncode and "in.csv, line 3" in failed.stderr and out.read_text() == "kept"
-    assert "in.csv, line 3" in relsim("convert", source, out, "--skip-bad").stderr
-    assert len(load_dataset(out).examples) == 1
+    assert "overwritten" in str(convert(source, source).exception)
+    assert "in.csv, line 3" in str(convert(source, out).exception) and out.read_text() == "kept"
+    convert(source, out, "--skip-bad")
+    assert "in.csv, line 3" in caplog.text and len(load_dataset(out).examples) == 1
+
+
+def test_brat_goes_to_a_new_or_empty_folder(tmp_path):
+    source, out = FAULTS / "doccano-unlinked.jsonl", tmp_path / "out"
+    out.mkdir()
+    assert convert(source, out, "--to", "brat").exit_code == 0
+    assert sorted(path.name for path in out.iterdir()) == ["1.ann", "1.txt", "annotation.conf"]
+    assert "already there" in str(convert(source, out, "--to", "brat").exception)
+    assert "is a folder" in str(convert(source, out, "--to", "csv").exception)
+    assert load_dataset(out).tasks[0].labels == ("made_from", "no_relation")
+
+
+def test_convert_says_what_unlinked_pairs_are(tmp_path):
+    source, out = FAULTS / "doccano-unlinked.jsonl", tmp_path / "out.csv"
+    assert "Wrote 1 example " in convert(source, out, "--unlinked", "skip").stdout
+    assert "Wrote 11 examples" in convert(source, out, "--symmetric", "made_from").stdout

@@ -10,6 +10,7 @@ from relsim_core.errors import RelSimError
 
 NAME = "PubTator"
 _PASSAGE = re.compile(r"([^\s|]+)\|([ta])\|(.*)", re.IGNORECASE)
+_MENTION = re.compile(r"\S+\t(\d{1,9})\t\d+\t([^\t]+)")
 _ID = re.compile(r"[^\s|]*")
 
 
@@ -29,9 +30,17 @@ def read(reading: Reading, lines: list[str]) -> None:
     remark_on_concepts(reading)
 
 
-def _document(reading: Reading, id: str, block: list[tuple[int, str]]) -> Document | None:
+def _text(block: list[tuple[int, str]]) -> str:
+    """Spaces at a line's end are left out, unless the last mention's offsets count them."""
     passages = [match[3] for _, line in block if (match := _PASSAGE.match(line))]
-    draft = Draft("\n".join(passages))
+    as_given, bare = "\n".join(passages), "\n".join(map(str.rstrip, passages))
+    mentions = [] if as_given == bare else [match for _, line in block if (match := _MENTION.match(line))]
+    counts_spaces = mentions and not bare.startswith(mentions[-1][2], int(mentions[-1][1]))
+    return as_given if counts_spaces else bare
+
+
+def _document(reading: Reading, id: str, block: list[tuple[int, str]]) -> Document | None:
+    draft = Draft(_text(block))
     facts = []
     for number, line in block:
         if _PASSAGE.match(line):
