@@ -166,6 +166,8 @@ class Dataset:
     """The file or folder that it was opened by, if any."""
     stamp: str = field(default="", compare=False)
     """The state of those files when they were read."""
+    has_marks: bool = field(default=False, compare=False)
+    """Whether the marks in its log are in its documents already, so that they are not replayed twice."""
 
     @property
     def examples(self) -> tuple[Example, ...]:

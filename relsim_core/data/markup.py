@@ -25,7 +25,6 @@ _OTHER_MARKERS = (
 _OTHER_MARKER = re.compile("|".join(re.escape(markers[0]) for markers in _OTHER_MARKERS), re.IGNORECASE)
 MASK = re.compile(r"@([A-Z][\w-]*)\$")
 """What stands in place of an argument in a masked sentence, as `@GENE$` does."""
-_WORD = re.compile(r"\w[\w\u0300-\u036f]*(?:-\w[\w\u0300-\u036f]*)*|\S")
 _UNPADDED = r"([^<\s][^<]*+)(?<!\s)"
 _PLAINLY_TAGGED = re.compile(rf"(?!\s)([^<]*+)<e1>{_UNPADDED}</e1>([^<]*+)<e2>{_UNPADDED}</e2>([^<]*+)(?<!\s)")
 _E1_FIRST = ["e1", "/e1", "e2", "/e2"]
@@ -150,8 +149,3 @@ def pieces(text: str, marks: Iterable[tuple[Span, str]], start: int = 0) -> Iter
 
 def argument_marks(example: Example) -> list[tuple[Span, str]]:
     return [(example.modifier_span, "modifier"), (example.head_span, "head")]
-
-
-def words(text: str) -> list[Span]:
-    """The words and punctuation marks, of which a user can make arguments."""
-    return [match.span() for match in _WORD.finditer(text)]

@@ -9,8 +9,6 @@ from relsim_core.data.dataset import Dataset, Example, Task
 from relsim_core.data.deriving import derive, documented
 from relsim_core.errors import RelSimError
 
-PARTS = ("train", "test", "unlabelled")
-
 
 def only_part(dataset: Dataset, part: str) -> Dataset:
     """The labelled examples of train, dev or test, or all the unlabelled ones, with their documents."""

@@ -233,4 +233,6 @@ def _guess_bare_pairs(values: list[list[str]]) -> dict[str, int]:
 
 
 def _counts_rows(cells: list[str]) -> bool:
+    if set(cells) <= {"0", "1"}:
+        return False
     return all(cell[-1].isdigit() for cell in cells) and len(set(cells)) > 0.9 * len(cells) > 1
