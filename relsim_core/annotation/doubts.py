@@ -4,7 +4,7 @@ from functools import partial
 from typing import NamedTuple
 
 from relsim_core.annotation.fallback import with_best_system
-from relsim_core.data.dataset import Dataset, Task
+from relsim_core.data.dataset import Dataset
 from relsim_core.data.markup import tagged
 from relsim_core.evaluation.audit import Suspect, audit
 from relsim_core.models.config import Config
@@ -20,10 +20,6 @@ class AuditReport(NamedTuple):
     """One for each label, the worst first."""
     corrected: bool
     notices: list[str]
-
-
-def unsettled(task: Task, suspects: list[Suspect]) -> list[Suspect]:
-    return suspects
 
 
 def open_suspects(workspace: Workspace, dataset: Dataset, suspects: list[Suspect]) -> list[Suspect]:

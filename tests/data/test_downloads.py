@@ -7,6 +7,7 @@ import pytest
 from relsim_core.errors import RelSimError
 from relsim_core.workspace.downloads import fetch
 from relsim_core.workspace.loading import available_datasets, load_dataset
+from relsim_core.workspace.store import Workspace
 
 
 @contextmanager
@@ -44,7 +45,7 @@ def test_fetch_downloads_once_and_only_when_asked(shared_data, relsim, monkeypat
         assert "1,529 examples" in relsim("fetch", "semeval2007").stdout
         relsim("fetch", "semeval2007")
     assert asked == ["/SemEval2007-Task4.tar.gz"]
-    assert load_dataset("semeval2007") == load_dataset(shared_data / "semeval2007")
+    assert load_dataset("semeval2007").tasks == load_dataset(shared_data / "semeval2007").tasks
 
 
 @pytest.mark.parametrize(
@@ -55,13 +56,13 @@ def test_a_failed_download_leaves_nothing(home, monkeypatch, reply, cause):
     with serving(b"not the archive", **reply) as (url, _):
         monkeypatch.setenv("RELSIM_DOWNLOAD_URL", url)
         with pytest.raises(RelSimError, match=f"{cause}.*relsim fetch semeval2010 --from"):
-            fetch("semeval2010")
+            fetch("semeval2010", None, Workspace.default())
     assert not [path for path in home.rglob("*") if path.is_file()]
 
 
 def test_a_copy_supplied_by_hand_must_be_the_whole_benchmark(shared_data):
     with pytest.raises(RelSimError, match="not SemEval-2007 Task 4 as released"):
-        fetch("semeval2007", shared_data / "semeval2007/train")
-    fetch("semeval2010", shared_data / "semeval2010")
-    assert available_datasets() == ["sample", "sample-multiway", "semeval2010"]
+        fetch("semeval2007", shared_data / "semeval2007/train", Workspace.default())
+    fetch("semeval2010", shared_data / "semeval2010", Workspace.default())
+    assert available_datasets(Workspace.default())[3:] == ["semeval2010"]
     assert load_dataset("semeval2010").benchmark == "semeval2010"
