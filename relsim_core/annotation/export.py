@@ -17,7 +17,7 @@ from relsim_core.encoder.language_model import DEFAULT_MODEL
 from relsim_core.errors import RelSimError
 from relsim_core.evaluation.prediction import DETAILS, Columns, answers
 from relsim_core.progress import Progress, silent
-from relsim_core.wording import counted
+from relsim_core.wording import counted, some
 from relsim_core.workspace import library
 from relsim_core.workspace.corrections import corrected, marked
 from relsim_core.workspace.events import Log, in_force
@@ -79,6 +79,11 @@ def _annotated(workspace: Workspace, source: Dataset, annotators: bool, history:
     if history:
         _add_history(Log(workspace, source.id), columns)
     notices = []
+    if not library.is_kept(workspace, source.id) and (kept := library.imported_names(workspace)):
+        notices.append(
+            f"Nothing has been annotated under this path. Labels stay with their dataset ({some(kept)}): export that "
+            "by its name, after `relsim import FILE --name NAME --update` if this file is a new version of it."
+        )
     used = {example.document for example in dataset.examples}
     if waiting := sum(document.raw and document.id not in used for document in dataset.documents):
         notices.append(f"No example comes from {counted(waiting, 'document')} in which no pair is marked.")

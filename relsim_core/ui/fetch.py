@@ -10,9 +10,8 @@ from relsim_core.workspace import downloads
 from relsim_core.workspace.store import Workspace
 
 
-def fetch_button(name: str, workspace: Workspace | None = None) -> bool:
+def fetch_button(name: str, workspace: Workspace) -> bool:
     """True on the run that fetched the benchmark. After a failure, it takes the archive as an upload."""
-    workspace = workspace or Workspace.default()
     if downloads.is_fetched(name, workspace):
         return False
     release, failure = RELEASES[name], f"fetch-failure-{name}"

@@ -23,8 +23,8 @@ _PUBLISHED_AT = (
 )
 
 
-def is_fetched(name: str, workspace: Workspace | None = None) -> bool:
-    return name in RELEASES and library.is_kept(workspace or Workspace.default(), name)
+def is_fetched(name: str, workspace: Workspace) -> bool:
+    return name in RELEASES and library.is_kept(workspace, name)
 
 
 def download_url(name: str) -> str:

@@ -20,10 +20,16 @@ def is_pairs_for_documents(present: Dataset, incoming: Dataset) -> bool:
     return has_documents and all(document.single_pair for document in incoming.documents)
 
 
-def next_edition(stored: Snapshot, present: Dataset, incoming: Dataset, keep_unlinked: bool) -> Snapshot:
+def names_parts(dataset: Dataset) -> bool:
+    """A file that says nothing of parts is read as training data, but need not mean it."""
+    has_column = any(role == "split" for table in dataset.tables for role, _ in table.roles)
+    return has_column or any(document.part != "train" for document in dataset.documents)
+
+
+def next_edition(stored: Snapshot, present: Dataset, incoming: Dataset, keep_unlinked: bool, keep_parts: bool) -> Snapshot:
     """`present` is the stored dataset with the annotators' marks."""
     if is_pairs_for_documents(present, incoming):
-        return _with_pairs(stored, present, incoming)
+        return _with_pairs(stored, present, incoming, keep_parts)
     states: dict[str, list[Document]] = defaultdict(list)
     for document in (*present.documents, *stored.retired):
         states[document.id].append(document)
@@ -32,7 +38,8 @@ def next_edition(stored: Snapshot, present: Dataset, incoming: Dataset, keep_unl
     tag, documents = f"~{uuid.uuid4().hex[:6]}", []
     for position, document in enumerate(incoming.documents):
         if position in matches:
-            documents.append(with_ids_of(states[old[matches[position]].id], document, tag))
+            earlier = states[old[matches[position]].id]
+            documents.append(with_ids_of(earlier, document._replace(part=earlier[0].part) if keep_parts else document, tag))
         else:
             documents.append(document._replace(id=document.id + tag) if document.id in states else document)
     now = {document.id: document for document in documents}
@@ -65,7 +72,7 @@ def _merged_schema(old: Schema, new: Schema) -> Schema:
     )
 
 
-def _with_pairs(stored: Snapshot, present: Dataset, incoming: Dataset) -> Snapshot:
+def _with_pairs(stored: Snapshot, present: Dataset, incoming: Dataset, keep_parts: bool) -> Snapshot:
     """Keep every document. Rows that are among their pairs give labels and parts; the others are added."""
     examples = [example for task in present.tasks for part in task.parts.values() for example in part]
     pairs = documented(Dataset(present.name, present.tasks)).documents
@@ -76,10 +83,9 @@ def _with_pairs(stored: Snapshot, present: Dataset, incoming: Dataset) -> Snapsh
             added.append(row._replace(id=row.id + tag, row=None))
             continue
         example, relation = examples[matches[position]], row.relations[0]
-        parts[example.document] = row.part
+        if not keep_parts:
+            parts[example.document] = row.part
         if (relation.label, relation.given_by) != (example.label, example.given_by):
             labels[example.uid] = Change(relation.label, relation.given_by)
-    if len(set(parts.values()) | {row.part for row in added}) < 2:  # a lone file is read as training data
-        parts = {}
     documents = (d._replace(part=parts[d.id]) if d.id in parts else d for d in present.documents)
     return with_fields(stored, documents=relabelled(replace(present, documents=(*documents, *added)), labels).documents)

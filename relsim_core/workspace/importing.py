@@ -1,5 +1,6 @@
 """Keep data under a name: the work behind `relsim import` and the Data page."""
 
+import logging
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -20,6 +21,8 @@ from relsim_core.workspace.sources import read_path
 from relsim_core.workspace.store import Workspace
 from relsim_core.workspace.updating import Update, apply_update, plan_update
 
+_log = logging.getLogger("relsim")
+
 
 def import_dataset(
     path: str | Path,
@@ -34,6 +37,8 @@ def import_dataset(
     """Keep a copy of a file, folder or archive as a new dataset, by default under a name like the file's."""
     workspace = workspace or Workspace.default()
     dataset = _read(workspace, path, test, skip_bad, choices, unlinked, symmetric)
+    if annotated := library.find(workspace, path=str(Path(path).expanduser().resolve())):
+        _log.warning("The labels that you gave to %s stay with the dataset %s.", path, annotated.name)
     return keep_as(workspace, dataset, library.free_name(workspace, dataset.name) if name is None else name)
 
 

@@ -83,9 +83,8 @@ def source_of(workspace: Workspace, dataset: Dataset) -> Dataset:
     return library.read(workspace, entry) if entry and entry.is_project else dataset
 
 
-def dataset_stamp(name_or_path: str | Path, workspace: Workspace | None = None) -> str:
+def dataset_stamp(name_or_path: str | Path, workspace: Workspace) -> str:
     """Changes when what `load_dataset` gives does, without reading it."""
-    workspace = workspace or Workspace.default()
     try:
         entry, path = locate(workspace, name_or_path)
         if entry is None:

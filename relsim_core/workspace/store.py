@@ -14,6 +14,9 @@ class Workspace:
 
     root: Path
 
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "root", Path(self.root).expanduser())
+
     @classmethod
     def default(cls) -> "Workspace":
         """`data/` in `RELSIM_HOME`, or else the platform's folder for user data."""

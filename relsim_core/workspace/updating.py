@@ -15,7 +15,7 @@ from relsim_core.errors import RelSimError
 from relsim_core.wording import counted, some
 from relsim_core.workspace import library
 from relsim_core.workspace.corrections import marked_by
-from relsim_core.workspace.editions import is_pairs_for_documents, next_edition
+from relsim_core.workspace.editions import is_pairs_for_documents, names_parts, next_edition
 from relsim_core.workspace.events import Event, Log
 from relsim_core.workspace.judgements import Judgements, tally
 from relsim_core.workspace.library import Entry
@@ -94,7 +94,9 @@ def plan_update(workspace: Workspace, entry: Entry, incoming: Dataset, unlinked:
     stored, incoming = library.snapshot_of(workspace, entry), documented(incoming)
     events = Log(workspace, entry.id).events()
     present = marked_by(stored.dataset(entry.name, entry.id), events)
-    update = Update(entry, next_edition(stored, present, incoming, keep_unlinked=unlinked is None))
+    # The files that a dataset follows by their path are all there is to it. Any other may have been split on import.
+    keep_parts = not entry.path and not names_parts(incoming)
+    update = Update(entry, next_edition(stored, present, incoming, unlinked is None, keep_parts))
     update.labels_only = is_pairs_for_documents(present, incoming)
     update.events += _text_edits(events, stored, update.snapshot)
     following = marked_by(update.snapshot.dataset(entry.name, entry.id), [*events, *update.events])

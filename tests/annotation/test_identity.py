@@ -9,11 +9,12 @@ from relsim_core.annotation.actions import commit
 from relsim_core.annotation.decisions import rename_labels, settle, undo
 from relsim_core.annotation.tags import set_note
 from relsim_core.data.markup import tagged
+from relsim_core.data.parts import stratified_split
 from relsim_core.data.writing import FORMATS
 from relsim_core.errors import RelSimError
 from relsim_core.workspace import library
 from relsim_core.workspace.corrections import changes, corrected
-from relsim_core.workspace.importing import import_dataset, update_dataset
+from relsim_core.workspace.importing import import_dataset, keep_as, update_dataset
 from relsim_core.workspace.loading import dataset_stamp, load_corrected, load_dataset
 from tests.annotation.tasks import column, exported, read_rows, run, set_label, toy_rows, write_rows
 
@@ -40,7 +41,8 @@ def test_fixed_labels_saved_under_a_new_name_update_the_dataset(workspace):
     label_the_blanks(workspace, write_rows("mine.csv", rows))
     for row in rows[:3]:
         row["label"] = "Other"
-    assert "0 added, 3 changed, 0 removed" in run("import", write_rows("v2.csv", rows), "--name", "mine", "--update")
+    assert "Labels stay with their dataset (mine)" in run("export", write_rows("v2.csv", rows), "out.csv")
+    assert "0 added, 3 changed, 0 removed" in run("import", "v2.csv", "--name", "mine", "--update")
     for data in ("mine", "mine.csv"):
         assert column(exported(data)) == column(rows[:40]) + MINE * 15
 
@@ -212,6 +214,15 @@ def test_blank_test_and_dev_rows_stay_in_their_parts_once_labelled(workspace):
     label_the_blanks(workspace, "data")
     dataset, count = load_corrected("data")
     assert ([len(part) for part in dataset.tasks[0].parts.values()], count.added) == ([8, 2, 5, 0], 4)
+
+
+def test_a_split_made_on_import_outlasts_updates(workspace):
+    whole = load_dataset(write_rows("mine.csv", toy_rows(20, 0)))
+    (before,) = keep_as(workspace, stratified_split(whole, 0.2), "split").tasks
+    exported("split")
+    for file in ("mine.csv", "out.csv"):
+        assert update_dataset(file, "split").changed == []
+    assert [e.uid for e in load_dataset("split").tasks[0].test] == [e.uid for e in before.test] != []
 
 
 def test_a_test_file_brings_its_own_labels_and_takes_none_from_the_data(workspace):
