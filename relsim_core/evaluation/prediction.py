@@ -7,13 +7,14 @@ from typing import NamedTuple
 from relsim_core.data.dataset import Dataset, Example, Task
 from relsim_core.data.deriving import documented, relabelled
 from relsim_core.data.documents import MODEL, Change
+from relsim_core.data.formats.table_writing import can_give_back
 from relsim_core.data.markup import tagged
+from relsim_core.data.writing import FORMATS
 from relsim_core.models.base import Ability, System
 from relsim_core.progress import Progress, silent
 from relsim_core.wording import counted, some
 
 DETAILS = ("confidence", "neighbour id", "neighbour", "neighbour label", "neighbour similarity")
-_TABLE_FORMATS = ("csv", "tsv", "xlsx")
 Columns = dict[str, dict[str, str]]
 """By `Example.uid`, the cells to add to its row."""
 
@@ -55,7 +56,7 @@ class Labelled:
         A user's table keeps its rows and cells: predictions fill its label column only if nobody has, and several
         tasks' answers for one row stand side by side. Elsewhere the prediction is the label.
         """
-        is_their_table = bool(self.new.tables) and format.lower() in _TABLE_FORMATS
+        is_their_table = FORMATS[format.lower()].write_cells is not None and can_give_back(self.new)
         found = {uid: answer for answers in self.by_task.values() for uid, answer in answers.items()}
         if len(found) < sum(map(len, self.by_task.values())):
             return (self.new, self._side_by_side()) if is_their_table else (self._task_by_task(), {})

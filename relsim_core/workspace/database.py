@@ -82,7 +82,7 @@ def _connection(path: Path | str) -> Iterator[sqlite3.Connection]:
             if version == 0:
                 database.executescript(_SCHEMA)
             yield database
-    except sqlite3.Error as error:
+    except (sqlite3.Error, UnicodeEncodeError) as error:
         raise RelSimError(f"The workspace {path} could not be used: {error}.") from error
 
 

@@ -26,7 +26,9 @@ def names_parts(dataset: Dataset) -> bool:
     return has_column or any(document.part != "train" for document in dataset.documents)
 
 
-def next_edition(stored: Snapshot, present: Dataset, incoming: Dataset, keep_unlinked: bool, keep_parts: bool) -> Snapshot:
+def next_edition(
+    stored: Snapshot, present: Dataset, incoming: Dataset, keep_unlinked: bool, keep_parts: bool
+) -> Snapshot:
     """`present` is the stored dataset with the annotators' marks."""
     if is_pairs_for_documents(present, incoming):
         return _with_pairs(stored, present, incoming, keep_parts)
@@ -39,7 +41,9 @@ def next_edition(stored: Snapshot, present: Dataset, incoming: Dataset, keep_unl
     for position, document in enumerate(incoming.documents):
         if position in matches:
             earlier = states[old[matches[position]].id]
-            documents.append(with_ids_of(earlier, document._replace(part=earlier[0].part) if keep_parts else document, tag))
+            documents.append(
+                with_ids_of(earlier, document._replace(part=earlier[0].part) if keep_parts else document, tag)
+            )
         else:
             documents.append(document._replace(id=document.id + tag) if document.id in states else document)
     now = {document.id: document for document in documents}

@@ -132,7 +132,9 @@ def _load(
         return read_path(path, choices, unlinked, symmetric)
     if path and not entry:
         return _unkept(workspace, path, read_path(path, None, unlinked, symmetric))
-    found = _in_step(workspace, entry, path, skip_bad) if entry and path else Imported(Dataset("", ()), [], [])
+    found = (
+        _in_step(workspace, entry, path, skip_bad, unlinked) if entry and path else Imported(Dataset("", ()), [], [])
+    )
     dataset = library.read(workspace, entry) if entry else read_sample(str(name_or_path))
     if entry and entry.is_project:
         dataset = corrected(workspace, dataset)
@@ -150,12 +152,12 @@ def _unkept(workspace: Workspace, path: Path, imported: Imported) -> Imported:
     return replace(imported, dataset=dataset)
 
 
-def _in_step(workspace: Workspace, entry: Entry, path: Path, skip_bad: bool) -> Imported:
+def _in_step(workspace: Workspace, entry: Entry, path: Path, skip_bad: bool, unlinked: str | None) -> Imported:
     """Take in what has changed in the files of a dataset that was annotated by its path."""
     stamp = files_stamp(path)
     if stamp == entry.stamp:
         return Imported(Dataset(entry.name, ()), [], [])
-    imported = read_path(path)
+    imported = read_path(path, None, unlinked)
     if imported.problems and not (skip_bad and imported.dataset.tasks):
         return imported
     # With bad records left out, the next load must find them again.

@@ -47,7 +47,7 @@ class _Session:
 
 def label_tab(view: View, dataset: Dataset, task: Task) -> None:
     if not task.examples:
-        link_to("Data", "There is no pair to label yet. Mark some, or import them")
+        link_to("Mark", "There is no pair to label yet. Mark some first")
         return
     relations = label_set(view.workspace, dataset, task)
     labels = [label for relation in relations for label in relation.labels]

@@ -82,6 +82,7 @@ def _import(view: View) -> None:
             f"Formats are recognised by content: {FORMAT_NAMES}; also in a zip or tar archive. A file may have "
             f"{limits.MAX_FILE_BYTES // limits.MEGABYTE} MB, and a sentence {limits.MAX_SENTENCE_CHARS:,} characters."
         )
+        link_to("Mark", "For plain text with nothing marked, start a project on the Mark page")
     with kept:
         _benchmarks(view.workspace)
         library_panel(view, _open)
@@ -106,7 +107,7 @@ def _check(view: View) -> None:
         _pairing(view)
     show_lines(dataset.remarks, "info")
     if not dataset.examples:
-        link_to("Annotate", "Add examples on the Annotate page")
+        link_to("Mark", "There is no pair yet. Mark some")
         return
     _disagreements(view)
     mining, exporting = st.columns([2, 3], gap="medium")
