@@ -18,12 +18,13 @@ from relsim_core.mining.sources import MODEL_SOURCES, SOURCES
 from relsim_core.models.base import Ability
 from relsim_core.models.config import Config
 from relsim_core.models.measures import DEFAULT_MEASURE, MEASURES
-from relsim_core.models.registry import DEFAULT_SYSTEM, SYSTEMS
+from relsim_core.models.registry import DEFAULT_SYSTEM, MOST_ACCURATE, SYSTEMS
 from relsim_core.ui import url_state
 from relsim_core.ui.choices import Choices
 from relsim_core.ui.language_models import allowed_models, model_box
 from relsim_core.ui.server import DATA_VARIABLE
 from relsim_core.ui.stepper import forget_example
+from relsim_core.ui.text import caption
 from relsim_core.ui.view import View
 from relsim_core.workspace.loading import available_datasets
 from relsim_core.workspace.store import Workspace
@@ -77,6 +78,8 @@ class Sidebar:
         if task is None:
             return replace(view, choices=choices)
         with main:
+            if task.negative and Uses.SYSTEM in self.uses and system != MOST_ACCURATE:
+                caption(f"With many pairs to a sentence, try {MOST_ACCURATE}: it reads each sentence once.")
             with_dev = self._with_dev(task)
         has_scored_part = task.test or (task.dev and not with_dev)
         with more if has_scored_part else main:

@@ -39,14 +39,18 @@ def expect_weights(page, weights):
 
 @pytest.fixture
 def tabs(browser):
-    opened = [new_tab(browser) for _ in range(3)]
+    opened = [new_tab(browser) for _ in range(4)]
     yield opened
     for tab in opened:
         tab.close()
 
 
 def test_after_the_server_is_killed(tabs, server, home):
-    dragging, tuning, exploring = tabs
+    dragging, tuning, exploring, uploading = tabs
+    visit(uploading, f"{server.url}/Data")
+    file = {"name": "mine.txt", "mimeType": "text/plain", "buffer": b"The <e1>storm</e1> did <e2>harm</e2>."}
+    with uploading.expect_response(lambda reply: "upload_file" in reply.url):
+        uploading.locator('[data-testid="stMain"] input[type="file"]').first.set_input_files(file)
     visit(dragging, f"{server.url}/Tune")
     visit(tuning, f"{server.url}/Tune")
     visit(exploring, f"{server.url}/Explore")
@@ -68,6 +72,8 @@ def test_after_the_server_is_killed(tabs, server, home):
     assert saved_weights(home, "after") == while_away
     expect_weights(tuning, auto_tuned)
     expect(exploring.locator(".relsim-title")).to_contain_text("Product-Producer")
+    expect(uploading.get_by_text("Choose the file again")).to_be_visible()
+    expect(uploading.get_by_test_id("stFileUploader").first).not_to_contain_text("mine.txt")
 
     tuning.get_by_role("button", name="Save or load").click()
     choose(tuning, "Saved settings", "before")

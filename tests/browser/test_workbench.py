@@ -14,6 +14,7 @@ from relsim_core import Neighbours, Weights, load_dataset
 from relsim_core.cli import app
 from relsim_core.data.dataset import Dataset
 from relsim_core.data.markup import tagged
+from relsim_core.evaluation.protocol import prepare
 from relsim_core.evaluation.run_log import RunLog
 from relsim_core.evaluation.runs import Run
 from relsim_core.evaluation.tables import number
@@ -106,21 +107,49 @@ def test_weights_hold_across_pages_and_reach_the_command_and_a_model(page, serve
     assert model.predict(run.task.test).tolist() == system.at(Setting(chosen)).predict(run.task.test).tolist()
 
 
-def test_load_offers_only_what_was_tuned_on_this_data(page, home, tmp_path):
-    train = load_dataset("sample").tasks[0].train
-    for name, examples in (("ours", train[2:]), ("theirs", train[:-2])):
-        task = replace(load_dataset("sample").tasks[0], train=examples)
-        save_dataset(Dataset(name, (task,)), Workspace.default())
-    with Server(home, "ours") as server:
-        visit(page, f"{server.url}/Tune")
-        page.get_by_role("button", name="Save or load").click()
-        page.get_by_role("textbox", name="Name").fill("mine")
-        page.get_by_role("button", name="Save", exact=True).click()
-        expect(page.get_by_role("button", name="Load", exact=True)).to_be_visible()
-        visit(page, f"{server.url}/Tune?data=theirs")
-        page.get_by_role("button", name="Save or load").click()
-        expect(page.get_by_role("button", name="Download the trained model")).to_be_visible()
-        expect(page.get_by_role("button", name="Load", exact=True)).to_be_hidden()
+def test_load_offers_only_what_was_tuned_on_this_data(page, server, shared_home):
+    task = load_dataset("sample").tasks[0]
+    for name, examples in (("ours", task.train[2:]), ("theirs", task.train[:-2])):
+        save_dataset(Dataset(name, (replace(task, train=examples),)), Workspace(shared_home / "data"))
+    visit(page, f"{server.url}/Tune?data=ours")
+    page.get_by_role("button", name="Save or load").click()
+    page.get_by_role("textbox", name="Name").fill("ours")
+    page.get_by_role("button", name="Save", exact=True).click()
+    expect(page.get_by_role("button", name="Load", exact=True)).to_be_visible()
+    visit(page, f"{server.url}/Tune?data=theirs")
+    page.get_by_role("button", name="Save or load").click()
+    expect(page.get_by_role("button", name="Download the trained model")).to_be_visible()
+    expect(page.get_by_role("button", name="Load", exact=True)).to_be_hidden()
+
+
+def test_dev_folds_and_mostly_unrelated_pairs(page, server, shared_home, tmp_path):
+    rows = [
+        {
+            "sentence": tagged(example),
+            "label": example.label if row % 7 == 6 else "no_relation",
+            "split": "train" if row % 5 else "dev",
+            "topic": f"topic {row % 6}",
+        }
+        for row, example in enumerate(load_dataset("sample-multiway").tasks[0].train)
+    ]
+    pd.DataFrame(rows).to_csv(tmp_path / "sparse.csv", index=False)
+    task = save_dataset(load_dataset(tmp_path / "sparse.csv"), Workspace(shared_home / "data")).tasks[0]
+    visit(page, f"{server.url}/Tune?data=sparse")
+    dev = Run.fit(task, Neighbours()).outcome("dev")
+    expect(page.locator('[data-show="part-score"]')).to_have_text(number(dev.score))
+    expect(page.locator('[data-show="metric"]')).to_contain_text("without no_relation")
+    choose(page, "Dev part", "joins training")
+    expect(page.locator('[data-show="part-score"]')).to_be_empty()
+    settle(page)
+    choose(page, "Folds", "topic")
+    expect(page.locator('[data-show="method"]')).to_contain_text("by topic")
+    folds = Run.fit(prepare(task, "topic", with_dev=True), Neighbours()).outcome()
+    expect(page.locator(ESTIMATE)).to_have_text(number(folds.score))
+
+    page.get_by_role("link", name="Explore").click()
+    related = sum(row["label"] != "no_relation" for row in rows)
+    expect(page.get_by_text(f"1 of {related}", exact=True)).to_be_visible()
+    expect(page.locator(".relsim-verdict")).not_to_contain_text("Label: no_relation")
 
 
 def test_k_voting_and_context_reach_the_live_score(page, server):
@@ -234,6 +263,13 @@ def test_every_page_opens_without_the_language_model(page, home, without_lm):
             assert page.locator(".relsim-error").count() == 0, name
         visit(page, f"{server.url}/Explore?mode=Type&typed=otter+weir")
         expect(page.locator(".relsim-error")).to_contain_text("lm extra")
+
+        visit(page, f"{server.url}/Tune")
+        page.get_by_text("More", exact=True).click()
+        choose(page, "Language model", "FacebookAI/roberta-large")
+        expect(page.locator(".relsim-error")).to_contain_text("lm extra")
+        expect(page.locator(".relsim-tuner")).to_be_visible()
+        assert "model=" not in page.url
 
 
 def test_users_text_stays_text(page, home, tmp_path):
