@@ -51,7 +51,7 @@ def _name(task: Task, place: str) -> str:
 
 def forget_details() -> None:
     """What was opened or typed beside the last example."""
-    url_state.put(neighbour=None, term=None, sentence=None, cluster=None)
+    url_state.put(neighbour=None, term=None, term_of=None, sentence=None, cluster=None)
 
 
 def forget_example() -> None:

@@ -13,6 +13,7 @@ from relsim_core.ui.guard import guarded
 from relsim_core.ui.terms import mined_terms
 from relsim_core.ui.text import chip, sentence_html
 from relsim_core.ui.view import View
+from relsim_core.ui.web import web_evidence
 
 
 def draw(view: View) -> None:
@@ -27,13 +28,14 @@ def draw(view: View) -> None:
     if system.can(Ability.TUNE_LIVE):
         mined_terms(view, example)
         nearest_neighbours(cast(Neighbours, system), target)
-        return
-    if explanation.features is None:
-        pushing_examples(view.task, explanation)
     else:
-        deciding_features(explanation)
-    with guarded():
-        mined_terms(view, example)
+        if explanation.features is None:
+            pushing_examples(view.task, explanation)
+        else:
+            deciding_features(explanation)
+        with guarded():
+            mined_terms(view, example)
+    web_evidence(example)
 
 
 def _verdict(example: Example, explanation: Explanation, held_out: str) -> None:
