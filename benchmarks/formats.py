@@ -131,7 +131,7 @@ def bombs() -> Iterator[tuple[str, bytes]]:
         ("bad rows", b"sentence,label\n<e1>a</e1> <e2>b</e2>,x\n", b"no tags in this one" * 5 + b",x\n"),
         ("tagged rows", b"", b'1\t"<e1>a</e1> <e2>b</e2>"\n'),
     ]:
-        yield name, gzip.compress(start + unit * (199_000_000 // len(unit)), 1)
+        yield name, gzip.compress(start + unit * (199_000_000 // len(unit)))
     far_cells = (f'<row r="{i}"><c r="XFD{i}"><v>1</v></c></row>' for i in range(2, 100_000))
     yield "cells in column XFD", workbook_with("".join(far_cells))
     uses = (f'<row r="{i}"><c r="A{i}" t="s"><v>0</v></c></row>' for i in range(2, 100_000))

@@ -66,14 +66,14 @@ def label_findings(task: Task) -> Iterator[Finding]:
 
 def _repeats(task: Task) -> Iterator[Finding]:
     by_text: dict[str, list[Case]] = defaultdict(list)
-    for part, examples in (("train", task.train), ("test", task.test)):
+    for part, examples in (("train", task.train), ("dev", task.dev), ("test", task.test)):
         for example in examples:
             by_text[example.text.lower()].append((part, example))
     duplicates, conflicts, overlaps = [], [], []
     for cases in by_text.values():
         if len(cases) == 1:
             continue
-        if cases[0][0] != cases[-1][0]:
+        if cases[0][0] == "train" != cases[-1][0]:
             overlaps.append(cases)
         by_arguments = defaultdict(list)
         for case in cases:
@@ -93,7 +93,7 @@ def _repeats(task: Task) -> Iterator[Finding]:
         (
             "train-test overlap",
             overlaps,
-            "In both the training and the test part: {}. That flatters the test score.",
+            "In both the training part and the dev or test part: {}. That flatters their scores.",
         ),
     ):
         if groups:

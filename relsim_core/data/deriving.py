@@ -8,12 +8,10 @@ from dataclasses import replace
 
 from relsim_core.data.dataset import Dataset, Example, Task
 from relsim_core.data.documents import UNLINKED, Change, Changes, Document, Relation, RelationType
-from relsim_core.data.pairs import PairMaker, sentences_of, task_of
+from relsim_core.data.pairs import PairMaker, task_of
 from relsim_core.data.records import pair_document
 from relsim_core.errors import RelSimError
 from relsim_core.wording import some
-
-__all__ = ["derive", "documented", "relabelled", "sentences_of", "with_pairing"]
 
 
 @contextmanager
@@ -90,17 +88,17 @@ def with_unique_ids(documents: Sequence[Document]) -> tuple[Document, ...]:
     uses = Counter(document.id for document in documents)
     if len(uses) == len(documents) and "" not in uses:
         return tuple(documents)
-    numbers: Counter[str] = Counter()
+    taken = set(uses)
+    copies: Counter[str] = Counter()
     unique = []
     for document in documents:
         id = document.id
         if uses[id] > 1 or not id:
             base = id = ":".join(filter(None, (task_of(document), document.part, id)))
-            numbers[base] += 1
-            while numbers[base] > 1 or id in uses:
-                if (id := f"{base}#{numbers[base]}") not in uses:
-                    break
-                numbers[base] += 1
+            while id in taken:
+                copies[base] += 1
+                id = f"{base}#{copies[base] + 1}"
+            taken.add(id)
             document = document._replace(id=id)
         unique.append(document)
     return tuple(unique)

@@ -68,6 +68,7 @@ def unpack(files: Iterable[tuple[str, bytes]]) -> list[File]:
     plain: list[File] = []
     for name, content in files:
         limits.check_file_size(name, len(content))
+        unpacker.given += len(content)
         try:
             plain += unpacker.open(File(name, content), depth=0)
         except _DAMAGE as error:
@@ -92,6 +93,7 @@ class _Unpacker:
     """Counts bytes and members across archives, so that nesting does not get round the limits."""
 
     def __init__(self) -> None:
+        self.given = 0
         self.size = 0
         self.count = 0
 
@@ -153,6 +155,7 @@ class _Unpacker:
     def _spend(self, name: str, size: int) -> None:
         self.size += size
         limits.check_unpacked_size(name, self.size)
+        limits.check_packing(name, self.given, self.size)
 
 
 def texts_at(path: Path) -> list[tuple[str, str]]:

@@ -18,7 +18,7 @@ from relsim_core.data.files import File, unpack
 from relsim_core.data.formats import brat
 from relsim_core.data.formats.recognise import FORMAT_NAMES, Choices, read_file
 from relsim_core.data.gathering import gather, with_answers, with_unique_names
-from relsim_core.data.label_case import in_one_case
+from relsim_core.data.label_case import in_one_case, types_in_one_case
 from relsim_core.data.pairs import task_of
 from relsim_core.data.records import NotData, Problem, Reading
 from relsim_core.data.releases import identified, release_files
@@ -107,8 +107,10 @@ def assemble(name: str, batch: Batch, unlinked: str | None = None, symmetric: Se
 
 
 def _derived(dataset: Dataset, documents: Sequence[Document], problems: list[Problem], remarks: list[str]) -> Imported:
-    documents = tuple(in_one_case(dataset.name, documents, remarks))
-    dataset = identified(derive(replace(dataset, documents=documents, benchmark=None)))
+    documents = tuple(types_in_one_case(in_one_case(dataset.name, documents, remarks), remarks))
+    types = sorted({mention.type for d in documents if not d.single_pair for mention in d.mentions} - {""})
+    schema = dataset.schema._replace(mention_types=tuple(dict.fromkeys([*dataset.schema.mention_types, *types])))
+    dataset = identified(derive(replace(dataset, documents=documents, schema=schema, benchmark=None)))
     return Imported(dataset, problems, [*remarks, *dataset.remarks])
 
 
@@ -129,9 +131,8 @@ def _schema(readings: list[Reading], documents: Sequence[Document]) -> Schema:
     annotated = [document for document in documents if not document.single_pair]
     labels = sorted({r.label for document in annotated for r in document.relations if r.label})
     negatives = (label for label in labels if _squeezed(label) in _NEGATIVE_SPELLINGS)
-    types = {mention.type for document in annotated for mention in document.mentions} - {""}
     symmetric = sorted({label for reading in readings for label in reading.symmetric})
-    return Schema(tuple(sorted(types)), declaring((), symmetric), negative=next(negatives, NO_RELATION))
+    return Schema(relations=declaring((), symmetric), negative=next(negatives, NO_RELATION))
 
 
 def _squeezed(label: str) -> str:

@@ -5,6 +5,9 @@ from relsim_core.errors import RelSimError
 MEGABYTE = 1 << 20
 MAX_FILE_BYTES = 200 * MEGABYTE
 MAX_UNPACKED_BYTES = 500 * MEGABYTE
+MAX_PACKING = 100
+"""How many times its size an archive may unpack to, beyond the first `FREELY_UNPACKED_BYTES`."""
+FREELY_UNPACKED_BYTES = 50 * MEGABYTE
 MAX_FILES = 100_000
 MAX_ARCHIVE_DEPTH = 3
 MAX_RECORDS = 1_000_000
@@ -32,6 +35,14 @@ def check_unpacked_size(name: str, size: int) -> None:
         raise RelSimError(
             f"{name} unpacks to more than the limit of {MAX_UNPACKED_BYTES // MEGABYTE} MB. "
             "Give only the files that hold the examples."
+        )
+
+
+def check_packing(name: str, packed: int, unpacked: int) -> None:
+    if unpacked > FREELY_UNPACKED_BYTES and unpacked > MAX_PACKING * packed:
+        raise RelSimError(
+            f"{name} unpacks to more than the limit of {MAX_PACKING} times its size, so it is nearly all repetition. "
+            "If that is meant, unpack it first."
         )
 
 

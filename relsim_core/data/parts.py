@@ -1,8 +1,7 @@
-"""Rearrange a dataset's parts: split off a test part, join dev to training, or keep one part alone."""
+"""Rearrange a dataset's parts: split off a test part, or keep one part alone."""
 
 import hashlib
 from collections import Counter, defaultdict
-from collections.abc import Collection
 from dataclasses import replace
 
 from relsim_core.data.dataset import Dataset, Example, Task
@@ -23,14 +22,6 @@ def only_part(dataset: Dataset, part: str) -> Dataset:
     return replace(dataset, tasks=tasks, documents=documents, benchmark=None)
 
 
-def with_dev(dataset: Dataset) -> Dataset:
-    """The dev part joins training."""
-    if not any(task.dev for task in dataset.tasks):
-        return dataset
-    dataset = documented(dataset)
-    return _moved(dataset, {document.id for document in dataset.documents if document.part == "dev"}, "train")
-
-
 def stratified_split(dataset: Dataset, test_share: float, seed: int = 0) -> Dataset:
     """Give each task without a test part one, with about that share of each label.
 
@@ -42,11 +33,7 @@ def stratified_split(dataset: Dataset, test_share: float, seed: int = 0) -> Data
     dataset = documented(dataset)
     texts = {document.id: document.text for document in dataset.documents}
     held_out = {id for task in dataset.tasks if not task.test for id in _held_out(task, texts, test_share, seed)}
-    return _moved(dataset, held_out, "test")
-
-
-def _moved(dataset: Dataset, ids: Collection[str], part: str) -> Dataset:
-    documents = tuple(d._replace(part=part) if d.id in ids else d for d in dataset.documents)
+    documents = tuple(d._replace(part="test") if d.id in held_out else d for d in dataset.documents)
     return derive(replace(dataset, documents=documents))
 
 

@@ -41,6 +41,7 @@ MALFORMED = (RelSimError, KeyError, TypeError, IndexError, AttributeError, Value
 
 _PART_WORDS = PART_NAMES | dict.fromkeys(("key", "keys", "score", "heldout"), "test")
 _HELD_OUT = re.compile(r"h[eo]ld[ _-]?out", re.IGNORECASE)
+_NUMBERED_IN_PART = re.compile(r"(train|dev|test)[\W\d_]*\.\w+", re.IGNORECASE)
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+")
 _DIRECTION = re.compile(r"\s*\(\s*(e[12])\s*,\s*(e[12])\s*\)$", re.IGNORECASE)
 
@@ -106,7 +107,10 @@ class Reading:
     _places: dict[tuple[str, str, str], str] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
-        self.named_part = _part_by_name(self.file)
+        steps = self.file.split("/")[::-1]
+        if self.one_document:  # its file may be named after a title, such as "Key West" or "A test of time"
+            steps = steps[1:] + ([steps[0]] if _NUMBERED_IN_PART.fullmatch(steps[0]) else [])
+        self.named_part = _part_by_name(steps)
 
     def part(self, split: str = "") -> str:
         """Where a record goes that says this of itself. A pool of unlabelled records is for training."""
@@ -138,9 +142,9 @@ class Reading:
         self.remarks.append(f"{self.file}: {text}")
 
 
-def _part_by_name(file: str) -> str:
-    """The part that the file's own name gives, or else the nearest folder's."""
-    for step in reversed(file.split("/")):
+def _part_by_name(steps: list[str]) -> str:
+    """The first part that one of these names of a file and its folders gives."""
+    for step in steps:
         words = _WORD.findall(_HELD_OUT.sub(" heldout ", step))
         if len(parts := {_PART_WORDS[w.lower()] for w in words if w.lower() in _PART_WORDS}) == 1:
             return parts.pop()

@@ -13,7 +13,7 @@ from relsim_core.data import limits
 from relsim_core.data.dataset import Dataset
 from relsim_core.data.deriving import derive, documented, relabelled, with_pairing
 from relsim_core.data.documents import Change, Document, Mention, Relation, pair_id
-from relsim_core.data.parts import only_part, stratified_split, with_dev
+from relsim_core.data.parts import only_part, stratified_split
 from relsim_core.data.writing import export
 from relsim_core.errors import RelSimError
 from relsim_core.workspace.loading import load_dataset
@@ -25,6 +25,7 @@ SAVINGS = {
     "byte-order mark": lambda text: text.encode("utf-8-sig"),
     "UTF-16": lambda text: text.encode("utf-16"),
     "blank lines round it": lambda text: f"\n\n{text}\n \n".encode(),
+    "code fence": lambda text: f"```text\n{text}```\n".encode(),
     "trailing spaces": lambda text: text.replace("\n", " \n").encode(),
 }
 
@@ -160,6 +161,19 @@ def test_a_folder_without_relations_is_not_all_negatives():
     assert (len(task.train), len(task.test), [e.part for e in task.unlabelled]) == (4, 0, ["test", "test"])
 
 
+def test_a_title_does_not_choose_the_part_and_a_types_case_does_not_count():
+    text = "Mills make flour."
+    first, second = marked(text, "Mills", "flour")
+    files = brat(text, first, second, name="Key West") + brat(text, first.replace("Thing", "THING"), name="test_7")
+    dataset = read_uploads(files + brat(text, first, name="A test of time"))
+    assert {d.name: d.part for d in dataset.documents} == {
+        "Key West": "train",
+        "A test of time": "train",
+        "test_7": "test",
+    }
+    assert dataset.schema.mention_types == ("Thing",)
+
+
 def test_annotators_folders_vote():
     text = "Mills make flour."
     link = "R1\tmakes Arg1:T1 Arg2:T2"
@@ -255,7 +269,7 @@ def test_parts_move_by_whole_documents(read):
     dataset = read("\n".join(map(json.dumps, records)))
     split = stratified_split(dataset, 0.2)
     assert Counter(d.part for d in split.documents) == {"train": 8, "test": 2, "dev": 1}
-    assert [len(part) for part in with_dev(split).tasks[0].parts.values()] == [36, 0, 8, 0]
+    assert [len(part) for part in split.tasks[0].parts.values()] == [32, 4, 8, 0]
     assert len(only_part(split, "dev").documents) == 1
 
 

@@ -28,7 +28,12 @@ def workbook_with(rows, strings=""):
 )
 def test_a_flood_of_one_thing(read, unit, message):
     with pytest.raises(RelSimError, match=f"limit of .* {message}"):
-        read(gzip.compress(unit * (42_000_000 // len(unit)), 1))
+        read(unit * (42_000_000 // len(unit)))
+
+
+def test_an_archive_of_nothing_but_repetition(read):
+    with pytest.raises(RelSimError, match="100 times its size"):
+        read(gzip.compress(b"<e1>a</e1> <e2>b</e2>,x\n" * 100_000) * 80)
 
 
 @pytest.mark.parametrize(("cell", "message"), [("XFD2", "1,000 columns"), ("ZZ1048576", "blank ones included")])

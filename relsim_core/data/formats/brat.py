@@ -141,12 +141,10 @@ def _files(dataset: Dataset) -> dict[str, bytes]:
     files = {CONFIGURATION: _configuration(dataset).encode()}
     uses: Counter[str] = Counter()
     for document in dataset.documents:
-        name = _file_name(document.name)
-        base = f"{document.part}/{name}" if several_parts else name
-        while f"{base}.txt".lower() in uses:
-            uses[name] += 1
-            base = f"{base.removesuffix(f'_{uses[name]}')}_{uses[name] + 1}"
-        uses[f"{base}.txt".lower()] = 1
+        base = f"{document.part}/{_file_name(document.name)}" if several_parts else _file_name(document.name)
+        uses[base.lower()] += 1
+        if uses[base.lower()] > 1:
+            base += f"+{uses[base.lower()]}"
         files[f"{base}.txt"] = document.text.encode()
         files[f"{base}.ann"] = "".join(f"{line}\n" for line in _lines(dataset, document)).encode()
     return files

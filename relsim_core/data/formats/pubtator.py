@@ -23,10 +23,13 @@ def read(reading: Reading, lines: list[str]) -> None:
     numbered = [(number, line.lstrip()) for number, line in enumerate(lines, 1) if line.strip()]
     for id, group in groupby(numbered, lambda entry: _ID.findall(entry[1][:100])[0]):
         block = list(group)
-        if not reading.documents and not any(_PASSAGE.match(line) for _, line in block):
+        if any(_PASSAGE.match(line) for _, line in block):
+            if document := _document(reading, id, block):
+                reading.add(document)
+        elif reading.documents or reading.problems:
+            reading.reject(f"line {block[0][0]}", f"no title, as in {id}|t|..., stands above this line")
+        else:
             reading.remark(f"line {block[0][0]} was read as a title.")
-        elif document := _document(reading, id, block):
-            reading.add(document)
     remark_on_concepts(reading)
 
 

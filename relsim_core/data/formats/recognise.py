@@ -48,11 +48,12 @@ _OF_LINES = (webanno, pubtator, semeval)
 _OF_RECORDS = (tacred, opennre, fewrel, label_studio, docred, dygie, spert, extracted, prodigy, doccano)
 _SAMPLE = 200
 _ANSWER_LINE = re.compile(r"\S*\d\t[^\t<]+")
+_CONLL_ROW = r"\S+(?:[ \t]\S+){0,8}[ \t]"
 _NOT_READ = {
-    r"\s*<(?=[?!\w]).{0,2000}?<(collection|infon)\b": "BioC XML. Convert it to PubTator or brat",
-    r"\s*<(?=[?!\w]).{0,2000}?\bxmi:": "UIMA XMI. Export it as WebAnno TSV 3",
-    r"\s*<(\?xml|!DOCTYPE|corpus\b|document\b|html\b)": "XML. Convert it to brat",
-    r"(?m:^-DOCSTART-|^\S+([ \t]\S+){0,8}[ \t]B-\w+$\n^\S+([ \t]\S+){0,8}[ \t](O|[BI]-\w+)$)": (
+    r"(?s)\A<[?!\w].*<(?:collection|infon)\b": "BioC XML. Convert it to PubTator or brat",
+    r"(?s)\A<[?!\w].*\bxmi:": "UIMA XMI. Export it as WebAnno TSV 3",
+    r"\A<(?:\?xml|!DOCTYPE|corpus\b|document\b|html\b)": "XML. Convert it to brat",
+    rf"(?m)^-DOCSTART-|^{_CONLL_ROW}B-\w+\n{_CONLL_ROW}(?:O|[BI]-\w+)$": (
         "CoNLL columns, which mark mentions but no relations. Convert it to brat or SpERT"
     ),
 }
@@ -76,9 +77,9 @@ def _read(name: str, content: bytes) -> list[Table | Reading]:
     if content.startswith(b"PAR1"):
         return [read_parquet(name, content)]
     text = _text(name, content)
-    if is_json(bare := _blank_preamble(text)):
+    if is_json(bare := _uncommented(text)):
         return [_read_json(name, bare)]
-    first_lines = _lines(text[:200_000].lstrip())[:_SAMPLE]
+    first_lines = _lines(text.lstrip()[:200_000])[:_SAMPLE]
     for module in _OF_LINES:
         if module.recognises(first_lines):
             reading = Reading(name, module.NAME)
@@ -98,7 +99,7 @@ def _text(name: str, content: bytes) -> str:
     limits.check_count(name, max(content.count(b"\n"), content.count(b"\r")), limits.MAX_LINES, "lines")
     limits.check_count(name, max(map(content.count, b",;|\t")), limits.MAX_SEPARATORS, "separators")
     try:
-        text = decode(content, name)
+        text = _unfenced(decode(content, name))
     except RelSimError as error:
         raise NotData(f"{error} RelSim reads {FORMAT_NAMES}.") from error
     if not text or text.isspace():
@@ -113,18 +114,21 @@ def _refuse_if_known(name: str, first_lines: list[str]) -> None:
         raise RelSimError(f"{name} holds brat annotations. Give it as X.ann, together with its text as X.txt.")
     opening = "\n".join(first_lines)[:5000]
     for pattern, what in _NOT_READ.items():
-        find = re.search if pattern.startswith("(?m") else re.match
-        if find(pattern, opening, re.DOTALL):
+        if re.search(pattern, opening) and not as_tagged(opening):
             raise NotData(f"{name} is in a format that RelSim does not read. It looks like {what}.")
 
 
-def _blank_preamble(text: str) -> str:
-    """Without the comments or code fence that JSON is sometimes pasted with. Lines keep their numbers."""
-    if (preamble := re.match(r"\s*+(?:(?://|#|```).*+\s++){1,100}", text)) and text.startswith(
-        ("{", "["), preamble.end()
-    ):
-        return "\n" * preamble[0].count("\n") + text[preamble.end() :].rstrip().removesuffix("```")
+def _unfenced(text: str) -> str:
+    """Without the code fence that pasted text may have round it. Lines keep their numbers."""
+    if fence := re.match(r"(\s*+)```\w*+(?=[\r\n])", text):
+        return fence[1] + text[fence.end() :].rstrip().removesuffix("```")
     return text
+
+
+def _uncommented(text: str) -> str:
+    """Without the comments that may stand above JSON. Lines keep their numbers."""
+    comments = re.match(r"\s*+(?:(?://|#).*+\s++){1,100}(?=[{\[])", text)
+    return "\n" * comments[0].count("\n") + text[comments.end() :] if comments else text
 
 
 def _lines(text: str) -> list[str]:

@@ -62,7 +62,7 @@ def read(reading: Reading, lines: list[str]) -> None:
         reading.remark(f"these layers are not read: {some(unused)}.")
     marks, number = Marks(), 1
     try:
-        for text, rows in _sentences(lines):
+        for text, rows in _sentences(reading, lines):
             sentence, first = Draft(text), int(rows[0][1][2])
             for number, row in rows:
                 if row[5].strip("_\t "):
@@ -79,7 +79,7 @@ def read(reading: Reading, lines: list[str]) -> None:
     except MALFORMED as error:
         reading.reject(f"line {number}", error)
         return
-    if marks.sentences:
+    if marks.sentences and not reading.problems:
         ends = accumulate(len(text) + 1 for text in marks.sentences)
         spans = tuple((end - len(text) - 1, end - 1) for end, text in zip(ends, marks.sentences, strict=True))
         reading.add(draft.document("", sentences=spans)._replace(name=stem(reading.file)))
@@ -106,7 +106,7 @@ def _wanted(layers: list[Layer]) -> list[Layer]:
     return [layer for layer in layers if layer.kind == "SP" and layer.name in joined] + relations
 
 
-def _sentences(lines: list[str]) -> Iterator[tuple[str, list[tuple[int, re.Match[str]]]]]:
+def _sentences(reading: Reading, lines: list[str]) -> Iterator[tuple[str, list[tuple[int, re.Match[str]]]]]:
     """Each sentence's text, and its rows with their line numbers."""
     texts: list[str] = []
     rows: list[tuple[int, re.Match[str]]] = []
@@ -119,7 +119,8 @@ def _sentences(lines: list[str]) -> Iterator[tuple[str, list[tuple[int, re.Match
                 texts, rows = [], []
             texts.append(_unescaped(line.removeprefix("#Text=")))
         elif line and texts and not line.startswith("#"):
-            raise RelSimError(f"expected a token's row on line {number}, as in: 1-2<TAB>4-8<TAB>word")
+            reading.reject(f"line {number}", "expected a token's row, as in: 1-2<TAB>4-8<TAB>word")
+            return
     if rows:
         yield "\n".join(texts), rows
 
