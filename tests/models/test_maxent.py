@@ -109,7 +109,7 @@ def test_pairs_without_sentences_and_a_label_with_one_example():
 
 def test_two_examples_that_share_nothing():
     train = [Example.from_pair("ab", "cd", "x"), Example.from_pair("ef", "gh", "y")]
-    system = MaxEnt().fit(train)
+    system = MaxEnt(min_count=2).fit(train)
     assert system.held_out().labels == ["y", "x"]
     assert system.explain(CRAYOLA).confidence == 0.5 and system.embed(train).shape[0] == 2
 

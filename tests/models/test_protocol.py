@@ -136,7 +136,7 @@ def test_dev_is_scored_where_there_is_no_test_part_and_may_join_training():
 def test_shared_heads_score_near_chance_on_unseen_nouns(shared_data, command):
     path = shared_data / "faults/shared-heads.csv"
     report = command("evaluate", path, "--system", "maxent", "--json")
-    assert report["score"] > 75 > 30 > report["unseen_nouns"]["score"]
+    assert report["score"] > 90 > 30 > report["unseen_nouns"]["score"]
     assert report["majority"] == 20
     lexical = command("evaluate", path, "--system", "maxent", "--split", "lexical", "--json")
     assert lexical["score"] == report["unseen_nouns"]["score"]

@@ -44,7 +44,7 @@ def test_the_shared_interface(name):
 
     assert system.nearest(task.train[:4]).positions[:, 0].tolist() == [0, 1, 2, 3]
     assert (system.nearest(HELD_OUT).positions[:, 0] != np.arange(len(task.train))).all()
-    assert np.isfinite(project(system, task.test)[1]).all()
+    assert np.isfinite(project(system, outcome)[1]).all()
 
 
 @pytest.mark.filterwarnings("error::FutureWarning", "error::DeprecationWarning")

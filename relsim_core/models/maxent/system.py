@@ -50,6 +50,7 @@ class Linear:
 class MaxEnt(System):
     """Multinomial logistic regression on the feature `groups`, without features seen under `min_count` times.
 
+    By default that is 2, or 1 for bare pairs, which have little to go on but their nouns.
     `variance` is that of the Gaussian prior. Where the metric is an F1, which gives no credit for the negative
     label, that label's score is lowered by `negative_penalty`.
     """
@@ -59,7 +60,7 @@ class MaxEnt(System):
 
     groups: Sequence[str] = tuple(GROUPS)
     variance: float = 1.0
-    min_count: int = 2
+    min_count: int | None = None
     negative_penalty: float = 1.0
     folds: int = FOLDS
     metric: Metric | None = None
@@ -177,7 +178,8 @@ class MaxEnt(System):
         # Ordered by label and content, so that the solver never depends on row order.
         rows = rows[np.lexsort(([self.train_[row].key for row in rows.tolist()], self.targets_[rows]))]
         present, widths = self.matrix_.present[rows], self._widths()
-        columns = np.flatnonzero((present.sum(axis=0) >= self.min_count) & (widths > 0))
+        min_count = self.min_count or (2 if any(example.has_sentence for example in self.train_) else 1)
+        columns = np.flatnonzero((present.sum(axis=0) >= min_count) & (widths > 0))
         solve = _solve if len(rows) < _SLOW_TO_FIT else _solve_once
         model = Linear(columns, **solve(present[:, columns], widths[columns], self.targets_[rows], len(self.labels_)))
         if self.metric_.name != "accuracy" and self.metric_.negative in self.labels_:

@@ -11,11 +11,12 @@ from relsim_core.caching import array_cache, digest
 from relsim_core.data.dataset import Example
 from relsim_core.encoder.context import Standardiser, context_vectors, standardiser
 from relsim_core.mining.evidence import CHANNELS, Source
-from relsim_core.models.base import HELD_OUT, NEAREST, Queries, State
+from relsim_core.models.base import HELD_OUT, Queries, State
 from relsim_core.models.folds import Fold
 from relsim_core.models.measures import Measure
 from relsim_core.models.memo import Memo
 from relsim_core.models.mention_types import TypeIndex
+from relsim_core.models.nearest import NEAREST
 from relsim_core.models.neighbours.pruning import Candidates, prune
 from relsim_core.models.neighbours.weights import MAX_K
 from relsim_core.models.similarity import LANES, SCALE, ChannelIndex, Encoded

@@ -1,7 +1,7 @@
 """Paper A's system: nearest neighbours over interpolated attributional and relational similarity."""
 
 import copy
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
 from functools import partial
 from typing import TYPE_CHECKING, Any, Self
@@ -14,44 +14,24 @@ from relsim_core.data.dataset import Example
 from relsim_core.data.metric import Metric
 from relsim_core.encoder.language_model import DEFAULT_MODEL
 from relsim_core.errors import RelSimError
-from relsim_core.mining.evidence import CHANNELS, Source
+from relsim_core.mining.evidence import Source
 from relsim_core.mining.sources import choose_source
 from relsim_core.models.base import HELD_OUT, Ability, Explanation, Queries, State, System, lead
 from relsim_core.models.folds import Fold
 from relsim_core.models.measures import DEFAULT_MEASURE, Measure, measure_named
 from relsim_core.models.nearest import NEAREST, Nearest
 from relsim_core.models.neighbours.confidence import VoteCalibration
-from relsim_core.models.neighbours.pruning import Candidates, prune
-from relsim_core.models.neighbours.space import EncodedQueries, SimilaritySpace
-from relsim_core.models.neighbours.tuning import best_setting, best_weights, score_choices
-from relsim_core.models.neighbours.voting import LabelledCandidates, Tally, frequencies_outside
-from relsim_core.models.neighbours.weights import Setting, Weights, grid_coefficients
+from relsim_core.models.neighbours.space import SimilaritySpace
+from relsim_core.models.neighbours.tuning import score_choices, tuned_setting
+from relsim_core.models.neighbours.voter import CHANNEL_TITLES, Neighbourhood, Voter
+from relsim_core.models.neighbours.voting import LabelledCandidates, Tally
+from relsim_core.models.neighbours.weights import Setting, Weights
 from relsim_core.models.predictions import Predictions
 from relsim_core.models.similarity import SCALE
 from relsim_core.progress import Progress, silent
 
 if TYPE_CHECKING:
     from relsim_core.mining.corpus import CorpusSource
-
-_TITLES = [channel.title for channel in CHANNELS]
-
-
-@dataclass(frozen=True, eq=False)
-class Neighbourhood:
-    """One example against every training example."""
-
-    parts: np.ndarray
-    """Shape (channels, training examples): each channel's weighted share of the similarity."""
-    voted: np.ndarray
-    order: np.ndarray
-    """Training positions with any similarity, nearest first."""
-    tally: Tally
-    queries: EncodedQueries
-    candidates: LabelledCandidates
-
-    @property
-    def similarities(self) -> np.ndarray:
-        return self.parts.sum(axis=0)
 
 
 @dataclass(eq=False, repr=False)
@@ -89,7 +69,7 @@ class Neighbours(System):
 
     def channel_removals(self) -> dict[str, dict[str, Any]]:
         removals: dict[str, dict[str, Any]] = {
-            title: {"without": (*self.without, title)} for title in _TITLES if title not in self.without
+            title: {"without": (*self.without, title)} for title in CHANNEL_TITLES if title not in self.without
         }
         if self.context:
             removals["context"] = {"context": 0.0}
@@ -105,13 +85,13 @@ class Neighbours(System):
 
     def tuned(self, vote_too: bool = False, progress: Progress = silent) -> Setting:
         """The best setting by leave-one-out. No example outside `train_` plays any part."""
-        return _best(
+        return tuned_setting(
             self.setting_, vote_too, lambda setting: self.at(setting).grid_scores(HELD_OUT, progress), progress
         )
 
     def rescore(self, examples: Queries = HELD_OUT, progress: Progress = silent) -> float:
         """The metric on labelled examples."""
-        return float(self._scores(examples, self._choices(examples, None, progress))[0])
+        return float(self._scores(examples, self.tally(examples, progress).chosen[:, None])[0])
 
     def grid_scores(self, examples: Queries = HELD_OUT, progress: Progress = silent) -> np.ndarray:
         """`rescore` at every point of `weights.grid()`."""
@@ -119,19 +99,19 @@ class Neighbours(System):
 
     def grid_choices(self, examples: Queries = HELD_OUT, progress: Progress = silent) -> np.ndarray:
         """Shape (examples, grid points): indices into `labels_`."""
-        return self._choices(examples, grid_coefficients(), progress)
+        return self._voter.choices(self._voter.candidates(examples, progress), whole_grid=True)
 
     def tally(self, examples: Queries = HELD_OUT, progress: Progress = silent) -> Tally:
-        return self._tally(self._candidates(examples, self.setting_.k, progress))
+        return self._voter.tally(self._voter.candidates(examples, progress))
 
     def tied(self, examples: Queries, predictions: Predictions) -> np.ndarray:
         return lead(self.tally(examples).votes) == 0
 
     def nearest(self, examples: Queries, progress: Progress = silent) -> Nearest:
         check_is_fitted(self)
-        candidates = self._candidates(examples, NEAREST, progress).candidates
-        positions, scores = candidates.best(self._coefficients()[0], NEAREST)
-        return Nearest(positions, scores / (self._total_weight * SCALE))
+        candidates = self._voter.candidates(examples, progress, NEAREST).candidates
+        positions, scores = candidates.best(self._voter.coefficients()[0], NEAREST)
+        return Nearest(positions, scores / (self._voter.total_weight * SCALE))
 
     def evidence(self, examples: Queries) -> np.ndarray:
         """The mined counts of the channels in use, each relative to its mean in training."""
@@ -146,38 +126,23 @@ class Neighbours(System):
         blocks = [side.unit_rows() for side in queries.channels]
         if queries.context is not None:
             blocks.append(sparse.csr_array(queries.context))
-        scales = np.sqrt(self._coefficients()[0] / self._total_weight)
+        scales = np.sqrt(self._voter.shares)
         return sparse.hstack([block * scale for block, scale in zip(blocks, scales, strict=True) if scale], "csr")
 
     def neighbourhood(self, target: Example | int) -> Neighbourhood:
         """For a position in `train_`, that example's group is left out."""
         check_is_fitted(self)
-        if isinstance(target, Example):
-            queries, visible = self.space_.encode([target], bool(self.setting_.context)), self.targets_
-        else:
-            group = self.example_groups_[[target]]
-            queries = replace(self.space_.encode([self.train_[target]], bool(self.setting_.context)), groups=group)
-            visible = self.targets_[self.example_groups_ != group]
-        channels = self.space_.similarities(queries, slice(0, 1))
-        candidates = self._labelled(prune(channels, max(self.setting_.k, NEAREST)), visible)
-        tally, coefficients = self._tally(candidates), self._coefficients()[0]
-        scores = coefficients @ channels[:, 0]
-        order = np.argsort(-scores, kind="stable")[: np.count_nonzero(scores)]
-        parts = coefficients[:, None] * channels[:, 0] / (self._total_weight * SCALE)
-        return Neighbourhood(parts, scores >= tally.last[0], order, tally, queries, candidates)
+        return self._voter.neighbourhood(target)
 
     def shared_terms(self, neighbourhood: Neighbourhood, position: int) -> list[dict[str, float]]:
         """For each mined channel, what each shared term adds to the similarity of one neighbour."""
-        discount = self.space_.discounts(neighbourhood.queries, slice(0, 1))[0, position]
-        weights = self._coefficients()[0] / (self._total_weight * discount)
-        return [
-            {term: weight * share for term, share in index.shared_terms(query, position).items() if weight}
-            for index, query, weight in zip(self.space_.indexes, neighbourhood.queries.channels, weights, strict=False)
-        ]
+        return self._voter.shared_terms(neighbourhood, position)
 
     def explain(self, target: Example | int) -> Explanation:
         near = self.neighbourhood(target)
-        probabilities = self._calibrated(silent).probabilities(near.tally.chosen, self._wider_tally(near.candidates))[0]
+        probabilities = self._calibrated(silent).probabilities(
+            near.tally.chosen, self._voter.wider_tally(near.candidates)
+        )[0]
         chosen = int(near.tally.chosen[0])
         rival = next(int(i) for i in np.argsort(-probabilities, kind="stable") if i != chosen)
         side = (self.targets_ == chosen).astype(float) - (self.targets_ == rival)
@@ -186,8 +151,8 @@ class Neighbours(System):
         return Explanation(self.labels_[chosen], self.labels_[rival], confidence, float(votes.sum()), 0.0, votes)
 
     def _fit(self, progress: Progress) -> None:
-        if unknown := [title for title in self.without if title not in _TITLES]:
-            raise RelSimError(f"Unknown channel {unknown[0]!r}. Choose from: {'; '.join(_TITLES)}.")
+        if unknown := [title for title in self.without if title not in CHANNEL_TITLES]:
+            raise RelSimError(f"Unknown channel {unknown[0]!r}. Choose from: {'; '.join(CHANNEL_TITLES)}.")
         self.setting_ = self._given_setting()
         self._calibration: VoteCalibration | None = None
         self.space_ = SimilaritySpace.build(*self._space_arguments(), progress)
@@ -196,7 +161,7 @@ class Neighbours(System):
 
     def _classify(self, examples: Queries, progress: Progress) -> Predictions:
         chosen = self.tally(examples, progress).chosen
-        return self._predictions(chosen, self._candidates(examples, NEAREST, progress), progress)
+        return self._predictions(chosen, self._voter.candidates(examples, progress, NEAREST), progress)
 
     def _held_out(self, progress: Progress) -> Predictions:
         return self._classify(HELD_OUT, progress)
@@ -208,18 +173,19 @@ class Neighbours(System):
     def _predict_fold(self, folds: Sequence[Fold], number: int, progress: Progress) -> Predictions:
         rows, setting = folds[number].train, self._given_setting()
         search = partial(self.space_.fold_candidates, folds, context=bool(setting.context), progress=progress)
-        frequencies = frequencies_outside(self.example_groups_[rows], self.targets_[rows], len(self.labels_))
 
         def grid_scores(setting: Setting) -> np.ndarray:
-            candidates = LabelledCandidates(search(setting.k)[number][0], self.targets_, frequencies)
-            chosen = candidates.choose(self.at(setting)._coefficients(grid_coefficients()), setting.k, setting.weighted)
+            voter = replace(self._voter, setting=setting)
+            train, _ = search(setting.k)[number]
+            chosen = voter.choices(voter.held_out_among(train, rows), whole_grid=True)
             return score_choices(chosen, self.labels_, self.targets_[rows], self.metric_)
 
         if self.weights is None or self.tune_vote:
-            setting = _best(setting, self.tune_vote, grid_scores, silent)
-        system, test = self.at(setting), self._labelled(search(setting.k)[number][1], self.targets_[rows])
+            setting = tuned_setting(setting, self.tune_vote, grid_scores)
+        _, test = search(setting.k)[number]
+        system, candidates = self.at(setting), self._voter.new_among(test, rows)
         # Calibrating changes no label, so it may use all the training examples.
-        return system._predictions(system._tally(test).chosen, test, progress)
+        return system._predictions(system._voter.tally(candidates).chosen, candidates, progress)
 
     def _state(self) -> State:
         return {
@@ -243,36 +209,9 @@ class Neighbours(System):
             weights = Weights.parse(str(weights))
         return Setting(weights, self.k, self.weighted, self.context)
 
-    def _coefficients(self, five: np.ndarray | None = None) -> np.ndarray:
-        """Shape (settings, channels), as `Setting.coefficients` has them, less the channels left out."""
-        coefficients = self.setting_.coefficients(five).copy()
-        coefficients[:, [_TITLES.index(title) for title in self.without]] = 0
-        return coefficients
-
     @property
-    def _total_weight(self) -> float:
-        return float(self._coefficients().sum()) or 1.0
-
-    def _candidates(self, examples: Queries, k: int, progress: Progress) -> LabelledCandidates:
-        candidates = self.space_.candidates(examples, k, bool(self.setting_.context), progress)
-        if examples is not HELD_OUT:
-            return self._labelled(candidates, self.targets_)
-        frequencies = frequencies_outside(self.example_groups_, self.targets_, len(self.labels_))
-        return LabelledCandidates(candidates, self.targets_, frequencies)
-
-    def _labelled(self, candidates: Candidates, visible_targets: np.ndarray) -> LabelledCandidates:
-        frequencies = np.bincount(visible_targets, minlength=len(self.labels_))
-        return LabelledCandidates(candidates, self.targets_, np.tile(frequencies, (len(candidates), 1)))
-
-    def _tally(self, candidates: LabelledCandidates) -> Tally:
-        return candidates.tally(self._coefficients(), self.setting_.k, self.setting_.weighted)
-
-    def _wider_tally(self, candidates: LabelledCandidates) -> Tally:
-        return candidates.tally(self._coefficients(), NEAREST, weighted=True)
-
-    def _choices(self, examples: Queries, five: np.ndarray | None, progress: Progress) -> np.ndarray:
-        candidates = self._candidates(examples, self.setting_.k, progress)
-        return candidates.choose(self._coefficients(five), self.setting_.k, self.setting_.weighted)
+    def _voter(self) -> Voter:
+        return Voter(self.space_, self.targets_, len(self.labels_), self.setting_, self.without)
 
     def _scores(self, examples: Queries, choices: np.ndarray) -> np.ndarray:
         labels, gold = self.labels_, self.targets_
@@ -284,16 +223,10 @@ class Neighbours(System):
 
     def _calibrated(self, progress: Progress) -> VoteCalibration:
         if self._calibration is None:
-            wider = self._wider_tally(self._candidates(HELD_OUT, NEAREST, progress))
+            wider = self._voter.wider_tally(self._voter.candidates(HELD_OUT, progress, NEAREST))
             self._calibration = VoteCalibration.fit(self.tally(HELD_OUT, progress).chosen, wider, self.targets_)
         return self._calibration
 
     def _predictions(self, chosen: np.ndarray, candidates: LabelledCandidates, progress: Progress) -> Predictions:
-        probabilities = self._calibrated(progress).probabilities(chosen, self._wider_tally(candidates))
+        probabilities = self._calibrated(progress).probabilities(chosen, self._voter.wider_tally(candidates))
         return Predictions(self.labels_, chosen, probabilities)
-
-
-def _best(start: Setting, vote_too: bool, grid_scores: Callable[[Setting], np.ndarray], progress: Progress) -> Setting:
-    if vote_too:
-        return best_setting(start, grid_scores, progress)
-    return replace(start, weights=best_weights(grid_scores(start)))

@@ -37,8 +37,12 @@ def best_weights(scores: np.ndarray, allowed: Callable[[Weights], bool] | None =
     return grid()[points[tied[np.lexsort((unevenness, -surroundings))[0]]]]
 
 
-def best_setting(start: Setting, grid_scores: Callable[[Setting], np.ndarray], progress: Progress = silent) -> Setting:
-    """The whole grid under each k and way of voting. Ties go to the smaller k, then to the plain vote."""
+def tuned_setting(
+    start: Setting, vote_too: bool, grid_scores: Callable[[Setting], np.ndarray], progress: Progress = silent
+) -> Setting:
+    """`vote_too` tries the grid under each k and way of voting. Ties go to the smaller k, then to the plain vote."""
+    if not vote_too:
+        return replace(start, weights=best_weights(grid_scores(start)))
     # One neighbour's vote is the same either way.
     ways = [(k, weighted) for k in TUNED_KS for weighted in (False, True) if k > 1 or not weighted]
     votes = [replace(start, k=k, weighted=weighted) for k, weighted in ways]
