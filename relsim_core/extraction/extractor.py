@@ -25,7 +25,7 @@ from relsim_core.wording import counted
 
 LOWEST_CONFIDENCE = 0.05
 """Relations below it are not kept under any threshold."""
-THRESHOLD = 0.35
+THRESHOLD = 0.3
 MAX_MENTIONS = 150
 """In one sentence. Its pairs grow with the square."""
 _BUNDLE_CHARACTERS = 20_000

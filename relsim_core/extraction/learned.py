@@ -70,7 +70,7 @@ class LearnedFinder:
         for first, length in likely:
             best = int(by_type[first, length].argmax())
             span = reading.words.characters((first, first + length + 1))
-            mention = FoundMention(*span, self.types[best], round(float(by_type[first, length, best]), 4))
+            mention = FoundMention(*span, self.types[best], round(float(chances[first, length]), 4))
             if not any(self._clash(mention, other) for other in found):
                 found.append(mention)
         return sorted(found), float(np.minimum(chances, 1 - by_type.max(axis=2)).sum())

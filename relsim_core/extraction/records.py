@@ -10,6 +10,7 @@ class FoundMention(NamedTuple):
     end: int
     type: str = ""
     confidence: float = 1.0
+    """That these words are a mention, of whatever type."""
 
     @property
     def span(self) -> Span:

@@ -10,9 +10,9 @@ from relsim_core.progress import Progress
 
 Weights = dict[str, Any]
 HIDDEN, SPAN_HIDDEN = 192, 96
-EPOCHS, FEWEST_STEPS, MOST_STEPS = 8, 150, 4000
+EPOCHS, FEWEST_STEPS, MOST_STEPS = 18, 150, 4000
 BATCH_SENTENCES = 16
-RATE, DECAY, DROPOUT = 3e-3, 0.05, 0.2
+RATE, DECAY, DROPOUT = 3e-3, 0.05, 0.3
 
 
 def span_probabilities(weights: Weights, sentences: Sequence[np.ndarray]) -> list[np.ndarray]:
