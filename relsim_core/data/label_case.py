@@ -13,9 +13,12 @@ AS_WRITTEN = "label as written"
 def in_one_case(name: str, documents: Sequence[Document], remarks: list[str]) -> Sequence[Document]:
     """Each such label takes its task's commonest spelling in training, and keeps its own as a note."""
     uses = Counter((r.task, r.label, d.part == "train") for d in documents for r in d.relations if r.label)
-    commonest_first = sorted(
-        {use[:2] for use in uses}, key=lambda x: (-uses[*x, True], -uses[*x, False], x[1].isupper(), x)
-    )
+
+    def rank(task_and_label: tuple[str, str]) -> tuple[int, int, bool, str]:
+        task, label = task_and_label
+        return -uses[task, label, True], -uses[task, label, False], label.isupper(), label
+
+    commonest_first = sorted({(task, label) for task, label, _ in uses}, key=rank)
     usual: dict[tuple[str, str], str] = {}
     changed: dict[tuple[str, str | None], str] = {}
     for task, label in commonest_first:

@@ -98,7 +98,7 @@ def _text_field(data: Record, regions: list[Record]) -> str:
     """The field that holds the marked words. A region's `to_name` names a tag, which may be called otherwise."""
     texts = {key: value for key, value in data.items() if isinstance(value, str) and not _ADDRESS.fullmatch(value)}
     words = [region["value"].get("text") for region in regions[:5]]
-    tag = regions[0].get("to_name") if regions else "text"
+    tag = regions[0].get("to_name", "") if regions else "text"
     names_a_file = any(isinstance(data.get(key), str) and key not in texts for key in (tag, "text"))
     holds_words = any(word and word in text for word in words for text in texts.values())
     if not texts or (names_a_file and not holds_words):
@@ -111,7 +111,8 @@ def _text_field(data: Record, regions: list[Record]) -> str:
 
 
 def _type_and_notes(items: list[Record]) -> tuple[str, Notes]:
-    types, notes = [], []
+    types: list[str] = []
+    notes = []
     for item in items:
         value = item["value"]
         types += map(cell_text, value.get("labels", ()))

@@ -118,8 +118,8 @@ def document_losses(dataset: Dataset, kept: Iterable[str] = ()) -> Iterator[str]
         yield from _fragment_losses(documents)
     if "symmetry" not in kept:
         yield from _symmetry_losses(dataset)
-    marks = [mark for d in documents for mark in (*d.mentions, *d.relations)]
-    if "notes" not in kept and (lost := sorted({name for mark in marks for name, _ in mark.notes})):
+    notes = [m.notes for d in documents for m in d.mentions] + [r.notes for d in documents for r in d.relations]
+    if "notes" not in kept and (lost := sorted({name for given in notes for name, _ in given})):
         yield f"These notes on mentions and relations are left out: {some(lost, 10)}."
     checks: dict[str, Callable[[Document], bool]] = {
         "Concepts and their relations are left out": lambda d: any(mention.concept for mention in d.mentions),
