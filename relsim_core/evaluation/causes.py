@@ -24,7 +24,7 @@ CAUSES = {
     "outweighed": "Nothing above applies: the evidence for another label was stronger.",
 }
 _LITTLE, _FAR, _AGREEMENT, _SURE = 0.1, 0.2, 0.8, 0.8
-_RARE_CONFUSION = 0.2
+_RARER_THAN_AT_LARGE, _RARE = 0.2, 0.05
 _UNKNOWN, _NO_NEIGHBOUR = -1, -2
 
 
@@ -99,7 +99,7 @@ def doubtful_labels(
     """Where the `gold` label is more likely wrong than the `chosen` one. `near_labels` has shape (examples, nearest).
 
     A confusion that recurs is the system's own: an Other that looks like a relation fools it every time. Slips of the
-    pen fall anywhere, so a label is doubted only if it is far rarer among such answers than at large.
+    pen fall anywhere, so a label is doubted only if it is rare among such answers, and far rarer than at large.
     """
     supported = (near_labels == chosen[:, None]).mean(axis=1) >= _AGREEMENT
     # Without confidences the comparison is false, and the rest decides.
@@ -110,5 +110,6 @@ def doubtful_labels(
     doubtful = np.zeros(len(gold), bool)
     for row in np.flatnonzero(candidates):
         share_among_others = (confusions[gold[row], chosen[row]] - 1) / max(answers[chosen[row]] - 1, 1)
-        doubtful[row] = share_among_others < _RARE_CONFUSION * labels[gold[row]] / len(gold)
+        share_at_large = labels[gold[row]] / len(gold)
+        doubtful[row] = share_among_others < min(_RARE, _RARER_THAN_AT_LARGE * share_at_large)
     return doubtful

@@ -76,6 +76,9 @@ def test_a_label_is_doubted_for_a_stray_slip_and_not_for_a_habit_of_the_system()
     assert np.flatnonzero(doubtful_labels(gold, chosen, np.full(300, 0.95), near)).tolist() == [0]
     assert np.flatnonzero(doubtful_labels(gold, chosen, np.full(300, np.nan), near)).tolist() == [0]
     assert not doubtful_labels(gold, chosen, np.full(300, 0.6), near).any()
+    # Where nine in ten are negatives, one false alarm in ten is a habit too.
+    gold, chosen = np.array([0] * 90 + [2] * 910), np.array([0] * 100 + [2] * 900)
+    assert not doubtful_labels(gold, chosen, np.full(1000, 0.95), np.repeat(chosen[:, None], 5, axis=1)).any()
 
 
 def test_a_planted_label_is_called_probably_wrong():

@@ -78,7 +78,11 @@ def _chart(points: pd.DataFrame) -> "alt.Chart":
             alt.X("x:Q", axis=None),
             alt.Y("y:Q", axis=None),
             alt.Color("label:N", scale=alt.Scale(range=theme.LABEL_COLOURS) if few else alt.Scale(scheme="tableau20")),
-            alt.Shape("outcome:N", scale=alt.Scale(domain=["right", "wrong"], range=["circle", "cross"])),
+            alt.Shape(
+                "outcome:N",
+                scale=alt.Scale(domain=["right", "wrong"], range=["circle", "cross"]),
+                legend=alt.Legend(symbolFillColor=theme.NEUTRAL),
+            ),
             tooltip=["sentence:N", "label:N", "predicted:N"],
         )
     )
