@@ -15,7 +15,6 @@ if TYPE_CHECKING:
     from relsim_core.data.dataset import Dataset
     from relsim_core.models.config import Config
     from relsim_core.models.saved_settings import SavedSettings
-    from relsim_core.models.systems import Recipe
 
 SourceName = Annotated[
     str | None,
@@ -151,19 +150,3 @@ class SystemChoices:
         if named := self.system or (saved and saved.system):
             return named
         return next((name for name in (default, *SYSTEMS) if all(map(Config(name).takes, options))), default)
-
-
-def chosen_recipe(
-    system: str = "neighbours",
-    measure: str | None = None,
-    model: str | None = None,
-    source: str | None = None,
-    corpus: list[str] | None = None,
-    more_patterns: bool = False,
-    scheduler: str | None = None,
-    corrected: bool = False,
-) -> "Recipe":
-    from relsim_core.models.systems import Recipe
-
-    config = chosen_config(system, model, source, corpus, more_patterns, scheduler, corrected)
-    return Recipe(config.system, model=config.model, source=config.source)

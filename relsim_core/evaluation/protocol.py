@@ -80,6 +80,9 @@ def prepare(task: Task, split: str = "random", with_dev: bool = False) -> Prepar
         )
     left_out, train = len(task.train) - len(train), _one_direction(train, task.symmetric)
     split = split.lower() if split.lower() in SPLITS else split
+    if split not in SPLITS:
+        # A misspelt column is refused now, not after the first fit.
+        _column(train, split)
     return PreparedTask.of(task, train=train, left_out=left_out, split=split, with_dev=with_dev)
 
 

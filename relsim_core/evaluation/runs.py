@@ -12,7 +12,7 @@ from relsim_core.data.dataset import Example, Task
 from relsim_core.data.metric import Metric, default_metric
 from relsim_core.errors import RelSimError
 from relsim_core.evaluation.protocol import PreparedTask, prepared, scored_part
-from relsim_core.evaluation.scorers import Scored
+from relsim_core.evaluation.scorers import Scored, mirror_rows
 from relsim_core.models.base import HELD_OUT, Ability, Queries, System
 from relsim_core.models.folds import example_groups
 from relsim_core.models.predictions import Predictions
@@ -53,6 +53,7 @@ class Outcome(Scored):
             groups=example_groups(examples) if groups is None else groups,
             cross_validated=part in _TRAINING_PARTS,
             symmetric=symmetric,
+            mirrors=mirror_rows(examples) if symmetric else {},
         )
 
     @property
@@ -76,6 +77,8 @@ class Run:
     task: Task
     system: System
     _outcomes: dict[str, Outcome] = field(default_factory=dict, repr=False)
+    borrowed: bool = False
+    """Whether the predictions are another's, and `system` only lends its neighbours and evidence."""
 
     @classmethod
     def fit(cls, task: Task, system: System, progress: Progress = silent) -> Self:
@@ -101,7 +104,8 @@ class Run:
     @property
     def given_options(self) -> list[str]:
         """Those that the system would have tuned in each fold, had they not been set."""
-        return [name for name in self.system.tuned_options if getattr(self.system, name) is not None]
+        tuned = () if self.borrowed else self.system.tuned_options
+        return [name for name in tuned if getattr(self.system, name) is not None]
 
     def outcome(self, part: str | None = None, progress: Progress = silent) -> Outcome:
         """By default the headline's. `train` gives a tuning figure: the settings were chosen on those labels."""
@@ -130,7 +134,7 @@ class Run:
             return None
         if part != "folds":
             return self._on_unseen_nouns(self.outcome(part, progress))
-        if self.protocol.split == "lexical":
+        if self.borrowed or self.protocol.split == "lexical":
             return None
         if "lexical" not in self._outcomes:
             lexical = replace(self.protocol, split="lexical")
@@ -159,7 +163,7 @@ class Run:
         aligned = predictions.select([example.uid for example in self._examples(part)])
         method = "given predictions" if part in _TRAINING_PARTS else ""
         parts = _TRAINING_PARTS if part in _TRAINING_PARTS else (part,)
-        return Run(self.task, self.system, {each: self._scored(each, aligned, method) for each in parts})
+        return Run(self.task, self.system, {each: self._scored(each, aligned, method) for each in parts}, borrowed=True)
 
     def _examples(self, part: str) -> Sequence[Example]:
         examples = {"test": self.task.test, "dev": self.task.dev, **dict.fromkeys(_TRAINING_PARTS, self.task.train)}

@@ -79,7 +79,11 @@ class Explanation:
 
 
 @dataclass(eq=False, repr=False)
-class System(ClassifierMixin, BaseEstimator, ABC):
+class _Classifier(ClassifierMixin, BaseEstimator):
+    """A dataclass whose fields are its scikit-learn parameters."""
+
+
+class System(_Classifier, ABC):
     """A scikit-learn classifier whose `X` is a sequence of examples. The fields of a subclass are its parameters.
 
     A subclass has a `metric` field, and gives `_fit` and `_classify`; to be saved, `_state` and `_restore`.
@@ -89,9 +93,8 @@ class System(ClassifierMixin, BaseEstimator, ABC):
     abilities: ClassVar[frozenset[Ability]] = frozenset()
     tuned_options: ClassVar[tuple[str, ...]] = ()
     """The parameters that it chooses for itself where they are None."""
-    if TYPE_CHECKING:
-        metric: ClassVar[Metric | None]
-        """What the system's own settings are chosen for; None means the default for the labels."""
+    metric: Metric | None
+    """What the system's own settings are chosen for; None means the default for the labels."""
 
     @classmethod
     def choose_source(cls, name: str | None, model: str, corpus: "CorpusSource | None") -> Source:
@@ -240,7 +243,7 @@ class System(ClassifierMixin, BaseEstimator, ABC):
                 only = Predictions((str(train[0].label),), np.zeros(len(test), np.int64), np.ones((len(test), 1)))
                 parts.append(only.over(self.labels_))
                 continue
-            fresh = replace(self, metric=self.metric_).fit(train, progress=progress)  # type: ignore[call-arg]
+            fresh = replace(self).set_params(metric=self.metric_).fit(train, progress=progress)
             parts.append(fresh.classify(test, progress).over(self.labels_))
         return parts
 

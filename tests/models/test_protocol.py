@@ -191,3 +191,12 @@ def test_given_predictions_are_aligned_by_id():
 def test_the_channel_table_finds_the_channel_that_tells(system, telling):
     rows = evaluate(load_dataset("sample-multiway"), system).channel_table().frame.set_index("left out")
     assert rows["score"].idxmin() == telling and rows.loc[telling, "p"] < 0.05
+
+
+def test_given_predictions_get_none_of_our_figures_beside_them():
+    source, train, _ = plain.random_task(2, n_train=40, n_nouns=500)
+    ours = scored(Task("t", tuple(replace(x, document=x.id) for x in train)), Neighbours(source, weights=Weights()))
+    mine = Predictions.of_labels([x.label for x in train], [x.uid for x in ours.runs[0].task.train], "mine")
+    theirs = replace(ours, runs=[ours.runs[0].with_predictions(mine)])
+    assert set(ours.other_figures()) == {"unseen_nouns", "retuned"}
+    assert (theirs.name, theirs.score, theirs.other_figures()) == ("mine", 100, {})

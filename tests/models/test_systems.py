@@ -127,3 +127,19 @@ def test_nested_mentions_are_classified(name):
     source, train, _ = plain.random_task(0)
     nested = Example("", "The n1 n2 broke.", (4, 6), (4, 9))
     assert Config(name, source=source).build().fit(train).explain(nested).label in {"L0", "L1", "L2"}
+
+
+@pytest.mark.parametrize("name", SYSTEMS)
+def test_relations_are_found_where_nine_pairs_in_ten_have_none(name):
+    """A person works for a firm only if both are of the right kind, which the nouns and their evidence show."""
+    random = np.random.default_rng(0)
+    kinds = [[f"{kind}{n}" for n in range(8)] for kind in ("clerk", "bank", "tourist", "stone", "river", "cloud")]
+    vectors = {noun: {noun[:-1]: 3, noun: 1} for nouns in kinds for noun in nouns}
+    pairs = [(a, b) for first in (0, 2, 3) for second in (1, 4, 5) for a in kinds[first] for b in kinds[second]]
+    examples = [
+        Example.from_pair(a, b, "works_for" if (a[:-1], b[:-1]) == ("clerk", "bank") else "no_relation")
+        for a, b in random.permutation(pairs).tolist()
+    ]
+    system = Config(name, source=plain.DictSource(vectors, vectors, {})).build().fit(examples[:400])
+    assert system.metric_ == Metric("micro-f1", "no_relation")
+    assert system.metric_.score([x.label for x in examples[400:]], system.predict(examples[400:])) > 85
