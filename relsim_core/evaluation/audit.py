@@ -32,7 +32,9 @@ def worst_first(given: np.ndarray, held_out: Predictions) -> np.ndarray:
 
 
 def _own_probabilities(given: np.ndarray, held_out: Predictions) -> np.ndarray:
-    """A class of -1 is one that the system does not know."""
+    """A class of -1 is one that the system does not know. Without probabilities, all labels are as doubtful."""
+    if held_out.probabilities is None:
+        return np.zeros(len(given))
     return np.where(given >= 0, held_out.probabilities[np.arange(len(given)), given], 0.0)
 
 

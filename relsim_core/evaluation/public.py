@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Callable, Mapping
 from pathlib import Path
+from typing import TypeAlias
 
 import pandas as pd
 from sklearn.base import clone
@@ -21,7 +22,7 @@ from relsim_core.models.config import Config
 from relsim_core.models.registry import SYSTEMS
 from relsim_core.workspace.store import Workspace
 
-OwnPredictions = str | Path | Mapping[str, str] | pd.DataFrame
+OwnPredictions: TypeAlias = str | Path | Mapping[str, str] | pd.DataFrame
 _log = logging.getLogger("relsim")
 
 
