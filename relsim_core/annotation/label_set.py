@@ -79,6 +79,9 @@ def label_set(workspace: Workspace, dataset: Dataset, task: Task) -> list[Relati
     used.update(said.settled.values(), *(votes.values() for votes in said.votes.values()))
     if len(dataset.tasks) == 1:
         used.update(in_schema.keys() - set(map(relation_of, used)) - {relation.name for relation in own})
+    has_open_pairs = task.unlabelled and not all(document.single_pair for document in dataset.documents)
+    if has_open_pairs and not own and negative_label(sorted(used)) is None:
+        used.add(said.renamed.get(dataset.schema.negative, dataset.schema.negative))
     used.difference_update(label for relation in own for label in relation.labels)
     others = {(relation_of(label), relation_of(label) != label) for label in used}
     names = {name for name, _ in others}

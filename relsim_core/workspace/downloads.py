@@ -31,10 +31,10 @@ def download_url(name: str) -> str:
     return f"{os.environ.get('RELSIM_DOWNLOAD_URL', _PUBLISHED_AT).rstrip('/')}/{_release(name).archive}"
 
 
-def fetch(name: str, source: Path | None = None, workspace: Workspace | None = None) -> Dataset:
+def fetch(name: str, source: Path | None, workspace: Workspace) -> Dataset:
     """Download the benchmark, or read it from `source`, and keep it under its name."""
     _release(name)
-    return install(name, files_at(source) if source else [_download(name)], workspace or Workspace.default())
+    return install(name, files_at(source) if source else [_download(name)], workspace)
 
 
 def install(name: str, files: Iterable[tuple[str, bytes]], workspace: Workspace) -> Dataset:

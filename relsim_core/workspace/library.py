@@ -3,7 +3,6 @@
 import sqlite3
 import uuid
 from collections.abc import Sequence
-from pathlib import Path
 from typing import NamedTuple
 
 from relsim_core.caching import digest
@@ -13,7 +12,6 @@ from relsim_core.errors import RelSimError
 from relsim_core.workspace.database import reading, writing
 from relsim_core.workspace.events import Event, Log, insert, now
 from relsim_core.workspace.snapshots import Snapshot, decode
-from relsim_core.workspace.sources import files_stamp
 from relsim_core.workspace.store import Workspace
 
 SAMPLE_NAMES = ("sample", "sample-multiway", "sample-documents")
@@ -125,9 +123,8 @@ def _add(database: sqlite3.Connection, entry: Entry, content: bytes, events: Seq
     return entry
 
 
-def save_dataset(dataset: Dataset, workspace: Workspace | None = None) -> Dataset:
+def save_dataset(dataset: Dataset, workspace: Workspace) -> Dataset:
     """Keep a copy under the dataset's name, with a new id and so an empty log. Returns the copy."""
-    workspace = workspace or Workspace.default()
     snapshot = Snapshot.of(dataset)
     entry = add(workspace, Entry("", dataset.name), snapshot)
     return snapshot.dataset(entry.name, entry.id)
@@ -163,11 +160,10 @@ def keep(workspace: Workspace, dataset: Dataset, events: Sequence[Event] = ()) -
     """The dataset's log, to write to. A file opened by its path is kept now, with these first events."""
     log = Log(workspace, dataset.id)
     if dataset.path:
-        # Until a file is kept, nothing carries its ids through an edit: they hold for one reading alone.
-        reading_of_file = digest([(document.id, document.text) for document in dataset.documents])
         if not log.revision():
-            _keep_file(workspace, dataset, [Event("kept", value=reading_of_file), *events])
-        if log.events()[0].value != reading_of_file:
+            _keep_file(workspace, dataset, [Event("kept", value=dataset.stamp), *events])
+        # Until a file is kept, nothing carries its ids through an edit: they hold for one reading alone.
+        if log.events()[0].value != dataset.stamp:
             raise RelSimError(f"{dataset.path} has changed since it was read. Open it again.")
     if not is_kept(workspace, dataset.id):
         raise RelSimError(f"{dataset.name} is not in this workspace. Import it, or restore it on the Data page.")
@@ -181,7 +177,7 @@ def _keep_file(workspace: Workspace, dataset: Dataset, events: Sequence[Event]) 
             name = _free_name(_entries(database), dataset.name)
             _add(
                 database,
-                Entry(dataset.id, name, path=dataset.path, stamp=files_stamp(Path(dataset.path))),
+                Entry(dataset.id, name, path=dataset.path, stamp=dataset.stamp),
                 content,
                 events,
             )

@@ -29,9 +29,8 @@ from relsim_core.workspace.updating import apply_update, plan_update
 _log = logging.getLogger("relsim")
 
 
-def available_datasets(workspace: Workspace | None = None) -> list[str]:
+def available_datasets(workspace: Workspace) -> list[str]:
     """The names that load now: the samples, fetched benchmarks and imported datasets."""
-    workspace = workspace or Workspace.default()
     fetched = [name for name in RELEASES if library.is_kept(workspace, name)]
     return [*SAMPLE_NAMES, *fetched, *library.imported_names(workspace)]
 
@@ -131,7 +130,7 @@ def _load(
     if path and choices:  # read with other columns, it is not the dataset that was annotated
         return read_path(path, choices, unlinked, symmetric)
     if path and not entry:
-        return _unkept(workspace, path, read_path(path, None, unlinked, symmetric))
+        return _unkept(workspace, path, unlinked, symmetric)
     found = (
         _in_step(workspace, entry, path, skip_bad, unlinked) if entry and path else Imported(Dataset("", ()), [], [])
     )
@@ -141,9 +140,12 @@ def _load(
     return replace(found, dataset=with_pairing(dataset, unlinked, symmetric))
 
 
-def _unkept(workspace: Workspace, path: Path, imported: Imported) -> Imported:
-    resolved = str(path.resolve())
+def _unkept(workspace: Workspace, path: Path, unlinked: str | None, symmetric: Sequence[str]) -> Imported:
+    resolved, stamp = str(path.resolve()), files_stamp(path)
+    imported = read_path(path, None, unlinked, symmetric)
     dataset = replace(with_id(imported.dataset, library.id_for_path(workspace, resolved)), path=resolved)
+    if not imported.problems:  # else the next load must read the file, and find them again
+        dataset = replace(dataset, stamp=stamp)
     was_never_kept = dataset.id.endswith("-0")
     if was_never_kept and not imported.problems:
         with labels_from_version_1(workspace, dataset) as events:

@@ -196,6 +196,13 @@ def test_a_reading_from_before_an_edit_cannot_label_another_row(workspace):
         settle(workspace, stale, stale.examples[0], "Other")
 
 
+def test_an_edit_between_reading_a_file_and_its_first_label_is_not_missed(workspace):
+    stale = load_dataset(write_rows("mine.csv", toy_rows()))
+    write_rows("mine.csv", toy_rows()[1:])
+    settle(workspace, stale, stale.examples[8], "Mine")
+    assert column(exported("mine.csv"))[7:] == ["Mine", "", "", ""]
+
+
 def test_a_bad_record_in_an_annotated_file_is_refused_and_loses_nothing(workspace):
     rows = toy_rows()
     label_the_blanks(workspace, write_rows("mine.csv", rows))

@@ -85,6 +85,14 @@ def test_votes_in_a_file_are_disputed_and_settled_like_any_other(workspace):
     assert (now(workspace, dataset, example), judgements(workspace, dataset).disputed) == (("in", "annotator"), {})
 
 
+def test_documents_with_mentions_only_offer_no_relation(workspace):
+    document = Document("1", "tea in pot", (Mention("a", ((0, 3),)), Mention("b", ((7, 10),))))
+    dataset = save_dataset(derive(Dataset("bare", (), documents=(document,))), workspace)
+    assert label_set(workspace, dataset, dataset.tasks[0]) == [RelationLabel("no_relation")]
+    set_label(workspace, dataset, dataset.examples[0], "in")
+    assert [e.label for e in corrected(workspace, dataset).examples] == ["in", None]
+
+
 def test_an_action_for_no_dataset_of_this_workspace_is_not_confirmed(workspace, toy):
     actions = [{"token": id, "dataset": id, "annotator": "me", "kind": "skip", "key": "k"} for id in (toy.id, "gone")]
     assert commit(workspace, actions) == [toy.id]

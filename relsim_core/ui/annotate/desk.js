@@ -227,6 +227,8 @@ function attach() {
   on(window, "keydown", (event) => desk.root.isConnected && onKey(event));
   on(window, "beforeunload", (event) => kept.outbox.length && event.preventDefault());
   on(part("find"), "input", drawLabels);
+  // The page may shift between press and release, as when a notice appears above the desk.
+  on(part("desk"), "pointerdown", (event) => event.target.closest("button")?.setPointerCapture(event.pointerId));
   on(part("desk"), "mousedown", (event) => {
     if (event.button !== 0 || !event.target.closest("button")) return;
     pressed = true;
