@@ -70,7 +70,7 @@ class Extractor:
             readings = self._read(readable, keep, report) if self.finders.learned else {}
             marked = self.finders.find(readable, list(readings.values()))
             by_text = {sentence.text: sentence for sentence in self._related(marked, readings, keep, report)}
-            found += [by_text.get(text) or _unread(text) for text in some]
+            found += [by_text.get(text) or _within_limits(Sentence(text)) for text in some]
         return found
 
     def relate(self, sentences: Sequence[Sentence]) -> list[Sentence]:
@@ -123,7 +123,7 @@ class Extractor:
     def _related(
         self, sentences: Sequence[Sentence], readings: Mapping[str, Reading], keep: bool, progress: Progress
     ) -> list[Sentence]:
-        sentences = [_within_limit(sentence) for sentence in sentences]
+        sentences = [_within_limits(sentence) for sentence in sentences]
         pairs = [[] if sentence.skipped else self.candidates.of(sentence) for sentence in sentences]
         examples = [self.example(s, *pair) for s, own in zip(sentences, pairs, strict=True) for pair in own]
         if self.classifier is None or not examples:
@@ -181,12 +181,9 @@ def bundles(items: Iterable[T], characters: Callable[[T], int]) -> Iterator[list
         yield bundle
 
 
-def _unread(text: str) -> Sentence:
-    words = count_words(text)
-    return Sentence(text, skipped=f"it has {words:,} words and marks, and the limit is {MAX_WORDS}" if words else "")
-
-
-def _within_limit(sentence: Sentence) -> Sentence:
-    if (count := len(sentence.mentions)) <= MAX_MENTIONS:
-        return sentence
-    return sentence._replace(skipped=f"it has {count:,} mentions, and the limit is {MAX_MENTIONS}")
+def _within_limits(sentence: Sentence) -> Sentence:
+    if (count := count_words(sentence.text)) > MAX_WORDS:
+        return sentence._replace(skipped=f"it has {count:,} words and marks, and the limit is {MAX_WORDS}")
+    if (count := len(sentence.mentions)) > MAX_MENTIONS:
+        return sentence._replace(skipped=f"it has {count:,} mentions, and the limit is {MAX_MENTIONS}")
+    return sentence

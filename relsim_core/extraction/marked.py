@@ -1,5 +1,6 @@
 """A dataset as sentences with their mentions and labelled pairs: what an extractor learns from and is scored on."""
 
+from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -160,7 +161,9 @@ def _read_sentences(document: Document) -> Iterator[Sentence]:
     if not (document.mentions or document.exhaustive or document.raw):
         return
     marked = dict(sentence_groups(document))
-    empty = [(s, e) for s, e in sentences_of(document) if not any(s < end and start < e for start, end in marked)]
+    starts, ends = [start for start, _ in marked], [end for _, end in marked]
+    # As many marked sentences end before an empty one as start before its end.
+    empty = [(s, e) for s, e in sentences_of(document) if bisect_right(ends, s) == bisect_left(starts, e)]
     for start, end in sorted([*marked, *empty]):
         if document.text[start:end].strip() and (not document.raw or is_finished(document, (start, end))):
             mentions = tuple(FoundMention(*m.span, m.type).shifted(-start) for m in marked.get((start, end), ()))
