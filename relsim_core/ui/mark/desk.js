@@ -33,7 +33,7 @@ function drawHandles(mention) {
   const own = charactersIn([startOf(mention), endOf(mention)]);
   if (!own.length) return;
   for (const [edge, x, top] of [["start", own[0].left, own[0].top], ["end", own.at(-1).right, own.at(-1).top]]) {
-    const handle = placed(element("div", `handle ${edge}`), x, top);
+    const handle = placed(element("div", `handle ${edge}`), x, top + LINE);
     handle.title = "Drag to move this edge";
     part("drawing").append(handle);
   }
@@ -42,8 +42,14 @@ function drawHandles(mention) {
 function drawSentence() {
   const mark = selectedMark();
   const marks = desk.card ? shownMarks() : { text: "", mentions: [], links: [] };
-  desk.characters = drawMarks(part("drawing"), marks, (name) => typeOf(name)?.colour ?? "#999", HEADROOM);
-  if (mark && !isLink(mark)) drawHandles(mark);
+  // Most of Python's answers change nothing, and a new drawing would close the tooltip under the mouse.
+  const described = [...marks.mentions, ...marks.links].map((m) => String([m.id, m.fragments, m.type, m.label, m.note, m.look]));
+  const signature = JSON.stringify([marks.text, described.sort(), desk.data.types]);
+  if (part("drawing").signature !== signature) {
+    part("drawing").signature = signature;
+    desk.characters = drawMarks(part("drawing"), marks, (name) => typeOf(name)?.colour ?? "#999", HEADROOM);
+    if (mark && !isLink(mark)) drawHandles(mark);
+  }
   drawCursor();
 }
 

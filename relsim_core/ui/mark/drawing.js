@@ -3,7 +3,7 @@
 // A mention is {id, fragments, type} and a link {id, modifier, head, label}. Offsets count code points, as Python's do.
 // A nested mention's bar lies on top of the outer one's, so that arcs can reach both.
 
-const LINE = 28, BAR = 18, ARC = 19, LEG = 4, ROW_GAP = 10;
+const LINE = 28, BAR = 18, ARC = 19, LEG = 4, ROW_GAP = 12;
 const LONGEST_PIECE = 30;
 const SVG = "http://www.w3.org/2000/svg";
 const ruler = document.createElement("canvas").getContext("2d");
@@ -108,7 +108,7 @@ const highest = (boxes) => Math.max(0, ...boxes.map((box) => box.height));
 // Returns each mention's widest bar, which takes its arcs.
 function stackBars(rows, mentions) {
   const widest = new Map();
-  for (const mention of mentions.toSorted((a, b) => lengthOf(b) - lengthOf(a))) {
+  for (const mention of mentions.toSorted((a, b) => lengthOf(b) - lengthOf(a) || startOf(a) - startOf(b))) {
     for (const [number, row] of rows.entries()) {
       const own = covered(row.pieces, mention), last = own.at(-1), best = widest.get(mention.id);
       if (!last) continue;

@@ -19,7 +19,7 @@ function run(name, event) {
 }
 
 function characterAt(event) {
-  const box = part("drawing").getBoundingClientRect(), x = event.clientX - box.left, y = event.clientY - box.top;
+  const box = part("drawing").getBoundingClientRect(), x = event.clientX - box.left, y = event.clientY - box.top - (drag?.lift ?? 0);
   const distance = (c) => 1000 * Math.max(c.top - y, y - c.top - LINE, 0) + Math.max(c.left - x, x - c.right, 0);
   const nearest = desk.characters.reduce((best, c) => (distance(c) < distance(best) ? c : best));
   return { ...nearest, isUnder: distance(nearest) < 6 };
@@ -32,7 +32,7 @@ function onMouseDown(event) {
   drag = { x: event.clientX, y: event.clientY, anchor: focus };
   if (target.matches(".handle")) {
     const own = charactersIn([startOf(mention), endOf(mention)]);
-    Object.assign(drag, { moving: mention.id, anchor: (target.matches(".start") ? own.at(-1) : own[0]).span });
+    Object.assign(drag, { moving: mention.id, lift: LINE / 2 + 6, anchor: (target.matches(".start") ? own.at(-1) : own[0]).span });
   } else if (target.matches(".tag, .label")) {
     drag = { from: target.dataset.id };
     pick(drag.from);
@@ -116,7 +116,10 @@ function attach() {
     request();
     if (line.late) draw();
   }, 250);
-  const stopWatching = watchLayout(part("drawing"), draw);
+  const stopWatching = watchLayout(part("drawing"), () => {
+    part("drawing").signature = null;
+    draw();
+  });
   return () => {
     listening.abort();
     clearInterval(timer);

@@ -1,0 +1,92 @@
+"""The marking desk in a project of 100,000 sentences: the wait after Enter, while the model relearns."""
+
+import argparse
+import gzip
+import tempfile
+from pathlib import Path
+
+import numpy as np
+
+from benchmarks._shared import public_data, report, seconds
+from relsim_core.annotation.marking.assistant import Assistant
+from relsim_core.annotation.marking.dealing import deal
+from relsim_core.annotation.marking.project import open_project
+from relsim_core.annotation.marking.projects import start_project
+from relsim_core.annotation.marking.queues import Seat
+from relsim_core.annotation.marking.schema_text import parse_schema
+from relsim_core.annotation.marking.texts import raw_document
+from relsim_core.data.documents import Document
+from relsim_core.encoder.language_model import DEFAULT_MODEL
+from relsim_core.workspace.store import Workspace
+from tests.browser.harness import Server, chromium, new_tab
+
+TERMS = {"Place": ["city", "river", "state", "country", "world"], "Time": ["year", "century", "day", "time", "war"]}
+# From the key event to the end of the first frame that shows the next sentence, and to Python's confirmation.
+TIME_KEYS = """desk => {
+  window.waits = { next: [], saved: [], busy: 0 };
+  let shown = desk.dataset.position, unsaved = false;
+  new MutationObserver(() => {
+    const start = window.pressed;
+    if (desk.dataset.position && desk.dataset.position !== shown) {
+      [shown, unsaved] = [desk.dataset.position, true];
+      waits.busy += desk.querySelector(".model").textContent.endsWith("…");
+      requestAnimationFrame(() => setTimeout(() => waits.next.push(performance.now() - start)));
+    } else if (unsaved && desk.dataset.unsaved === "0") {
+      unsaved = false;
+      waits.saved.push(performance.now() - start);
+    }
+  }).observe(desk, { attributes: true });
+}"""
+
+
+def paragraphs(sentences: int) -> list[Document]:
+    documents: list[Document] = []
+    for path in sorted((public_data() / "corpus").glob("*.txt.gz")):
+        for line in dict.fromkeys(gzip.decompress(path.read_bytes()).decode().splitlines()):
+            documents.append(raw_document(f"paragraph-{len(documents) + 1}", line))
+            sentences -= len(documents[-1].sentences)
+            if sentences <= 0:
+                return documents
+    return documents
+
+
+def key_presses(home: Path, count: int) -> None:
+    """Each Enter accepts the term lists' suggestions, so that the model has something to learn."""
+    with Server(home, "large") as server, chromium() as browser:
+        page = new_tab(browser)
+        page.add_init_script('addEventListener("keydown", (e) => (window.pressed = e.timeStamp), true)')
+        page.goto(f"{server.url}/Mark")
+        page.locator(".desk .word").first.wait_for()
+        page.locator(".desk").evaluate(TIME_KEYS)
+        for _ in range(count):
+            page.keyboard.press("Enter")
+            page.locator('.desk[data-unsaved="0"]').wait_for()
+            page.wait_for_timeout(400)
+        waits = page.evaluate("waits")
+    for title, times in (("the next sentence", waits["next"]), ("confirmed on disk", waits["saved"])):
+        report(f"Enter to {title}, median of {len(times)}", np.median(times), "ms")
+        report(f"Enter to {title}, worst", max(times), "ms")
+    report("Key presses while the model was learning or reading", str(waits["busy"]), "")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--full", action="store_true", help="150 key presses, not 80")
+    parser.add_argument("--sentences", type=int, default=100_000)
+    options = parser.parse_args()
+    with tempfile.TemporaryDirectory() as home:
+        workspace, schema = Workspace(Path(home) / "data"), parse_schema("Place, Time", "during (Place -> Time)")
+        start = seconds(lambda: start_project(workspace, "large", paragraphs(options.sentences), schema))
+        opening = seconds(lambda: open_project(workspace, "large").shuffled)
+        project = open_project(workspace, "large")
+        project.set_terms(TERMS)
+        assistant = Assistant(project, DEFAULT_MODEL)
+        report(f"Start a project of {len(project.places):,} sentences", start)
+        report("Open it", opening)
+        report("Deal the next cards", 1000 * seconds(lambda: deal(project, assistant, Seat("me")), 9), "ms")
+        report("Search it", 1000 * seconds(lambda: deal(project, assistant, Seat("me", search="river"))), "ms")
+        key_presses(Path(home), 150 if options.full else 80)
+
+
+if __name__ == "__main__":
+    main()
