@@ -95,7 +95,9 @@ def score(documents: Sequence[Document], scored: MarkedSentences) -> float:
 def simulate(workspace: Workspace, gold: Sequence[Document], scored: MarkedSentences, seed: int) -> dict[str, float]:
     """The project's id seeds its random order."""
     raw = tuple(raw_document(d.id, d.text)._replace(sentences=((0, len(d.text)),)) for d in gold)
-    entry = library.add(workspace, library.Entry(f"seed-{seed}", f"seed-{seed}", is_project=True), Snapshot(raw, SCHEMA))
+    entry = library.add(
+        workspace, library.Entry(f"seed-{seed}", f"seed-{seed}", is_project=True), Snapshot(raw, SCHEMA)
+    )
     project = Project(workspace, library.read(workspace, entry))
     assistant, counted, figures = Assistant(project, DEFAULT_MODEL), [], {}
     for done in range(QUEUED):

@@ -191,6 +191,8 @@ def _moved_change(change: MarkChange, edits: Sequence[Edit]) -> MarkChange | Non
 
 def with_marks(dataset: Dataset, events: Sequence[Event]) -> Dataset:
     """With its documents and schema changed but its tasks not yet derived; itself if the log changes neither."""
+    if dataset.has_marks:
+        return dataset
     events = in_force(events)
     schema, touched = schema_after(dataset.schema, events), marks_by_document(events)
     documents = dataset.documents
@@ -200,4 +202,4 @@ def with_marks(dataset: Dataset, events: Sequence[Event]) -> Dataset:
         documents = tuple(replay.marked(d, schema.symmetric) if d.id in touched else d for d in documents)
     if (documents, schema) == (dataset.documents, dataset.schema):
         return dataset
-    return replace(dataset, documents=documents, schema=schema)
+    return replace(dataset, documents=documents, schema=schema, has_marks=True)

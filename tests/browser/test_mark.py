@@ -81,8 +81,12 @@ def test_by_mouse_from_a_file_to_brat(app, page, tmp_path):
     visit(page, f"{app.url}/Mark")
     page.get_by_role("textbox", name="Project name").fill("mouse")
     page.get_by_role("textbox", name="Mention types").fill("Person, Company")
-    page.get_by_role("textbox", name="Relations").fill("works-for (Person -> Company)\nowns (Company->Company)\nsues(Company -> Company)")
-    page.locator("input[type=file]").first.set_input_files({"name": "a.txt", "mimeType": "text/plain", "buffer": text.encode()})
+    page.get_by_role("textbox", name="Relations").fill(
+        "works-for (Person -> Company)\nowns (Company->Company)\nsues(Company -> Company)"
+    )
+    page.locator("input[type=file]").first.set_input_files(
+        {"name": "a.txt", "mimeType": "text/plain", "buffer": text.encode()}
+    )
     expect(page.get_by_role("button", name="Remove a.txt")).to_be_visible()
     page.get_by_role("button", name="Start the project").click()
     desk = Desk(page, app, "mouse")

@@ -99,7 +99,9 @@ def test_the_model_links_the_mentions_on_screen_as_the_schema_allows(lessons):
 
     def links_with(type):
         shown = [*card["mentions"], {"id": "week", "fragments": [[19, 23]], "type": type}]
-        return [x["head"] for x in deal(project, assistant, ANN, Screen("", card["position"], None, shown)).current["links"]]
+        return [
+            x["head"] for x in deal(project, assistant, ANN, Screen("", card["position"], None, shown)).current["links"]
+        ]
 
     assert (links_with("Company"), links_with("Person")) == (["week"], [])
     assert suggested(deal(project, assistant, ANN._replace(suggest=False)).ahead[0]) == []

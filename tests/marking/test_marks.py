@@ -1,5 +1,3 @@
-from dataclasses import replace
-
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -217,10 +215,11 @@ def test_any_log_gives_sound_documents_whether_it_is_replayed_at_once_or_by_step
     for change, annotator in steps:
         project.append(marks_event("d", change, annotator))
     assert Project(workspace, dataset).standings == project.standings
-    (document,) = with_marks(dataset, Log(workspace, "sample").events()).documents
+    events = Log(workspace, "sample").events()
+    once = with_marks(dataset, events)
+    (document,) = once.documents
     ids = [mention.id for mention in document.mentions]
     assert len(set(ids)) == len(ids) == len({(m.fragments, m.type) for m in document.mentions})
     assert all({relation.modifier, relation.head} <= set(ids) for relation in document.relations)
     assert bool(document.finished) == project.is_finished(0)
-    once = replace(dataset, documents=(document,))
-    assert with_marks(once, Log(workspace, "sample").events()).documents == once.documents
+    assert with_marks(once, events).documents == once.documents
