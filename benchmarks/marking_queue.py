@@ -44,7 +44,7 @@ SEAT = Seat("gold")
 
 
 def mention_actions(suggested: Sequence[Mark], gold: Sequence[Mention]) -> int:
-    """A click, a drag and a key are an action each. A drag over suggestions replaces them, and keeps the first's type."""
+    """A click, a drag and a key are an action each. A drag over suggestions replaces them, with the first's type."""
     left, actions, current_type = list(suggested), 0, None
     for mention in sorted(gold, key=lambda mention: mention.span):
         start, end = mention.span
@@ -60,7 +60,7 @@ def mention_actions(suggested: Sequence[Mark], gold: Sequence[Mention]) -> int:
 
 
 def link_actions(suggested: Sequence[Mark], gold: Document) -> int:
-    """A new link takes two clicks, and a key if the types leave a choice. Flipping or deleting takes a click and a key."""
+    """A link takes two clicks, and a key if the types leave a choice. Any change takes a click and a key."""
     types = {mention.id: mention.type for mention in gold.mentions}
     left, actions = {(link["modifier"], link["head"]): link["label"] for link in suggested}, 0
     for relation in gold.relations:

@@ -80,7 +80,7 @@ class MarkChange(NamedTuple):
     state: str = ""
     """Empty if it stays as it is."""
     settles: bool = False
-    """It replaces the sentence's settlement, starting again from the source, or takes it back unless it finishes."""
+    """If it finishes, it is a new settlement, made from the source's marks. If not, it takes back the last one."""
     accepted: int = 0
     """How many suggested marks finishing took over as they were."""
     seconds: float = 0
@@ -137,16 +137,22 @@ class Sheet:
     source: Marks
     is_finished_in_source: bool
     layers: dict[str, Layer] = field(default_factory=dict)
-    settlement: Layer | None = None
+    settlements: list[Layer] = field(default_factory=list)
+
+    @property
+    def settlement(self) -> Layer | None:
+        return self.settlements[-1] if self.settlements else None
 
     def apply(self, annotator: str, change: MarkChange, position: int, time: str) -> None:
-        layer = None if change.settles else self.layers.get(annotator)
-        layer = layer or Layer(annotator, *({mark.id: mark for mark in marks} for marks in self.source))  # type: ignore
-        layer.apply(change, position, time)
-        if change.settles:
-            self.settlement = layer if layer.state == FINISHED else None
-        else:
-            self.layers[annotator] = layer
+        mentions, relations = self.source
+        layer = Layer(annotator, {m.id: m for m in mentions}, {r.id: r for r in relations})
+        if not change.settles:
+            self.layers.setdefault(annotator, layer).apply(change, position, time)
+        elif change.state == FINISHED:
+            layer.apply(change, position, time)
+            self.settlements.append(layer)
+        elif own := [settlement for settlement in self.settlements if settlement.annotator == annotator]:
+            self.settlements.remove(own[-1])
 
     def finished_layers(self) -> list[Layer]:
         """The first to be finished comes first."""

@@ -163,7 +163,7 @@ class Replay:
     def _rename(self, names: Mapping[str, str]) -> None:
         """The source's own labels are renamed with the corrections."""
         for sheet in self.sheets.values():
-            for layer in filter(None, (*sheet.layers.values(), sheet.settlement)):
+            for layer in (*sheet.layers.values(), *sheet.settlements):
                 for id, relation in layer.relations.items():
                     if relation.label in names and relation.given_by != SOURCE:
                         layer.relations[id] = relation._replace(label=names[relation.label])

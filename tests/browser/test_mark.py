@@ -1,5 +1,5 @@
 import zipfile
-from itertools import combinations
+from itertools import combinations, product
 
 import pytest
 from playwright.sync_api import expect
@@ -11,6 +11,7 @@ from relsim_core.workspace.events import Log
 from relsim_core.workspace.loading import load_dataset
 from relsim_core.workspace.store import Workspace
 from tests.browser.harness import Server, new_tab, visit
+from tests.extraction.tiny import save_tiny_model
 from tests.marking.desks import SCHEMA, finish, mark
 
 TEXT = "Ann and Bob joined the Acme Bank. Cy left Bolt. Di runs it. Ed came."
@@ -24,7 +25,7 @@ CENTRE = """(word, [share]) => {
 def app(tmp_path_factory):
     """One server for all these tests, each of which starts a project of its own."""
     home = tmp_path_factory.mktemp("mark")
-    with Server(home) as server:
+    with Server(home, "--model", save_tiny_model(home / "model")) as server:
         server.workspace = Workspace(home / "data")
         yield server
 
@@ -130,7 +131,7 @@ def test_by_keyboard_alone(app, page):
     desk.press("ArrowLeft ArrowRight ArrowRight Shift+ArrowRight m")  # from "the Acme Bank" to "Acme Bank"
     desk.press("ArrowLeft ArrowRight c Shift+ArrowRight 1 c")
     assert desk.stored()[0] == {("Ann", "Person"), ("Bob", "Person"), ("Acme Bank", "Company"), ("Ac", "Person")}
-    desk.press("Delete ArrowDown Space ArrowDown Space 2 ArrowUp Space ArrowUp Space 1 Enter")
+    desk.press("Delete ArrowDown Space ArrowDown Space 2 ArrowUp ArrowUp Space ArrowDown Space 1 Enter")
     desk.at(1)
     marked = desk.stored()
     assert marked[1] == {("Ann", "knows", "Bob"), ("Bob", "works-for", "Acme Bank")}
@@ -168,6 +169,37 @@ def test_suggestions_are_stored_only_once_accepted(app, page):
     expect(page.locator(".tag.suggested")).to_have_count(2)
     desk.press("Enter s")
     assert desk.stored()[0] == {("Acme Bank", "Company"), ("Ann", "Person"), ("Bob", "Person")}
+
+
+def test_the_model_learns_in_the_background_draws_the_links_and_extracts(app, page):
+    people, firms = ["Ann", "Bob", "Cy", "Di", "Ed", "Flo"], ["Acme", "Bolt", "Corex", "Dyno", "Elbit", "Fenwick"]
+    pairs = list(product(people, firms))
+    desk = Desk(page, app, "learned")
+    project = desk.start("\n\n".join(f"{person} joined {firm}." for person, firm in pairs))
+    left = max(position for position in range(len(pairs)) if position not in project.kept_aside)
+    for position, (person, firm) in enumerate(pairs):
+        if position != left:
+            finish(
+                project, position, "Ann", {"p": (person, "Person"), "f": (firm, "Company")}, [("p", "works-for", "f")]
+            )
+    person, firm = pairs[left]
+    desk.open(left)
+    expect(page.locator(".suggested:is(.tag, .label)")).to_have_text(["Company", "Person", "works-for"])
+    desk.click(firm)
+    desk.press("Delete")
+    expect(page.locator(".label")).to_have_count(0)
+    desk.click(firm)
+    desk.press("2")
+    expect(page.locator(".label.suggested")).to_have_text("works-for")
+    assert (person, "works-for", firm) not in desk.stored()[1]
+    desk.press("Enter")
+    assert (person, "works-for", firm) in desk.stored()[1]
+
+    page.get_by_role("tab", name="Export").click()
+    page.get_by_role("link", name="Train a model").click()
+    page.get_by_role("textbox", name="Text").fill("Di joined Bolt.")
+    desk.press("Control+Enter")
+    expect(page.locator(".st-key-reasons")).to_contain_text("Di · works-for · Bolt")
 
 
 def test_two_annotators_work_at_once_and_settle(app, browser, page):

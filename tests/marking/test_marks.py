@@ -98,6 +98,10 @@ def test_a_dispute_gives_no_negatives_until_it_is_settled():
     mark(project, 0, "Ann", removed=["b"])
     assert project.counts()[:2] == (1, 1)
     assert labels()["Bob", "Acme"] == "works-for"
+    finish(project, 0, "Cy", settles=True)
+    assert labels() == {}
+    mark(project, 0, "Cy", settles=True, state="open")
+    assert labels()["Bob", "Acme"] == "works-for"
     mark(project, 0, "Cy", settles=True, state="open")
     assert project.counts()[:2] == (0, 1)
 

@@ -1,6 +1,6 @@
 """The model behind a desk. It learns and reads ahead in a thread of its own, so that the desk never waits for it."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from concurrent.futures import CancelledError
 from functools import cache
 from importlib.util import find_spec
@@ -175,13 +175,6 @@ class Assistant:
         with self.project.lock:
             mentions = self.project.sheet(position).source.mentions
         return Sentence(place.text, tuple(FoundMention(*m.span, m.type).shifted(-place.span[0]) for m in mentions))
-
-    def related(self, position: int, mentions: Iterable[FoundMention]) -> Sentence | None:
-        """The relations among these mentions; None if that would mean a wait for the language model."""
-        if self.extractor is None or position not in self.found:
-            return None
-        (sentence,) = self.extractor.relate([Sentence(self.project.places[position].text, tuple(mentions))])
-        return sentence
 
 
 @cached(LRUCache(3), lock=Lock())

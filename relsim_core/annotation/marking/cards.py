@@ -112,27 +112,34 @@ def add_suggestions(card: Card, assistant: Assistant, seat: Seat, shown: Sequenc
         return
     found = assistant.found.get(position) if may_suggest(project, position, seat) else None
     if shown is None and project.places[position].document.raw:
-        ahead = [*(found.mentions if found else ()), *assistant.terms.find(card["text"])]
-        card["mentions"] += _suggested_mentions(card, ahead, project.schema.mention_types or ("",))
-    if found is None or assistant.extractor is None:
+        by_model, by_terms = found.mentions if found else (), assistant.terms.find(card["text"])
+        card["mentions"] += _suggested_mentions(card, by_model, by_terms, project.schema.mention_types or ("",))
+    extractor = assistant.extractor
+    if found is None or found.skipped or extractor is None:
         return
     mentions = card["mentions"] if shown is None else shown
-    spans = [FoundMention(m["fragments"][0][0], m["fragments"][-1][1], m["type"]) for m in mentions]
+    spans = list(map(_as_found, mentions))
     if [mention[:3] for mention in spans] != [mention[:3] for mention in found.mentions]:
-        found = assistant.related(position, spans) or Sentence("")
+        # Quick, since the language model has read the sentence.
+        (found,) = extractor.relate([Sentence(card["text"], tuple(spans))])
     allowed = {relation.name: relation for relation in project.schema.relations}
-    card["links"] += _suggested_links(card, mentions, found.above(assistant.extractor.threshold), allowed)
+    card["links"] += _suggested_links(card, mentions, found.above(extractor.threshold), allowed)
     card["byModel"] = True
 
 
-def _suggested_mentions(card: Card, ahead: Sequence[FoundMention], types: Container[str]) -> list[Mark]:
-    """None touches the annotator's own words. The model's may nest, and a term fills only what they leave."""
-    own = [FoundMention(m["fragments"][0][0], m["fragments"][-1][1]) for m in card["mentions"]]
-    ids, suggested = {mention["id"] for mention in card["mentions"]}, list[FoundMention]()
-    for mention in ahead:
-        rivals = [*own, *suggested] if mention.confidence == 1 else own
-        if mention.type in types and not any(map(mention.overlaps, rivals)):
-            suggested.append(mention)
+def _as_found(mention: Mark) -> FoundMention:
+    return FoundMention(mention["fragments"][0][0], mention["fragments"][-1][1], mention["type"])
+
+
+def _suggested_mentions(
+    card: Card, by_model: Sequence[FoundMention], by_terms: Sequence[FoundMention], types: Container[str]
+) -> list[Mark]:
+    """None touches the annotator's own words, and a term fills only what the model leaves."""
+    taken, ids = list(map(_as_found, card["mentions"])), {mention["id"] for mention in card["mentions"]}
+    suggested: list[FoundMention] = []
+    for found in (by_model, by_terms):
+        suggested += [m for m in found if m.type in types and not any(map(m.overlaps, taken))]
+        taken += suggested
     named = {f"m{card['start'] + mention.start}_{card['start'] + mention.end}": mention for mention in suggested}
     return [
         {"id": id, "fragments": [list(mention.span)], "type": mention.type, "suggested": True}

@@ -147,7 +147,8 @@ class Project:
         """Those that the source finished, in random order; then the others, in the order in which they were."""
         by_hand = [p for p, standing in self.standings.items() if standing.is_finished]
         by_hand.sort(key=lambda p: min((layer.finished for layer in self.sheets[p].finished_layers()), default=0))
-        return [*sorted(self.finished_in_source.difference(by_hand), key=self._hashes.__getitem__), *by_hand]
+        by_source = np.fromiter(self.finished_in_source.difference(by_hand), int)
+        return [*by_source[self._hashes[by_source].argsort()].tolist(), *by_hand]
 
     def counts(self) -> Counts:
         with self.lock:

@@ -48,7 +48,7 @@ function show(card) {
 
 function request() {
   const { card, choices, wanted, data } = desk;
-  const mentions = card?.touched && wanted === null ? card.mentions : null;
+  const mentions = card?.touched && wanted === null ? structuredClone(card.mentions) : null;
   const position = wanted ?? card?.position ?? null, after = position ?? desk.behind.at(-1) ?? null;
   send({ dataset: data.dataset, settles: data.settles, choices, screen: { tab: kept.tab, position, after, mentions } });
 }
@@ -286,6 +286,6 @@ function receive(data, isRemounted) {
     desk.wanted = kept.places[scope()] ?? null;
     if (desk.wanted === null) deal({ ...data, current: null });
     request();
-  } else if (data.answers === line.request) deal(data);
+  } else if (data.answers === line.request.id) deal(data);
   return isNew;
 }

@@ -133,6 +133,7 @@ function draw() {
   part("hint").classList.toggle("alert", Boolean(desk.status));
   part("saving").classList.toggle("alert", line.late);
   if (line.late) part("saving").textContent = `${waiting} not saved yet. Keep this tab open: it keeps trying.`;
+  else if (data.settles && card?.touched) part("saving").textContent = "Saved when you settle";
   else part("saving").textContent = waiting ? "Saving…" : "All saved";
   part("finish").lastChild.textContent = data.settles ? "Settle" : card?.state === "finished" ? "Next" : "Finish";
   part("undo").lastChild.textContent = step ? `Undo ${step.summary}` : "Undo";

@@ -45,4 +45,5 @@ def export_tab(project: Project) -> None:
         )
     show_lines(lost, "warning")
     heading("Or go on here")
-    link_to("Home", "Score a model on these marks")
+    link_to("Extract", "Train a model on these marks, and extract relations from new text")
+    link_to("Home", "Score a model on them")

@@ -113,7 +113,8 @@ function attach() {
   }
   const timer = setInterval(() => {
     if (!desk.root.isConnected || !isDue(desk.data.busy)) return;
-    request();
+    if (line.answered) request();
+    else sendAgain();
     if (line.late) draw();
   }, 250);
   const stopWatching = watchLayout(part("drawing"), () => {

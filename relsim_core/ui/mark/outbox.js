@@ -19,9 +19,15 @@ function keep() {
 
 // `request` says what the desk shows and wants next. Only the answer to the latest one is up to date.
 function send(request) {
-  Object.assign(line, { request: newToken(), sentAt: Date.now(), answered: false });
+  Object.assign(line, { request: { ...request, id: newToken() }, answered: false });
   keep();
-  line.send("message", { ...request, id: line.request, actions: kept.outbox });
+  sendAgain();
+}
+
+// Under the same id, so that a slow answer still counts. Streamlit passes on only a message that differs.
+function sendAgain() {
+  line.sentAt = Date.now();
+  line.send("message", { ...line.request, actions: kept.outbox, at: line.sentAt });
 }
 
 // Returns the last of the actions that Python has now saved or refused.
@@ -29,7 +35,7 @@ function acknowledge({ saved, refused, answers }) {
   const isAnswered = ({ token }) => saved.includes(token) || token in refused;
   const answered = kept.outbox.filter(isAnswered);
   kept.outbox = kept.outbox.filter((action) => !isAnswered(action));
-  line.answered ||= answers === line.request;
+  line.answered ||= answers === line.request?.id;
   line.late &&= kept.outbox.length > 0;
   if (answered.length) keep();
   return answered.findLast(({ token }) => token in refused) ?? answered.at(-1);
