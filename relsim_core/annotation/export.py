@@ -2,13 +2,14 @@
 
 import json
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
 from relsim_core.annotation.fallback import with_best_system
 from relsim_core.annotation.tags import remarks
-from relsim_core.data.dataset import Dataset, Task
-from relsim_core.data.deriving import relabelled
+from relsim_core.data.dataset import Dataset, Example, Task
+from relsim_core.data.deriving import relabelled, without_cycle_collection
 from relsim_core.data.documents import MODEL, Change
 from relsim_core.data.importing import Imported, with_test
 from relsim_core.data.pairs import VOTE_PREFIX
@@ -59,13 +60,18 @@ def removed_rows(workspace: Workspace, loaded: Dataset, annotators: bool = False
     retired = Snapshot(tuple(reversed(latest.values())), stored.schema).dataset(loaded.name, loaded.id)
     result = _annotated(workspace, retired, annotators, history)
     present = {example.uid for example in marked(workspace, loaded).examples}
+
+    def gone(examples: Sequence[Example]) -> tuple[Example, ...]:
+        return tuple(example for example in examples if example.uid not in present)
+
     tasks = tuple(
-        replace(task, **{part: tuple(e for e in rows if e.uid not in present) for part, rows in task.parts.items()})
-        for task in result.dataset.tasks
+        replace(t, train=gone(t.train), dev=gone(t.dev), test=gone(t.test), unlabelled=gone(t.unlabelled))
+        for t in result.dataset.tasks
     )
     return Annotated(replace(result.dataset, tasks=tasks), result.columns, [])
 
 
+@without_cycle_collection()
 def _annotated(workspace: Workspace, source: Dataset, annotators: bool, history: bool) -> Annotated:
     original = marked(workspace, source)
     dataset = corrected(workspace, original, credit_confirmed=True)

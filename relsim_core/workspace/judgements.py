@@ -9,6 +9,7 @@ from typing import NamedTuple
 from cachetools import LRUCache, cached
 
 from relsim_core.data.dataset import Dataset, Task
+from relsim_core.data.deriving import without_cycle_collection
 from relsim_core.data.documents import ANNOTATOR, SETTLEMENT, Relation
 from relsim_core.workspace.events import Event, Log, in_force
 from relsim_core.workspace.store import Workspace
@@ -67,6 +68,7 @@ def _scope(dataset: Dataset, task: Task | None) -> _Scope:
     return _Scope((dataset, task), uids, {uid: relation for uid, relation in voted_on.items() if uid in uids})
 
 
+@without_cycle_collection()
 def tally(events: Sequence[Event], uids: Container[str], voted_on: Mapping[str, Relation] | None = None) -> Judgements:
     """A settlement, or a newer edit of the source, closes the vote: only later votes can dispute it."""
     said = Judgements()

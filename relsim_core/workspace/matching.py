@@ -48,7 +48,8 @@ def match_documents(old: Sequence[Document], new: Sequence[Document], tasks: Map
         """Pair those left over that have the same key, unless it is None, in the order of their rows."""
         if len(matches) in (len(old), len(new)):
             return
-        taken, waiting = set(matches.values()), defaultdict(deque)
+        taken = set(matches.values())
+        waiting: dict[Hashable, deque[int]] = defaultdict(deque)
         for position, document in enumerate(old):
             if position not in taken:
                 waiting[key(document, before[position])].append(position)
@@ -144,7 +145,8 @@ def with_ids_of(earlier: Sequence[Document], new: Document, tag: str) -> Documen
     known: dict[tuple[str, str], list[str]] = defaultdict(list)
     for relation in earlier[0].relations:
         known[relation.modifier, relation.head].append(relation.id)
-    relations, used = [], set()
+    relations = []
+    used: set[str] = set()
     for relation in new.relations:
         modifier, head = ids[relation.modifier], ids[relation.head]
         choices = [*known[modifier, head], pair_id(modifier, head), f"{pair_id(modifier, head)}#{len(used) + 1}{tag}"]
@@ -160,7 +162,7 @@ def _mention_ids(earlier: Sequence[Document], new: Document, tag: str) -> dict[s
         was, now = old.relations[0], new.relations[0]
         return {now.modifier: was.modifier, now.head: was.head}
     free: dict[str, Mention] = {}
-    words = {}
+    words: dict[str, str] = {}
     for state in earlier:
         edits = edits_between(state.text, new.text)
         for mention in state.mentions:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from relsim_core.data.dataset import Dataset, Example
-from relsim_core.data.deriving import documented
+from relsim_core.data.deriving import documented, without_cycle_collection
 from relsim_core.data.documents import ANNOTATOR, MODEL, SETTLEMENT
 from relsim_core.data.markup import tagged
 from relsim_core.data.metric import relation_of
@@ -89,6 +89,7 @@ def _row(example: Example) -> dict[str, str]:
     return {"id": example.id, "sentence": tagged(example), "label": example.label or "", "part": example.part}
 
 
+@without_cycle_collection()
 def plan_update(workspace: Workspace, entry: Entry, incoming: Dataset, unlinked: str | None = None) -> Update:
     """Changes nothing until it is given to `apply_update`. Without `unlinked`, the dataset's choice stays."""
     stored, incoming = library.snapshot_of(workspace, entry), documented(incoming)
@@ -189,7 +190,7 @@ def _renamed_in_file(labels: Sequence[tuple[str | None, str | None]], annotated:
             became[relation_of(was)][relation_of(now)] += 1
     in_use = {name for counts in became.values() for name in counts}
     known = became.keys() | set(map(relation_of, annotated))
-    names = {}
+    names: dict[str, str] = {}
     for old, counts in became.items():
         ((new, rows),) = counts.most_common(1)
         is_clear = new.casefold() == old.casefold() or (new not in known and 2 * rows > max(counts.total(), 2))

@@ -48,18 +48,17 @@ def read_log(workspace: Workspace) -> list[OldEvent]:
 def read_dataset(path: Path, name: str) -> Dataset:
     with read_versioned(path, 1, "Import the dataset again.") as stored:
         tasks = tuple(
-            Task(
-                task["name"], *(tuple(_example(*row) for row in task[part]) for part in ("train", "test", "unlabelled"))
-            )
+            Task(task["name"], _examples(task["train"]), _examples(task["test"]), _examples(task["unlabelled"]))
             for task in stored["tasks"]
         )
         return Dataset(name, tasks, stored["credit"])
 
 
-def _example(
-    id: str, text: str, a: int, b: int, c: int, d: int, label: str | None, has_sentence: bool, notes: list
-) -> Example:
-    return Example(id, text, (a, b), (c, d), label, has_sentence, tuple(map(tuple, notes)))
+def _examples(rows: list[list]) -> tuple[Example, ...]:
+    return tuple(
+        Example(id, text, (a, b), (c, d), label, has_sentence, tuple(map(tuple, notes)))
+        for id, text, a, b, c, d, label, has_sentence, notes in rows
+    )
 
 
 class Question:

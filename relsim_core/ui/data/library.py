@@ -52,7 +52,9 @@ def _trash(workspace: Workspace, removed: list[library.Entry]) -> None:
     heading("Trash")
     titles = {entry.id: f"{entry.name}, removed {entry.removed[:16].replace('T', ' ')} UTC" for entry in removed}
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        id = st.selectbox("Removed dataset", list(titles), format_func=titles.get, label_visibility="collapsed")
+        id = st.selectbox(
+            "Removed dataset", list(titles), format_func=lambda id: titles[id], label_visibility="collapsed"
+        )
         st.button("Restore", on_click=callback(lambda: select_data(library.restore_dataset(workspace, id))))
         with st.popover("Delete", key=f"delete-{id}"):
             notice("This erases RelSim's copy of the data, and cannot be undone.")

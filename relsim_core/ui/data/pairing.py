@@ -28,7 +28,7 @@ def choose_pairing(dataset: Dataset, key: str) -> Pairing:
         "Unlinked pairs are",
         list(_UNLINKED),
         list(_UNLINKED).index(present.unlinked),
-        _UNLINKED.get,
+        lambda name: _UNLINKED[name],
         key=f"unlinked-{key}",
         width=180,
         help="Two mentions of one sentence with no relation between them. In a document whose relations nobody "
