@@ -78,11 +78,19 @@ def _choose(view: View) -> None:
     # Saved only once it has been read, so that a mistyped path or a broken file replaces nothing.
     corpus.shards()
     for path in uploaded:
-        if not any(block.strip() for block in read_blocks(path)):
-            raise RelSimError(f"{Path(path).name} holds no text.")
+        _check_has_text(path)
     _mine(view, corpus)
     save_corpus(view.workspace, corpus)
     st.rerun()  # The sidebar was drawn before there was a corpus to offer.
+
+
+def _check_has_text(path: str) -> None:
+    try:
+        has_text = any(block.strip() for block in read_blocks(path))
+    except RelSimError as error:
+        raise RelSimError(f"Cannot read {Path(path).name}: {error}") from error
+    if not has_text:
+        raise RelSimError(f"{Path(path).name} holds no text.")
 
 
 def _mine(view: View, source: Source) -> None:
