@@ -104,6 +104,7 @@ def simulate(workspace: Workspace, gold: Sequence[Document], scored: MarkedSente
         if done in REFITS:
             assistant.learn()
             assistant.read(assistant.pool())
+            assistant.rank()
         card = deal(project, assistant, SEAT).ahead[0]
         document = gold[card["position"]]
         if done >= COUNTED_FROM:

@@ -7,6 +7,7 @@ import pytest
 from relsim_core.annotation.marking import assistant as assistants
 from relsim_core.annotation.marking import curve, queues
 from relsim_core.annotation.marking.assistant import Assistant
+from relsim_core.annotation.marking.choosing import most_useful
 from relsim_core.annotation.marking.dealing import Screen, deal, wake
 from relsim_core.annotation.marking.queues import Seat, queued
 from relsim_core.errors import RelSimError
@@ -72,7 +73,7 @@ def test_the_model_chooses_nine_sentences_in_ten_and_never_sees_the_tenth(lesson
     (drawn,) = (card for card in cards if card["text"] in aside)
     assert (cards.index(drawn), suggested(drawn)) == (9, [])
     cards.remove(drawn)
-    assert [card["position"] for card in cards] == sorted(assistant.pool(), reverse=True)[: len(cards)]
+    assert [card["position"] for card in cards] == assistant.ranking[: len(cards)]
     assert all(suggested(card) == ["Person", "Company", "works-for"] for card in cards)
     assert sum(len(document.mentions) for document in load_dataset("news").documents) == 2 * 30
 
@@ -81,13 +82,28 @@ def test_the_model_chooses_nine_sentences_in_ten_and_never_sees_the_tenth(lesson
     assert not any(lesson & aside for lesson in lessons)
 
 
+def test_the_choice_goes_to_doubt_that_no_finished_or_chosen_sentence_covers():
+    doubts = {
+        "cats chase mice": 9,
+        "dogs fetch sticks": 3,
+        "Dogs fetch sticks!": 2.9,
+        "owls hoot": 4,
+        "fish swim": 0,
+        "?": 1,
+    }
+    pool = [Sentence(text, doubt=doubt) for text, doubt in doubts.items()]
+    chosen = [pool[number].text.lower().strip("!") for number in most_useful(pool, ["cats chase mice"], 3)]
+    assert chosen == ["dogs fetch sticks", "owls hoot", "?"]
+    assert most_useful(pool[-1:], [], 3) == [0]
+
+
 def test_the_model_reads_a_bounded_pool(lessons, monkeypatch):
     monkeypatch.setattr(assistants, "POOL", 40)
     project = new_project(TEXT)
     assistant = Assistant(project, "any")
     work_through(project, assistant, 5)
     catch_up(assistant)
-    assert len(assistant.found) == 40 + 2 * 5
+    assert len(assistant.found) == 40 + 5
 
 
 def test_the_model_links_the_mentions_on_screen_as_the_schema_allows(lessons):

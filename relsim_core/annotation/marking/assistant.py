@@ -10,6 +10,7 @@ from threading import Lock
 from cachetools import LRUCache, cached
 
 from relsim_core.annotation.background import Job
+from relsim_core.annotation.marking.choosing import most_useful
 from relsim_core.annotation.marking.project import Project
 from relsim_core.data.documents import Document, Schema
 from relsim_core.extraction.extractor import Extractor
@@ -26,8 +27,9 @@ FIRST_LESSON = 5
 MOST_TAUGHT = 2000
 """Of more finished sentences it learns from the latest, so that relearning takes a bounded time."""
 POOL = 1000
-"""How many unfinished sentences it reads and chooses among at first. Each one taught adds two."""
+"""How many unfinished sentences it reads and chooses among at first. Each one taught adds another."""
 _READ_AT_ONCE = 32
+_RANKED = 80
 
 
 def teachable(project: Project) -> list[int]:
@@ -53,10 +55,6 @@ def _is_installed() -> bool:
     return bool(find_spec("torch") and find_spec("transformers"))
 
 
-def usefulness(sentence: Sentence) -> float:
-    return sentence.doubt
-
-
 class Assistant:
     def __init__(self, project: Project, model: str) -> None:
         self.project, self.model = project, model
@@ -68,6 +66,7 @@ class Assistant:
         self._taught_terms = self._terms = TermLists()
         self._listed: object = None
         self._current: set[int] = set()
+        self._read_since_ranking = 0
         self._wanted: Sequence[int] = ()
         self._ranks = False
         self._checked = -1
@@ -120,6 +119,8 @@ class Assistant:
                 self.read(unread, progress)
             elif self._checked != self.project.revision:
                 self.learn(progress, only_if_due=True)
+            elif self._is_ranking_due():
+                self.rank()
             elif stale := self._next_to_read():
                 self.read(stale, progress)
             else:
@@ -144,11 +145,11 @@ class Assistant:
         self.extractor, self._taught, self._taught_terms, self._current = extractor, lesson, terms, set()
 
     def pool(self) -> list[int]:
-        """The first unfinished sentences in the project's random order: all that the model chooses among."""
+        """The first untouched sentences in the project's random order: all that the model chooses among."""
         project = self.project
         with project.lock:
-            unfinished = (p for p in project.shuffled if p not in project.kept_aside and not project.is_finished(p))
-            return list(islice(unfinished, POOL + 2 * len(self._taught)))
+            untouched = (p for p in project.shuffled if p not in project.sheets and p not in project.finished_in_source)
+            return list(islice((p for p in untouched if p not in project.kept_aside), POOL + len(self._taught)))
 
     def _next_to_read(self) -> list[int]:
         if self.extractor is None:
@@ -157,7 +158,7 @@ class Assistant:
         return list(islice((position for position in waiting if position not in self._current), _READ_AT_ONCE))
 
     def read(self, positions: Sequence[int], progress: Progress = silent) -> None:
-        """Find what there is in these sentences, and rank the pool again."""
+        """Find what there is in these sentences. One that came with its mentions only has them linked."""
         assert self.extractor
         places = {position: self.project.places[position] for position in positions}
         raw = [position for position, place in places.items() if place.document.raw]
@@ -167,8 +168,22 @@ class Assistant:
         found += self.extractor.relate([self._with_own_mentions(position) for position in given])
         self.found = self.found | dict(zip([*raw, *given], found, strict=True))
         self._current.update(positions)
-        ranked = (position for position in self.pool() if position in self.found)
-        self.ranking = sorted(ranked, key=lambda position: -usefulness(self.found[position]))
+        self._read_since_ranking += len(positions)
+
+    def _is_ranking_due(self) -> bool:
+        """When the reading is done or has grown by a good part, or when the ranking is running out."""
+        if not self._ranks:
+            return False
+        enough = max(_READ_AT_ONCE, len(self.found) // 3) if self._next_to_read() else 1
+        used = sum(position in self.project.sheets for position in self.ranking)
+        return self._read_since_ranking >= enough or used > _RANKED // 2
+
+    def rank(self) -> None:
+        read = [position for position in self.pool() if position in self.found]
+        with self.project.lock:
+            finished = [self.project.places[position].text for position in teachable(self.project)[-MOST_TAUGHT:]]
+        chosen = most_useful([self.found[position] for position in read], finished, _RANKED)
+        self.ranking, self._read_since_ranking = [read[number] for number in chosen], 0
 
     def _with_own_mentions(self, position: int) -> Sentence:
         place = self.project.places[position]
