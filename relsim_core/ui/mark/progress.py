@@ -6,7 +6,7 @@ import streamlit as st
 from relsim_core.annotation.marking.agreement import agreements, work_by_annotator
 from relsim_core.annotation.marking.curve import Curve, learning_curve
 from relsim_core.annotation.marking.project import Project
-from relsim_core.evaluation.tables import Table, number
+from relsim_core.evaluation.tables import Table
 from relsim_core.ui import theme
 from relsim_core.ui.guard import guarded
 from relsim_core.ui.shared import Shared
@@ -106,15 +106,15 @@ def agreement(project: Project) -> None:
             "spans F1": between.spans.f1,
             "typed mentions F1": between.mentions.f1,
             "relations F1": between.relations.f1,
-            "kappa on shared pairs": "undefined" if between.kappa is None else number(between.kappa, 3),
+            "kappa on shared pairs": between.kappa,
         }
         for (first, second), between in found.items()
     ]
     note = (
         "Each F1 takes one annotator as right, and is the same either way. Cohen's kappa is on the link, or none, "
-        "between every two mentions that both marked. Settling changes no figure."
+        "between every two mentions that both marked. A blank is undefined. Settling changes no figure."
     )
-    show_table(Table("agreement", "Agreement", pd.DataFrame(pairs), note))
+    show_table(Table("agreement", "Agreement", pd.DataFrame(pairs), note, decimals=2))
     details = [
         {"annotator": first, "with": second, kind: name, "first has": o.first, "second has": o.second, "F1": o.f1}
         for (first, second), between in found.items()
