@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import replace
+from importlib.util import find_spec
 from pathlib import Path
 from typing import BinaryIO
 
@@ -51,7 +52,8 @@ def train(
     model = pair_training.train(dataset, system, progress)
     if all(document.single_pair for document in dataset.documents):
         return model
-    if len(model.systems) > 1 or not marked.has_real_negatives:
+    # MaxEnt needs no language model, and must train without one.
+    if len(model.systems) > 1 or not marked.has_real_negatives or not find_spec("torch"):
         return replace(model, extras={_SENTENCES: marked.state()})
     fitted = model.system
     extractor = fit_extractor(marked, fitted.config.model, classifier=fitted, measure=True, progress=progress)
