@@ -99,7 +99,7 @@ class _OldLog:
             for name, definition, directed in defined
             for direction in (("(e1,e2)", "(e2,e1)") if directed else ("",))
         )
-        snapshot = Snapshot(documents, Schema(relations=relations, tasks=("",)))
+        snapshot = Snapshot(documents, Schema(relations=relations, unlinked="skip", tasks=("",)))
         return snapshot, self.events_for(snapshot.dataset(project.key, ""), project)
 
 
