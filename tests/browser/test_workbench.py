@@ -264,8 +264,11 @@ def test_every_page_opens_without_the_language_model(page, home, without_lm):
         visit(page, f"{server.url}/Explore?mode=Type&typed=otter+weir")
         expect(page.locator(".relsim-error")).to_contain_text("lm extra")
 
+        # Tall enough for the whole sidebar, as scrolling closes an open select box.
+        page.set_viewport_size({"width": 1366, "height": 1300})
         visit(page, f"{server.url}/Tune")
         page.get_by_text("More", exact=True).click()
+        settle(page)
         choose(page, "Language model", "FacebookAI/roberta-large")
         expect(page.locator(".relsim-error")).to_contain_text("lm extra")
         expect(page.locator(".relsim-tuner")).to_be_visible()
