@@ -159,8 +159,13 @@ def test_text_boxes_keep_their_keys_and_a_name_counts_as_soon_as_it_is_typed(app
 
 def test_suggestions_are_stored_only_once_accepted(app, page):
     desk = Desk(page, app, "terms")
-    desk.start().set_terms({"Company": ["acme", "bolt"], "Person": ["Ann", "Bob", "joined"]})
-    desk.open()
+    desk.start().set_terms({"Company": ["acme", "bolt"]})
+    visit(page, f"{desk.url}&step=Term+lists")
+    for count, terms in ((2, "Ann\nBob"), (3, "Ann\nBob\njoined")):
+        page.get_by_role("textbox", name="Terms").fill(terms)
+        page.get_by_role("button", name="Save the list").click()
+        expect(page.locator(".relsim-success")).to_have_text(f"Saved {count} terms.")
+    page.get_by_role("tab", name="Mark").click()
     expect(page.locator(".tag.suggested")).to_have_count(4)
     desk.click("joined")
     desk.press("Delete")

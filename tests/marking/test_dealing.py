@@ -161,7 +161,15 @@ def test_each_queue_has_its_sentences():
     assert (first(queues.SECOND_OPINION), first(queues.LEFT), first(queues.MINE)) == ([1], [2, 3], [0])
     assert (first(queues.DISPUTED), first(queues.ANYONES)) == ([1], [0, 1])
     assert (first(queues.USEFUL, search="WEEK 77"), first(queues.IN_ORDER, search="text-8")) == ([77], [7])
+    assert first(queues.EVERYTHING) == [0, 1, 2]
     assert sorted(queued(project, ANN)) == [3, *range(5, 400)]
+
+
+def test_skipping_what_is_kept_aside_brings_no_more_of_it():
+    project = new_project(TEXT)
+    for _ in range(30):
+        mark(project, next(queued(project, ANN)), state="skipped")
+    assert len(project.kept_aside & project.sheets.keys()) == 3
 
 
 def test_two_annotators_at_once_get_different_sentences():

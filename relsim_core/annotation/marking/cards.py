@@ -15,7 +15,7 @@ Mark = dict[str, Any]
 CONTEXT_SENTENCES = 5
 _CONTEXT_CHARS = 400
 _KEPT_ASIDE = (
-    "Kept aside",
+    "Kept aside, so the model does not help",
     "Drawn at random to score the model. The model does not mark it, since its suggestions would sway the score.",
 )
 

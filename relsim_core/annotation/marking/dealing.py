@@ -52,7 +52,9 @@ def wake(assistant: Assistant, seat: Seat, dealt: Deal) -> bool:
     """Set the model to work if this desk has a use for it. Returns whether it has."""
     project = assistant.project
     positions = [card["position"] for card in (dealt.current, *dealt.ahead) if card]
-    is_needed = seat.queue == USEFUL or (seat.suggest and seat.queue in (queues.IN_ORDER, queues.LEFT))
+    is_needed = seat.queue == USEFUL or (
+        seat.suggest and seat.queue in (queues.IN_ORDER, queues.LEFT, queues.EVERYTHING)
+    )
     if not is_needed or all(map(project.is_finished, positions)):
         return False
     assistant.wake([position for position in positions if may_suggest(project, position, seat)], seat.queue == USEFUL)

@@ -3,19 +3,14 @@
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import lru_cache
-from itertools import chain
+from itertools import chain, count
 from typing import NamedTuple
 
 from relsim_core.annotation.marking.project import ASIDE_ONE_IN, Project
 from relsim_core.workspace.layers import FINISHED, OPEN, SKIPPED, Sheet
 
-USEFUL, IN_ORDER, SECOND_OPINION, LEFT, MINE = (
-    "Most useful",
-    "In order",
-    "Second opinion",
-    "Left unfinished",
-    "Finished",
-)
+USEFUL, IN_ORDER, SECOND_OPINION = "Most useful", "In order", "Second opinion"
+LEFT, MINE, EVERYTHING = "Left unfinished", "Finished", "Everything"
 DISPUTED, ANYONES = "Disputed", "All finished"
 MARKING_QUEUES = {
     USEFUL: f"What would teach the model most. One in {ASIDE_ONE_IN} is drawn at random, and kept aside to score it.",
@@ -23,12 +18,14 @@ MARKING_QUEUES = {
     SECOND_OPINION: "What others have finished, without their marks or the model's. It gives the agreement.",
     LEFT: "What you skipped, or began and did not finish.",
     MINE: "What you have finished, to look over and change.",
+    EVERYTHING: "Every sentence in order, finished or not.",
 }
 SETTLING_QUEUES = {
     DISPUTED: "Where those who finished a sentence differ.",
     ANYONES: "What anyone has finished or settled, to look over and change.",
 }
-_HOLD_SECONDS = 600
+# An open tab renews its hold every minute.
+_HOLD_SECONDS = 150
 
 
 class Seat(NamedTuple):
@@ -73,9 +70,9 @@ def _is_left(sheet: Sheet, annotator: str) -> bool:
 def _in_order(project: Project, seat: Seat, after: int | None) -> Iterable[int]:
     """From the sentence on screen to the end, and then from the start."""
     start, name = 0 if after is None else after + 1, seat.annotator
-    if seat.queue == IN_ORDER:
+    if seat.queue in (IN_ORDER, EVERYTHING):
         positions = chain(range(start, len(project.places)), range(min(start, len(project.places))))
-        return (position for position in positions if is_untaken(project, position, name))
+        return (position for position in positions if seat.queue == EVERYTHING or is_untaken(project, position, name))
     belongs: Callable[[int, Sheet], object] = {
         SECOND_OPINION: lambda _, sheet: sheet.finished_layers() and _state(sheet, name) not in (FINISHED, SKIPPED),
         LEFT: lambda _, sheet: _is_left(sheet, name),
@@ -88,7 +85,7 @@ def _in_order(project: Project, seat: Seat, after: int | None) -> Iterable[int]:
 
 
 def _most_useful(project: Project, annotator: str, ranking: Sequence[int], after: int | None) -> Iterator[int]:
-    """The model's choice and then the random order, with a sentence from those kept aside whenever they fall behind."""
+    """The model's choice and then the random order, with every tenth sentence from those kept aside."""
     aside, dealt = project.kept_aside, set()
 
     def open_among(positions: Iterable[int], is_aside: bool) -> Iterator[int]:
@@ -99,17 +96,11 @@ def _most_useful(project: Project, annotator: str, ranking: Sequence[int], after
                 yield position
 
     chosen, drawn = open_among(chain(ranking, project.shuffled), False), open_among(project.shuffled, True)
-    done = {position for position, standing in project.standings.items() if standing.is_finished}
-    if after is not None:
-        done.add(after)
-    total, total_aside = len(done), len(done & aside)
-    while True:
-        total += 1
-        is_behind = total_aside < total // ASIDE_ONE_IN
-        position = next(chain(drawn, chosen) if is_behind else chain(chosen, drawn), None)
+    on_screen = after is not None and after not in project.sheets
+    for turn in count(len(project.sheets) + on_screen + 1):
+        position = next(chain(drawn, chosen) if turn % ASIDE_ONE_IN == 0 else chain(chosen, drawn), None)
         if position is None:
             return
-        total_aside += position in aside
         yield position
 
 

@@ -22,18 +22,21 @@ from relsim_core.workspace.judgements import DEFAULT_ANNOTATOR
 from relsim_core.workspace.store import Workspace
 
 _KEY, _RECEIPT = "mark-desk", "mark-receipt"
+_SCRIPTS = ("drawing", "marks", "outbox", "state", "commands", "input", "desk")
 _ASSETS = {
     "html": asset("mark/desk.html"),
     "css": asset("mark/drawing.css") + asset("mark/desk.css"),
     # A component is one module, and cannot import its neighbours.
-    "js": "\n".join(asset(f"mark/{name}.js") for name in ("drawing", "marks", "outbox", "commands", "input", "desk")),
+    "js": "\n".join(asset(f"mark/{name}.js") for name in _SCRIPTS),
 }
+_NO_MATCH = f"No other sentence of this queue matches the search. On the Mark tab, “{queues.EVERYTHING}” has them all."
 _EMPTY = {
     queues.USEFUL: "Every sentence is finished, skipped or in another's hands. Try another queue, or add documents.",
     queues.IN_ORDER: "Every sentence is finished, skipped or in another's hands. Try another queue, or add documents.",
     queues.SECOND_OPINION: "Nobody else has finished a sentence that you have not. Each annotator types their name.",
     queues.LEFT: "You have left nothing else unfinished.",
     queues.MINE: "You have finished nothing else under this name.",
+    queues.EVERYTHING: "There is no other sentence.",
     queues.DISPUTED: "Nothing else is in dispute.",
     queues.ANYONES: "Nothing else is finished.",
 }
@@ -60,7 +63,7 @@ def desk(workspace: Workspace, data: str, model: str, settles: bool = False) -> 
             "answers": message.get("id"),
             "current": dealt.current,
             "cards": dealt.ahead,
-            "empty": "No other sentence of this queue matches the search." if seat.search else _EMPTY[seat.queue],
+            "empty": _NO_MATCH if seat.search else _EMPTY[seat.queue],
             "model": assistant.status() if uses_model else "",
             "busy": uses_model and assistant.is_busy,
             "saved": receipt.get("saved", []),

@@ -94,5 +94,5 @@ function merge(card, latest) {
   card.mentions = [...own, ...card.mentions.filter((m) => m.suggested && isOpen && !own.some(({ id }) => id === m.id))];
   card.links = latest.links.filter((link) => known(link.modifier) && known(link.head));
   card.links = card.links.filter((link) => !(link.suggested && card.rejected.includes(link.id)));
-  Object.assign(card, { state: latest.state, notes: latest.notes, context: latest.context });
+  card.state = latest.state;
 }

@@ -34,7 +34,7 @@ def new_project_tab(workspace: Workspace) -> None:
         left, right = st.columns(2, gap="large")
         with left:
             name = st.text_input("Project name", free_name(workspace, "my-project"))
-            typed = _schema_inputs(Schema())
+            typed = _schema_inputs(Schema(), "new")
             submitted = st.form_submit_button("Start the project", type="primary")
         with right:
             documents = _document_inputs("new")
@@ -50,10 +50,12 @@ def _start(make: Callable[[], str]) -> None:
         st.rerun()
 
 
-def _schema_inputs(schema: Schema) -> tuple[str, str]:
-    about = "With commas between them. Their order sets their keys."
-    types = st.text_input("Mention types", ", ".join(schema.mention_types), placeholder=_TYPES, help=about)
-    relations = st.text_area("Relations, one a line", relations_text(schema.relations), 190, placeholder=_RELATIONS)
+def _schema_inputs(schema: Schema, key: str) -> tuple[str, str]:
+    """Without keys, a box would be a new one after each save, and drop what was typed since."""
+    about, listed = "With commas between them. Their order sets their keys.", ", ".join(schema.mention_types)
+    types = st.text_input("Mention types", listed, key=f"{key}-types", placeholder=_TYPES, help=about)
+    written = relations_text(schema.relations)
+    relations = st.text_area("Relations, one a line", written, 190, key=f"{key}-relations", placeholder=_RELATIONS)
     caption(
         "Name (types that it joins): definition. Both can be left out. <-> makes it symmetric, | parts alternatives, "
         "a comma parts pairs of types, and * is any type."
@@ -81,7 +83,7 @@ def documents_tab(project: Project) -> None:
 
 def schema_tab(project: Project) -> None:
     with st.form("schema", border=False, enter_to_submit=False, width=900):
-        typed = _schema_inputs(project.schema)
+        typed = _schema_inputs(project.schema, project.dataset.id)
         if st.form_submit_button("Save the schema", type="primary"):
             with guarded():
                 schema = parse_schema(*typed, known=[relation.name for relation in project.schema.relations])
@@ -101,13 +103,13 @@ def terms_tab(project: Project) -> None:
     )
     types = project.schema.mention_types or ("",)
     type = url_state.choice("Mention type", types, "type", format_func=lambda name: name or "mention", width=300)
-    listed = project.terms.get(type, ())
-    with st.form(f"terms-{type}", border=False, width=700):
+    listed, key = project.terms.get(type, ()), f"{project.dataset.id}-terms-{type}"
+    with st.form(key, border=False, width=700):
         if len(listed) <= _EDITABLE_TERMS:
-            kept = st.text_area("Terms, one a line", "\n".join(listed), 240).splitlines()
+            kept = st.text_area("Terms, one a line", "\n".join(listed), 240, key=f"{key}-typed").splitlines()
         else:
-            kept = list(listed) if st.checkbox(f"Keep its {len(listed):,} terms", True) else []
-        file = file_uploader("Add a file of terms", ["txt", "csv", "tsv"], key=f"terms-file-{type}")
+            kept = list(listed) if st.checkbox(f"Keep its {len(listed):,} terms", True, key=f"{key}-kept") else []
+        file = file_uploader("Add a file of terms", ["txt", "csv", "tsv"], key=f"{key}-file")
         if st.form_submit_button("Save the list", type="primary"):
             with guarded():
                 more = read_terms(file.getvalue(), file.name) if file else []
