@@ -111,7 +111,7 @@ class Replay:
         for event in events:
             if event.kind == "edit":
                 later_edits[event.key].append(event.value)
-        changed = set()
+        changed: set[tuple[str, Span]] = set()
         for event in events:
             self._position += 1
             if event.kind == "edit":
@@ -165,7 +165,7 @@ class Replay:
         for sheet in self.sheets.values():
             for layer in (*sheet.layers.values(), *sheet.settlements):
                 for id, relation in layer.relations.items():
-                    if relation.label in names and relation.given_by != SOURCE:
+                    if relation.label and relation.label in names and relation.given_by != SOURCE:
                         layer.relations[id] = relation._replace(label=names[relation.label])
 
 

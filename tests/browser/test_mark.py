@@ -7,6 +7,7 @@ from playwright.sync_api import expect
 from relsim_core.annotation.marking.project import open_project
 from relsim_core.annotation.marking.projects import start_project
 from relsim_core.annotation.marking.texts import pasted_documents
+from relsim_core.workspace.corrections import corrected
 from relsim_core.workspace.events import Log
 from relsim_core.workspace.loading import load_dataset
 from relsim_core.workspace.store import Workspace
@@ -255,6 +256,16 @@ def test_no_mark_is_lost_to_a_killed_server_or_to_another_tab(app, page):
     desk.at(0)
     desk.press("u")
     assert desk.stored()[0] == {("Ann", "Person"), ("Acme", "Company")}
+
+
+def test_an_annotated_sample_is_corrected_in_place(app, page):
+    desk = Desk(page, app, "sample-documents").open()
+    page.locator(".label").first.click()
+    desk.press("Delete")
+    expect(page.locator(".desk")).to_have_attribute("data-unsaved", "0")
+    source = load_dataset(desk.name, workspace=app.workspace)
+    before, after = (sum(len(d.relations) for d in x.documents) for x in (source, corrected(app.workspace, source)))
+    assert after == before - 1
 
 
 def test_fifteen_nested_mentions_and_their_links_cover_nothing(app, page):

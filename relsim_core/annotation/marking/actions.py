@@ -61,4 +61,5 @@ def _as_whole(project: Project, position: int, change: MarkChange) -> MarkChange
     shown |= {
         id for id, label in corrected.items() if id.partition(">")[0] in ends and label != project.schema.negative
     }
-    return change._replace(removed=tuple(sorted(shown - {mark.id for mark in (*change.mentions, *change.relations)})))
+    kept = {mention.id for mention in change.mentions} | {relation.id for relation in change.relations}
+    return change._replace(removed=tuple(sorted(shown - kept)))

@@ -1,7 +1,7 @@
 """How far annotators agree on the sentences that they both finished, and how much each has done."""
 
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Set
 from dataclasses import dataclass, field
 from itertools import combinations
 from statistics import median
@@ -21,7 +21,7 @@ class Overlap:
     first: int = 0
     second: int = 0
 
-    def add(self, first: set[Hashable], second: set[Hashable]) -> None:
+    def add(self, first: Set[Hashable], second: Set[Hashable]) -> None:
         self.both += len(first & second)
         self.first += len(first)
         self.second += len(second)

@@ -67,7 +67,7 @@ def _is_left(sheet: Sheet, annotator: str) -> bool:
     return state == SKIPPED or (state == OPEN and sheet.layers[annotator].marks != sheet.source)
 
 
-def _in_order(project: Project, seat: Seat, after: int | None) -> Iterable[int]:
+def _in_order(project: Project, seat: Seat, after: int | None) -> Iterator[int]:
     """From the sentence on screen to the end, and then from the start."""
     start, name = 0 if after is None else after + 1, seat.annotator
     if seat.queue in (IN_ORDER, EVERYTHING):

@@ -51,7 +51,7 @@ def desk(workspace: Workspace, data: str, model: str, settles: bool = False) -> 
             message = {}
         offered = SETTLING_QUEUES if settles else MARKING_QUEUES
         choices = _choices(project, message, offered)
-        seat = Seat(**choices | {"annotator": choices["annotator"].strip() or DEFAULT_ANNOTATOR})
+        seat = Seat(**choices)._replace(annotator=choices["annotator"].strip() or DEFAULT_ANNOTATOR)
         assistant = assistant_for(project, model)
         dealt = deal(project, assistant, seat, Screen(**message.get("screen", {})))
         uses_model = wake(assistant, seat, dealt)
@@ -128,8 +128,10 @@ def _project_of(shown: Project, id: str) -> Project | None:
     """The tab may have gone on to other data, and another tab may have updated, renamed or removed this."""
     if entry := library.find(shown.workspace, id=id):
         return open_project(shown.workspace, entry.name)
-    is_unkept = id == shown.dataset.id and (shown.dataset.path or library.can_be_annotated(shown.workspace, id))
-    return shown if is_unkept else None
+    if id in library.SAMPLE_NAMES:
+        return open_project(shown.workspace, id)
+    is_unkept_file = id == shown.dataset.id and shown.dataset.path
+    return shown if is_unkept_file else None
 
 
 def _commit_to(project: Project | None, actions: Sequence[Action]) -> dict[str, str]:
