@@ -76,7 +76,11 @@ class RequireLink:
         token = request.query_params.get("token")
         if token is not None and (self._redeem(token) or remembered):
             return self._remember(request)
-        return self.app if admitted else PlainTextResponse(_REFUSAL, 403)
+        if admitted:
+            return self.app
+        # Answered here, so that a container's health check needs no secret and reaches nothing.
+        is_health_check = request.scope["path"].endswith("/_stcore/health")
+        return PlainTextResponse("ok") if is_health_check else PlainTextResponse(_REFUSAL, 403)
 
     def _is_secret(self, given: str) -> bool:
         return secrets.compare_digest(given.encode(), self.secret.encode())

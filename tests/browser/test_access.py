@@ -65,6 +65,8 @@ def test_with_a_host_the_same_link_works_under_any_name(home):
         assert server.link == f"{server.url}/?token={SECRET}"
         assert socket_opens(server.port, COOKIE, host="lab.example")
         assert not socket_opens(server.port, {}, host="lab.example")
+        assert requests.get(f"{server.url}/_stcore/health").text == "ok"
+        assert requests.get(server.url).status_code == 403
         proxied = requests.get(server.link, headers={"X-Forwarded-Proto": "https"}, allow_redirects=False)
         assert proxied.headers["Location"] == "./" and "Secure" in proxied.headers["Set-Cookie"]
 
