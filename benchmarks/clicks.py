@@ -66,7 +66,7 @@ def _steps(system: str) -> dict[str, dict[str, str]]:
         "Explore": explore | {"a neighbour": ".st-key-neighbours .relsim-row >> nth=2"},
         "Tune": _buttons("Pin", "Auto-tune"),
         "Errors": errors,
-        "Annotate": _tabs("Agreement", "Mined terms", "Label set", "Export", "New project", "Label"),
+        "Annotate": _tabs("Agreement", "Mined terms", "Label set", "Export", "Label"),
         "Grammar": _buttons("Next", "Previous")
         | _tabs("Clusters")
         | {"a cluster": ".relsim-row >> nth=2"}

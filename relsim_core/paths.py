@@ -17,13 +17,6 @@ def home_folder(kind: str) -> Path | None:
     return Path(home).expanduser() / kind if home else None
 
 
-def data_dir(*parts: str) -> Path:
-    """A folder for what the user made and nothing can recompute."""
-    folder = (home_folder("data") or platformdirs.user_data_path("relsim")).joinpath(*parts)
-    folder.mkdir(parents=True, exist_ok=True)
-    return folder
-
-
 def cache_dir(*parts: str) -> Path:
     """A folder for what can be recomputed."""
     folder = (home_folder("cache") or platformdirs.user_cache_path("relsim")).joinpath(*parts)

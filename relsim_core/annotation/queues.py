@@ -9,8 +9,8 @@ from relsim_core.annotation.rows import rows_of
 from relsim_core.annotation.selection import most_informative
 from relsim_core.data.dataset import Example, Task
 from relsim_core.evaluation.audit import worst_first
-from relsim_core.models.base import Predictions
 from relsim_core.models.kernel.calibration import Calibration
+from relsim_core.models.predictions import Predictions
 from relsim_core.workspace.judgements import Judgements
 
 

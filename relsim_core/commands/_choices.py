@@ -29,7 +29,9 @@ TaskName = Annotated[str | None, typer.Option("--task", help="Only this task of 
 SettingsName = Annotated[str | None, typer.Option("--settings", help="Settings saved under this name on Tune.")]
 Corrected = Annotated[bool, typer.Option("--corrected", help="Use your label fixes and struck terms.")]
 _SYSTEM_HELP = f"{', '.join(SYSTEMS)}. Default: "
-ScoredSystem = Annotated[str | None, typer.Option("--system", help=f"{_SYSTEM_HELP}{DEFAULT_SYSTEM}.")]
+ScoredSystem = Annotated[
+    str | None, typer.Option("--system", help=f"{_SYSTEM_HELP}{DEFAULT_SYSTEM}, or {MOST_ACCURATE} on documents.")
+]
 TrainedSystem = Annotated[str | None, typer.Option("--system", help=f"{_SYSTEM_HELP}{MOST_ACCURATE}.")]
 Assignments = Annotated[
     list[str] | None,

@@ -36,7 +36,7 @@ from relsim_core.commands._shared import (
     progress_bar,
 )
 from relsim_core.errors import RelSimError
-from relsim_core.models.registry import DEFAULT_SYSTEM, MOST_ACCURATE
+from relsim_core.models.registry import MOST_ACCURATE, default_system
 
 if TYPE_CHECKING:
     from relsim_core.data.dataset import Dataset
@@ -112,7 +112,7 @@ def evaluate(
     if find_mentions:
         _end_to_end(scorer.dataset, choices, with_dev, as_json)
         return
-    configs = choices.configs(scorer.dataset, DEFAULT_SYSTEM)
+    configs = choices.configs(scorer.dataset, default_system(scorer.dataset.tasks))
     with progress_bar() as progress:
         result = summary.evaluate(scorer.dataset, lambda one: configs[one.name], progress, split, with_dev)
         result.other_figures(progress)

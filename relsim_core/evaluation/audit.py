@@ -6,7 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from relsim_core.data.dataset import Example
-from relsim_core.models.base import Predictions, System
+from relsim_core.models.base import System
+from relsim_core.models.predictions import Predictions
 from relsim_core.progress import Progress, silent
 
 

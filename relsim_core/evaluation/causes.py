@@ -7,7 +7,8 @@ import numpy as np
 
 from relsim_core.data.metric import flipped
 from relsim_core.evaluation.runs import Outcome
-from relsim_core.models.base import NEAREST, System
+from relsim_core.models.base import System
+from relsim_core.models.nearest import NEAREST
 from relsim_core.progress import Progress, silent
 
 CAUSES = {

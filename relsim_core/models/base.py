@@ -21,14 +21,12 @@ from relsim_core.mining.evidence import Source
 from relsim_core.mining.sources import choose_source
 from relsim_core.models.config import Config
 from relsim_core.models.folds import Fold, example_groups
-from relsim_core.models.nearest import NEAREST, Nearest, nearest_rows
+from relsim_core.models.nearest import Nearest, nearest_rows
 from relsim_core.models.predictions import Predictions
 from relsim_core.progress import Progress, silent
 
 if TYPE_CHECKING:
     from relsim_core.mining.corpus import CorpusSource
-
-__all__ = ["HELD_OUT", "NEAREST", "Ability", "Explanation", "Nearest", "Predictions", "Queries", "State", "System"]
 
 State = dict[str, Any]
 """JSON values, arrays and sparse arrays, in dicts and lists: what a saved model is made of."""

@@ -1,11 +1,13 @@
 """The systems by name. A new one needs its own package and one entry here."""
 
+from collections.abc import Iterable
 from pkgutil import resolve_name
 from typing import TYPE_CHECKING, NamedTuple
 
 from relsim_core.errors import RelSimError
 
 if TYPE_CHECKING:
+    from relsim_core.data.dataset import Task
     from relsim_core.models.base import System
 
 
@@ -30,6 +32,11 @@ SYSTEMS = {
 DEFAULT_SYSTEM = "neighbours"
 MOST_ACCURATE = "kernel"
 """Of those that need no fine-tuning."""
+
+
+def default_system(tasks: Iterable["Task"]) -> str:
+    """Where a sentence has many pairs, the one that reads it once: mining each pair would take far longer."""
+    return MOST_ACCURATE if any(task.negative for task in tasks) else DEFAULT_SYSTEM
 
 
 def system_class(name: str) -> type["System"]:

@@ -18,13 +18,12 @@ from relsim_core.mining.sources import MODEL_SOURCES, SOURCES
 from relsim_core.models.base import Ability
 from relsim_core.models.config import Config
 from relsim_core.models.measures import DEFAULT_MEASURE, MEASURES
-from relsim_core.models.registry import DEFAULT_SYSTEM, MOST_ACCURATE, SYSTEMS
+from relsim_core.models.registry import SYSTEMS, default_system
 from relsim_core.ui import url_state
 from relsim_core.ui.choices import Choices
 from relsim_core.ui.language_models import allowed_models, model_box
 from relsim_core.ui.server import DATA_VARIABLE
 from relsim_core.ui.stepper import forget_example
-from relsim_core.ui.text import caption
 from relsim_core.ui.view import View
 from relsim_core.workspace.loading import available_datasets
 from relsim_core.workspace.store import Workspace
@@ -70,7 +69,7 @@ class Sidebar:
         if Uses.LABELS in self.uses and not self.unavailable and view.loads:
             self._task(view)
             task = view.whole_task
-        system, measure = self._system()
+        system, measure = self._system(default_system([task] if task else []))
         main = st.container()
         more = st.expander("More") if self.uses & (Uses.EVIDENCE | Uses.MODEL | Uses.SCORING) else main
         with more:
@@ -78,8 +77,6 @@ class Sidebar:
         if task is None:
             return replace(view, choices=choices)
         with main:
-            if task.negative and Uses.SYSTEM in self.uses and system != MOST_ACCURATE:
-                caption(f"With many pairs to a sentence, try {MOST_ACCURATE}: it reads each sentence once.")
             with_dev = self._with_dev(task)
         has_scored_part = task.test or (task.dev and not with_dev)
         with more if has_scored_part else main:
@@ -119,9 +116,9 @@ class Sidebar:
             about = "Each is trained and tuned apart."
             self._choose(Uses.TASK, "Task", names, "task", names[0], then=_left_task, help=about)
 
-    def _system(self) -> tuple[str, str]:
+    def _system(self, default: str) -> tuple[str, str]:
         about = _glossary({name: entry.about for name, entry in SYSTEMS.items()})
-        system = self._choose(Uses.SYSTEM, "System", list(SYSTEMS), "system", DEFAULT_SYSTEM, help=about)
+        system = self._choose(Uses.SYSTEM, "System", list(SYSTEMS), "system", default, help=about)
         config, about = Config(system), "How two vectors of mined terms are compared."
         if config.takes("measure") and config.can(Ability.MINE):
             return system, self._choose(Uses.SYSTEM, "Measure", list(MEASURES), "measure", DEFAULT_MEASURE, help=about)

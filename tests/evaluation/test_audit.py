@@ -6,7 +6,7 @@ import numpy as np
 from relsim_core.annotation.decisions import settle
 from relsim_core.data.dataset import Dataset, Example, Task
 from relsim_core.evaluation.audit import suspects
-from relsim_core.models.base import Predictions
+from relsim_core.models.predictions import Predictions
 from relsim_core.workspace.library import save_dataset
 from relsim_core.workspace.store import Workspace
 from tests.annotation.tasks import make_task

@@ -16,7 +16,7 @@ from relsim_core.evaluation.projection import project
 from relsim_core.evaluation.runs import Run
 from relsim_core.models.base import HELD_OUT
 from relsim_core.models.config import Config
-from relsim_core.models.registry import SYSTEMS
+from relsim_core.models.registry import SYSTEMS, default_system
 from tests import plain
 
 pytestmark = pytest.mark.usefixtures("quick_encoder")
@@ -143,3 +143,8 @@ def test_relations_are_found_where_nine_pairs_in_ten_have_none(name):
     system = Config(name, source=plain.DictSource(vectors, vectors, {})).build().fit(examples[:400])
     assert system.metric_ == Metric("micro-f1", "no_relation")
     assert system.metric_.score([x.label for x in examples[400:]], system.predict(examples[400:])) > 85
+
+
+def test_documents_start_with_the_system_that_reads_each_sentence_once():
+    assert default_system(load_dataset("sample-documents").tasks) == "kernel"
+    assert default_system(load_dataset("sample").tasks) == "neighbours"
