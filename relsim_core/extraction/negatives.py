@@ -17,7 +17,6 @@ from relsim_core.extraction.records import FoundRelation, Sentence
 from relsim_core.extraction.terms import TermLists
 
 _DRAWN_A_SENTENCE = 4
-DECOYS = 1
 _MOST_DRAWN = 16_000
 # The share of the modifiers, and of the heads, that term lists must hold to be taken as their types.
 _LISTED_SHARE = 0.2
@@ -35,7 +34,7 @@ def with_drawn_negatives(
     real = _unmarked_pairs(sentences, candidates, marked.symmetric)
     room = min(_DRAWN_A_SENTENCE * len(sentences), _MOST_DRAWN)
     drawn = real[:room]
-    if len(drawn) < len(sentences) * DECOYS:
+    if len(drawn) < len(sentences):
         phrases = Finders(nouns=NounFinder.like(sentences)).find(texts)
         first_decoy = [len(sentence.mentions) for sentence in sentences]
         for row, found in enumerate(phrases):
@@ -43,7 +42,7 @@ def with_drawn_negatives(
             sentences[row] = _with_more_mentions(sentences[row], found._replace(mentions=decoys))
         pairs = _unmarked_pairs(sentences, candidates, marked.symmetric)
         with_one_decoy = [(row, pair) for row, pair in pairs if min(pair) < first_decoy[row] <= max(pair)]
-        drawn += with_one_decoy[: int(len(sentences) * DECOYS) - len(drawn)]
+        drawn += with_one_decoy[: len(sentences) - len(drawn)]
     for row, pair in drawn:
         negative = FoundRelation(*pair, marked.negative)
         sentences[row] = sentences[row]._replace(relations=(*sentences[row].relations, negative))
