@@ -84,7 +84,7 @@ def main() -> None:
     for finders in (["terms"], ["terms", "learned"]):
         extractor = fit_extractor(marked, terms=terms, finders=finders)
         found = extractor.annotate(sentences)
-        for threshold in (extractor.threshold, 0.6, 0.8):
+        for threshold in (0.3, 0.6, 0.8):
             table = fact_table(sentence.above(threshold) for sentence in found)
             report_facts(
                 f"{' and '.join(finders)}, at {threshold}", zip(table["modifier"], table["head"], strict=True), gold

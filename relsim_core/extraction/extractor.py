@@ -25,7 +25,6 @@ from relsim_core.wording import counted
 
 LOWEST_CONFIDENCE = 0.05
 """Relations below it are not kept under any threshold."""
-THRESHOLD = 0.3
 MAX_MENTIONS = 150
 """In one sentence. Its pairs grow with the square."""
 _BUNDLE_CHARACTERS = 20_000
@@ -41,10 +40,11 @@ class Extractor:
     candidates: Candidates
     classifier: System | None
     """None while training has no relation to learn."""
+    threshold: float
+    """The confidence from which a relation is kept, unless the user says otherwise."""
     drawn_share: float | None = None
     """If negatives had to be drawn from unmarked pairs, the share of those that the classifier saw."""
     held_out: Curve | None = None
-    threshold: float = THRESHOLD
 
     def extract(self, texts: Sequence[Text | str], progress: Progress = silent, keep: bool = False) -> list[Extraction]:
         """Each text's sentences, with relations down to `LOWEST_CONFIDENCE`. A bare string's id is its position."""

@@ -181,9 +181,9 @@ def own_extractor(model: Model) -> Extractor | None:
         finders,
         candidates,
         classifier,
+        state["threshold"],
         state["drawn_share"],
         held_out,
-        state["threshold"],
     )
 
 

@@ -27,6 +27,7 @@ from relsim_core.models.folds import FOLDS, linked
 from relsim_core.models.kernel.system import Kernel
 from relsim_core.progress import Progress, silent
 
+THRESHOLD, CAUTIOUS_THRESHOLD = 0.3, 0.8
 _ENOUGH_HELD_OUT = 200
 _MOST_FOLDS_MEASURED = 3
 
@@ -55,13 +56,13 @@ def fit_extractor(
 
 
 def chosen_finders(training: MarkedSentences, terms: TermLists, wanted: Collection[str] = ()) -> tuple[str, ...]:
-    """By default any term lists, and the learned finder where the data marks all its mentions; failing both, nouns."""
+    """By default any term lists, and the learned finder where mentions are typed or all marked; failing both, nouns."""
     names = {name.lower() for name in wanted}
     if unknown := names - {LEARNED, TERMS, NOUNS}:
         raise RelSimError(f"Unknown mention finder {min(unknown)!r}. Choose from: {LEARNED}, {TERMS}, {NOUNS}.")
     if TERMS in names and not terms:
         raise RelSimError(f"The finder {TERMS!r} needs a term list.")
-    if not names and (training.types or training.has_real_negatives):
+    if not names and (training.types or training.has_real_negatives or (terms and typed_by(training, terms).types)):
         names.add(LEARNED)
     if terms:
         names.add(TERMS)
@@ -130,7 +131,11 @@ def _fit(
         marked = untyped(marked)
     if not hasattr(classifier, "classes_"):
         classifier = _fitted_classifier(marked, classifier or Kernel(model=model, one_pass=True), progress)
-    return Extractor(model, training, Finders(learned, terms, nouns), candidates, classifier, drawn_share)
+    # Where every training sentence states a relation, confidences are too high for text in which few do.
+    is_cautious = drawn_share is not None and not nouns and training.partly_marked
+    threshold = CAUTIOUS_THRESHOLD if is_cautious else THRESHOLD
+    finders = Finders(learned, terms, nouns)
+    return Extractor(model, training, finders, candidates, classifier, threshold, drawn_share)
 
 
 def _fitted_classifier(marked: MarkedSentences, system: System, progress: Progress) -> System | None:

@@ -104,7 +104,7 @@ def test_positives_alone_and_term_lists(tiny, sample, tmp_path):
     drugs, effects = {x.modifier for x in task.train if x.types[0] == "Drug"}, {row[2] for row in rows}
     extractor = extractor_of(model, TermLists.of({"drug": drugs, "effect": effects | {"asthma", "hypertension"}}))
     extractor = read_extractor(io.BytesIO(extractor_bytes(extractor)))
-    assert extractor.candidates.types == {("drug", "effect")}
+    assert (extractor.finders.names, extractor.candidates.types) == (("learned", "terms"), {("drug", "effect")})
     (found,) = extractor.annotate(["A woman with hypertension developed a dry cough soon after starting lisinopril."])
     assert statements(found.above(0.5)) == {("lisinopril", "causes", "dry cough")}
 

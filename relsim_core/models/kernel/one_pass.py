@@ -12,7 +12,7 @@ from relsim_core.data.metric import Metric
 from relsim_core.encoder.language_model import DEFAULT_MODEL, model_id
 from relsim_core.encoder.one_pass import Reading, read_missing, read_sentences
 from relsim_core.encoder.word_space import WordSpace
-from relsim_core.models.base import Ability, Explanation, Predictions, State, System
+from relsim_core.models.base import Ability, Explanation, State, System
 from relsim_core.models.kernel import stored
 from relsim_core.models.kernel.calibration import Calibration
 from relsim_core.models.kernel.fit import BLOCK, landmark_count
@@ -20,6 +20,7 @@ from relsim_core.models.kernel.pair_space import PairSpace, Reader, pair_weights
 from relsim_core.models.kernel.ridge import Solution, solve, solve_low_rank
 from relsim_core.models.kernel.training_set import TrainingSet
 from relsim_core.models.memo import Memo
+from relsim_core.models.predictions import Predictions
 from relsim_core.progress import Progress, silent
 
 VERSION = 1
