@@ -199,7 +199,10 @@ def with_marks(dataset: Dataset, events: Sequence[Event]) -> Dataset:
     if touched:
         replay = Replay(document for document in documents if document.id in touched)
         replay.take(events)
-        documents = tuple(replay.marked(d, schema.symmetric) if d.id in touched else d for d in documents)
+        symmetric = set(schema.symmetric)
+        for names in (event.value["labels"] for event in events if event.kind == "rename"):
+            symmetric |= {names[old] for old in symmetric & names.keys()}
+        documents = tuple(replay.marked(d, symmetric) if d.id in touched else d for d in documents)
     if (documents, schema) == (dataset.documents, dataset.schema):
         return dataset
     return replace(dataset, documents=documents, schema=schema, has_marks=True)

@@ -122,12 +122,16 @@ def test_the_later_of_a_pairs_label_and_its_link_stands():
 
 def test_a_renamed_relation_agrees_with_its_new_name():
     project = new_project(TEXT)
-    finish(project, 0, "Ann", FIRST, [JOB])
-    project.append(Event("rename", value={"labels": {"works-for": "employee"}, "in_source": False}))
-    finish(project, 0, "Bob", FIRST, [("a", "employee", "c")])
+    finish(project, 0, "Ann", FIRST, [JOB, ("a", "knows", "b")])
+    project.append(Event("rename", value={"labels": {"works-for": "employee", "knows": "met"}, "in_source": False}))
+    finish(project, 0, "Bob", FIRST, [("a", "employee", "c"), ("b", "met", "a")])
     assert project.counts()[:2] == (1, 0)
     assert project.schema.relations[0] == SCHEMA.relations[0]._replace(name="employee")
-    assert labels()["Ann", "Acme"] == "employee"
+    assert (labels()["Ann", "Acme"], labels()["Ann", "Bob"], labels()["Acme", "Bob"]) == (
+        "employee",
+        "met",
+        "no_relation",
+    )
 
 
 def test_marks_follow_an_edited_text_and_a_stale_desk_is_refused():

@@ -12,6 +12,7 @@ from relsim_core.annotation.marking.queues import SETTLING_QUEUES, USEFUL, Seat
 
 CARDS_AHEAD = 12
 _HELD_AHEAD = 3
+_WITH_UNFINISHED = (queues.IN_ORDER, queues.LEFT, queues.EVERYTHING)
 
 
 class Screen(NamedTuple):
@@ -25,15 +26,17 @@ class Screen(NamedTuple):
     """Those on screen, suggested ones too, once the annotator has changed anything."""
 
 
+_BLANK = Screen()
+
+
 class Deal(NamedTuple):
     current: Card | None
     ahead: list[Card]
 
 
-def deal(project: Project, assistant: Assistant, seat: Seat, screen: Screen = Screen()) -> Deal:  # noqa: B008
+def deal(project: Project, assistant: Assistant, seat: Seat, screen: Screen = _BLANK) -> Deal:
     """It never waits for the model: a sentence that the model has yet to read has only the term lists' suggestions."""
-    is_shown = screen.position is not None and screen.position < len(project.places)
-    shown = [screen.position] if screen.position is not None and is_shown else []
+    shown = [screen.position] if screen.position is not None and screen.position < len(project.places) else []
     with project.lock:
         positions = [*shown, *_next_positions(project, seat, screen, assistant.ranking)]
         if seat.queue in SETTLING_QUEUES:
@@ -52,9 +55,7 @@ def wake(assistant: Assistant, seat: Seat, dealt: Deal) -> bool:
     """Set the model to work if this desk has a use for it. Returns whether it has."""
     project = assistant.project
     positions = [card["position"] for card in (dealt.current, *dealt.ahead) if card]
-    is_needed = seat.queue == USEFUL or (
-        seat.suggest and seat.queue in (queues.IN_ORDER, queues.LEFT, queues.EVERYTHING)
-    )
+    is_needed = seat.queue == USEFUL or (seat.suggest and seat.queue in _WITH_UNFINISHED)
     if not is_needed or all(map(project.is_finished, positions)):
         return False
     assistant.wake([position for position in positions if may_suggest(project, position, seat)], seat.queue == USEFUL)
