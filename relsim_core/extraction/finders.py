@@ -28,7 +28,7 @@ class Finders:
 
         Of a term and a learned mention that overlap the longer stays, or else the term. Nouns fill what is left.
         """
-        learned = self.learned.find(readings) if self.learned and texts else [([], 0.0) for _ in texts]
+        learned = self.learned.find(texts, readings) if self.learned and texts else [([], 0.0) for _ in texts]
         sentences = []
         for text, (guessed, doubt) in zip(texts, learned, strict=True):
             terms = [term for term in self.terms.find(text) if not _inside_longer(term, guessed)]

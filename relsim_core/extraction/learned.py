@@ -1,5 +1,6 @@
 """The mention finder that learns from a dataset's own mentions."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import combinations
@@ -9,10 +10,12 @@ import numpy as np
 from relsim_core.caching import digest
 from relsim_core.encoder.one_pass import Reading, read_sentences
 from relsim_core.encoder.word_space import WordSpace
+from relsim_core.encoder.words import Words
 from relsim_core.extraction.records import FoundMention, Sentence
 from relsim_core.extraction.span_network import Weights, span_probabilities, train_network
 from relsim_core.models.base import State
 from relsim_core.progress import Progress
+from relsim_core.text.tokens import Span
 
 MOST_SENTENCES = 20_000
 """Of more, a random sample is learned from."""
@@ -20,12 +23,16 @@ LONGEST_MENTION = 20
 FOUND_FROM = 0.3
 # Mentions are allowed inside others only if this share of the training sentences has such a pair.
 _NESTING_SHARE = 0.05
+_WHOLE_SHARE = 0.99
+_SPACED_MARK, _ATTACHED_COMMA = re.compile(r" [,.;:](?: |$)"), re.compile(r"\w, ")
 
 
 @dataclass(frozen=True, eq=False)
 class LearnedFinder:
     types: Sequence[str]
     nests: bool
+    whole_tokens: bool
+    """Whether its training text was tokenised, with every mention from one space to another."""
     space: WordSpace
     weights: Weights
 
@@ -38,7 +45,7 @@ class LearnedFinder:
         inputs, marked = [], []
         for sentence, reading in zip(sample, read_sentences(texts, model, progress), strict=True):
             inputs.append(_inputs(space, reading).astype(np.float16))
-            marked.append([(*reading.words.covering(m.span), types.index(m.type) + 1) for m in sentence.mentions])
+            marked.append([(*_marked_words(reading.words, m.span), types.index(m.type) + 1) for m in sentence.mentions])
         lengths = [end - start for mentions in marked for start, end, _ in mentions]
         longest = min(int(np.quantile(lengths, 0.995)) + 2, LONGEST_MENTION)
         targets = [np.zeros((len(states), longest), np.int16) for states in inputs]
@@ -48,12 +55,13 @@ class LearnedFinder:
                     grid[start, end - start - 1] = code
         nested = [any(a.overlaps(b) for a, b in combinations(sentence.mentions, 2)) for sentence in sample]
         weights = train_network(inputs, targets, len(types) + 1, progress)
-        return cls(types, bool(np.mean(nested) >= _NESTING_SHARE), space, weights)
+        whole = [_to_spaces(s.text, mention.span) == mention.span for s in sample for mention in s.mentions]
+        return cls(types, bool(np.mean(nested) >= _NESTING_SHARE), bool(np.mean(whole) >= _WHOLE_SHARE), space, weights)
 
-    def find(self, readings: Sequence[Reading]) -> list[tuple[list[FoundMention], float]]:
+    def find(self, texts: Sequence[str], readings: Sequence[Reading]) -> list[tuple[list[FoundMention], float]]:
         """For each sentence, its mentions and how many wrong choices the probabilities expect."""
         grids = span_probabilities(self.weights, [_inputs(self.space, reading) for reading in readings])
-        return [self._decode(grid[:, :, 1:], reading) for grid, reading in zip(grids, readings, strict=True)]
+        return list(map(self._decode, texts, readings, grids))
 
     def state(self) -> State:
         return vars(self) | {"space": vars(self.space)}
@@ -62,14 +70,19 @@ class LearnedFinder:
     def restored(cls, state: State) -> "LearnedFinder":
         return cls(**state | {"space": WordSpace(**state["space"])})
 
-    def _decode(self, by_type: np.ndarray, reading: Reading) -> tuple[list[FoundMention], float]:
+    def _decode(self, text: str, reading: Reading, grid: np.ndarray) -> tuple[list[FoundMention], float]:
         """The likeliest run first, and then each that does not clash with one already taken."""
+        by_type = grid[:, :, 1:]
         chances = by_type.sum(axis=2)
+        # The network reads `Lincoln .` and `Lincoln.` alike, so it cannot know where a token ends.
+        keeps_tokens = self.whole_tokens and _SPACED_MARK.search(text) and not _ATTACHED_COMMA.search(text)
         likely = sorted(np.argwhere(chances >= FOUND_FROM).tolist(), key=lambda run: -chances[tuple(run)])
         found: list[FoundMention] = []
         for first, length in likely:
             best = int(by_type[first, length].argmax())
             span = reading.words.characters((first, first + length + 1))
+            if keeps_tokens:
+                span = _to_spaces(text, span)
             mention = FoundMention(*span, self.types[best], round(float(chances[first, length]), 4))
             if not any(self._clash(mention, other) for other in found):
                 found.append(mention)
@@ -77,8 +90,26 @@ class LearnedFinder:
 
     def _clash(self, new: FoundMention, taken: FoundMention) -> bool:
         """Two readings of one mention share out its probability, so only two sure ones can really nest."""
-        nested = (new.start - taken.start) * (new.end - taken.end) <= 0
+        nested = new.span != taken.span and (new.start - taken.start) * (new.end - taken.end) <= 0
         return new.overlaps(taken) and not (self.nests and nested and new.confidence > 0.7)
+
+
+def _marked_words(words: Words, span: Span) -> Span:
+    """Less the sentence's full stop, which a careless tokeniser leaves on the last word. That of `U.S.` stays."""
+    first, end = words.covering(span)
+    takes_full_stop = end == len(words.spelled) and end - first > 1 and words.spelled[-1] == "."
+    if takes_full_stop and len(words.spelled[-2].strip()) > 1:
+        end -= 1
+    return first, end
+
+
+def _to_spaces(text: str, span: Span) -> Span:
+    start, end = span
+    while start > 0 and not text[start - 1].isspace():
+        start -= 1
+    while end < len(text) and not text[end].isspace():
+        end += 1
+    return start, end
 
 
 def _inputs(space: WordSpace, reading: Reading) -> np.ndarray:

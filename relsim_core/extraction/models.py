@@ -28,7 +28,7 @@ from relsim_core.models.saved_model import Model, load, model_bytes, read_model
 from relsim_core.paths import cache_dir
 from relsim_core.progress import Progress, silent
 
-VERSION = 1
+VERSION = 2
 """Of the extractor's part of a model, and part of every name in the cache."""
 _SENTENCES, _EXTRACTOR = "sentences", "extractor"
 _CACHE, _CACHE_BYTES = "extractors", 2 << 30

@@ -71,6 +71,14 @@ def test_a_first_few_marks_are_enough_to_start(tiny):
         fit_extractor(MarkedSentences((Sentence("Nothing is marked."),)), tiny)
 
 
+def test_a_full_stop_is_part_of_a_mention_only_inside_a_token_of_tokenised_text(tiny):
+    texts = ["Rash , then tremor.", "Gout , then tremor ."]
+    mentions = [(FoundMention(0, 4, "Sign"), FoundMention(12, end, "Sign")) for end in (19, 18)]
+    extractor = fit_extractor(MarkedSentences(tuple(map(Sentence, texts, mentions))), tiny)
+    found = extractor.annotate([*texts, "Rash, then tremor."])
+    assert [[s.quote(0), s.quote(1)] for s in found] == [["Rash", "tremor."], ["Gout", "tremor"], ["Rash", "tremor"]]
+
+
 def test_crowded_and_long_sentences(trained):
     extractor = extractor_of(trained, TermLists.of({"drugs": ["aspirin"], "conditions": ["gout"]}), ["terms"])
     crowded, too_crowded = ("aspirin causes gout, " * (count // 2) for count in (100, MAX_MENTIONS + 2))
