@@ -20,7 +20,7 @@ from relsim_core.extraction.terms import TermLists, term_key
 from relsim_core.extraction.training import fit_extractor
 
 LABELLED = 150
-ABSTRACTS = {"dev": 100, "test": 200}
+ABSTRACTS = 100
 
 Abstracts = dict[str, dict[str, list[tuple[str, str]]]]
 """By PubMed id and sentence, the drugs and their effects."""
@@ -68,7 +68,7 @@ def main() -> None:
     abstracts = read_ade()
     parts = split(abstracts)
     marked, terms = training_data(abstracts, parts["train"])
-    sample = [abstracts[pmid] for pmid in parts[part][: ABSTRACTS[part]]]
+    sample = [abstracts[pmid] for pmid in parts[part][: ABSTRACTS]]
     sentences = [sentence for abstract in sample for sentence in abstract]
     gold = [pair for abstract in sample for pairs in abstract.values() for pair in pairs]
     with_none = sum(not pairs for abstract in sample for pairs in abstract.values())
