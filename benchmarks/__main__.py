@@ -6,7 +6,7 @@ import sys
 
 import benchmarks
 
-STUDIES = ("ade", "corpus_evidence", "corpus_sample", "hypernyms", "random_labels")
+STUDIES = ("ade", "corpus_evidence", "corpus_sample", "hypernyms", "marking_queue", "random_labels")
 """These measure accuracy rather than time, and take arguments of their own."""
 
 failed = []

@@ -21,7 +21,7 @@ Data = Annotated[
     str,
     typer.Argument(
         metavar="DATA",
-        help="sample, sample-multiway, semeval2007, semeval2010, an imported dataset's name, or a path.",
+        help="sample, sample-multiway, sample-documents, semeval2007, semeval2010, an imported dataset, or a path.",
     ),
 ]
 TestFile = Annotated[Path | None, typer.Option("--test", help="A file to use as the test part.")]
