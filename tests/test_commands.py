@@ -32,11 +32,19 @@ def test_written_predictions_score_the_same(relsim, tmp_path):
 
 def test_without_a_test_part_the_score_says_how_it_was_made(relsim):
     output = relsim("evaluate", MULTIWAY / "train.txt", "--metric", "micro-f1", "--negative", "").stdout
-    assert "micro-F1 (leave-one-out)" in output
+    assert "micro-F1 (5-fold cross-validation)" in output
 
 
 def test_predict_gives_label_confidence_and_neighbour(relsim, tmp_path):
-    relsim("predict", "sample-multiway", MULTIWAY / "unlabelled.txt", "--out", tmp_path / "out.csv")
+    relsim(
+        "predict",
+        "sample-multiway",
+        MULTIWAY / "unlabelled.txt",
+        "--system",
+        "neighbours",
+        "--out",
+        tmp_path / "out.csv",
+    )
     table, run = pd.read_csv(tmp_path / "out.csv", dtype=str), evaluate(load_dataset("sample-multiway")).runs[0]
     assert table["label"].tolist() == run.system.predict(run.task.unlabelled).tolist()
     assert table["neighbour label"].tolist() == table["label"].tolist()
@@ -62,7 +70,7 @@ def test_tables_are_written_as_csv_and_latex(relsim, tmp_path):
     [
         ("evaluate semeval2007", "relsim fetch semeval2007"),
         ("evaluate sample --measure jaccard", "Choose from: cosine-frequency"),
-        ("evaluate sample --system maxent -k 3", "Only the neighbours system"),
+        ("evaluate sample --system maxent -k 3", "takes no option 'k'"),
         ("evaluate sample --settings absent", "No settings are saved"),
         ("score absent.txt absent.txt", "absent.txt"),
         ("app absent.csv", "absent.csv"),
