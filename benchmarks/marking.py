@@ -29,7 +29,7 @@ TIME_KEYS = """desk => {
     const start = window.pressed;
     if (desk.dataset.position && desk.dataset.position !== shown) {
       [shown, unsaved] = [desk.dataset.position, true];
-      waits.busy += desk.querySelector(".model").textContent.endsWith("…");
+      waits.busy += desk.dataset.busy === "true";
       requestAnimationFrame(() => setTimeout(() => waits.next.push(performance.now() - start)));
     } else if (unsaved && desk.dataset.unsaved === "0") {
       unsaved = false;
@@ -66,7 +66,7 @@ def key_presses(home: Path, count: int) -> None:
     for title, times in (("the next sentence", waits["next"]), ("confirmed on disk", waits["saved"])):
         report(f"Enter to {title}, median of {len(times)}", np.median(times), "ms")
         report(f"Enter to {title}, worst", max(times), "ms")
-    report("Key presses while the model was learning or reading", str(waits["busy"]), "")
+    report("Key presses while the model was at work", str(waits["busy"]), "")
 
 
 def main() -> None:

@@ -103,7 +103,9 @@ class Assistant:
             return f"The model has learned from {counted(len(self._taught), 'sentence')}.{doing}"
         if self._lessons_due > 0:
             return f"The model starts to suggest after {counted(self._lessons_due, 'more finished sentence')}."
-        return doing.strip() or "The model starts to suggest once finished sentences have mentions."
+        if self.is_busy:
+            return doing.strip() or "The model is starting…"
+        return "The model starts to suggest once finished sentences have mentions."
 
     def _failure(self) -> str:
         try:

@@ -124,7 +124,7 @@ function drawSurroundings() {
 
 function draw() {
   const { card, data } = desk, waiting = kept.outbox.length, step = lastStep(), mark = selectedMark();
-  Object.assign(part("desk").dataset, { position: card?.position ?? "", state: card?.state ?? "", unsaved: waiting, ahead: desk.ahead.length });
+  Object.assign(part("desk").dataset, { position: card?.position ?? "", state: card?.state ?? "", unsaved: waiting, busy: data.busy });
   drawSentence();
   drawPalettes();
   drawSurroundings();

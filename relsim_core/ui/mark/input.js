@@ -102,6 +102,7 @@ function attach() {
     event.preventDefault(); // else Enter would press the button that was last clicked
     part("desk").focus({ preventScroll: true });
   });
+  window.addEventListener("pagehide", keep, { signal });
   window.addEventListener("beforeunload", (event) => kept.outbox.length && event.preventDefault(), { signal });
   for (const name of Object.keys(commands).filter(part)) on(part(name), "click", (event) => run(name, event));
   for (const name of ["annotator", "queue", "search", "suggest"]) {
@@ -114,7 +115,7 @@ function attach() {
   const timer = setInterval(() => {
     if (!desk.root.isConnected || !isDue(desk.data.busy)) return;
     if (line.answered) request();
-    else sendAgain();
+    else transmit();
     if (line.late) draw();
   }, 250);
   const stopWatching = watchLayout(part("drawing"), () => {

@@ -1,13 +1,14 @@
 // Talk to Python. Every change goes into an outbox, and is sent again and again until Python says it is on disk.
 
 const RETRY_MS = 2000, POLL_MS = 1500;
+const PAINT_MS = 20; // the next sentence goes on screen before anything is stored or sent
 const STORE = "relsim-mark";
 
 const newToken = () => crypto.getRandomValues(new BigUint64Array(2)).join("-");
 
 // Kept per tab, through page switches and reloads.
 const kept = { tab: newToken(), outbox: [], history: [], places: {}, ...JSON.parse(sessionStorage.getItem(STORE) ?? "{}") };
-const line = { send: null, request: null, sentAt: 0, answered: true, late: false };
+const line = { send: null, request: null, timer: 0, sentAt: 0, answered: true, late: false };
 
 function keep() {
   try {
@@ -19,13 +20,14 @@ function keep() {
 
 // `request` says what the desk shows and wants next. Only the answer to the latest one is up to date.
 function send(request) {
-  Object.assign(line, { request: { ...request, id: newToken() }, answered: false });
-  keep();
-  sendAgain();
+  Object.assign(line, { request: { ...request, id: newToken() }, sentAt: Date.now(), answered: false });
+  clearTimeout(line.timer);
+  line.timer = setTimeout(transmit, PAINT_MS);
 }
 
-// Under the same id, so that a slow answer still counts. Streamlit passes on only a message that differs.
-function sendAgain() {
+// A repeat has the same id, so that a slow answer still counts. Streamlit passes on only a message that differs.
+function transmit() {
+  keep();
   line.sentAt = Date.now();
   line.send("message", { ...line.request, actions: kept.outbox, at: line.sentAt });
 }
