@@ -68,7 +68,7 @@ def main() -> None:
     abstracts = read_ade()
     parts = split(abstracts)
     marked, terms = training_data(abstracts, parts["train"])
-    sample = [abstracts[pmid] for pmid in parts[part][: ABSTRACTS]]
+    sample = [abstracts[pmid] for pmid in parts[part][:ABSTRACTS]]
     sentences = [sentence for abstract in sample for sentence in abstract]
     gold = [pair for abstract in sample for pairs in abstract.values() for pair in pairs]
     with_none = sum(not pairs for abstract in sample for pairs in abstract.values())

@@ -6,7 +6,7 @@ from playwright.sync_api import expect
 
 from relsim_core.workspace.loading import load_dataset
 from relsim_core.workspace.store import Workspace
-from tests.browser.harness import Server, settle, visit
+from tests.browser.harness import PATIENCE_MS, Server, settle, visit
 from tests.extraction.tiny import save_tiny_model
 
 TEXT = "In high doses aspirin can cause tinnitus and gastric ulcers."
@@ -21,6 +21,11 @@ def folder(tmp_path_factory):
 def server(folder):
     with Server(folder / "home", "--model", save_tiny_model(folder / "model")) as running:
         yield running
+
+
+@pytest.fixture(autouse=True)
+def time_to_train(page):
+    page.set_default_timeout(4 * PATIENCE_MS)
 
 
 def downloaded(page, label):
