@@ -105,7 +105,7 @@ class _Columns(NamedTuple):
     @classmethod
     def of(cls, header: Sequence[str], labels: Collection[str]) -> "_Columns":
         label_of = {_spaceless(label): label for label in labels}
-        probabilities = {}
+        probabilities: dict[str, int] = {}
         for column, title in enumerate(header):
             named = _PROBABILITY_OF.fullmatch(title)
             for candidate in (title, named["inside"] or named["after"] if named else ""):

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypeAlias
 
 import pandas as pd
 from sklearn.base import BaseEstimator
@@ -21,7 +21,7 @@ from relsim_core.models.outside import OutsideClassifier
 from relsim_core.progress import Progress, silent
 from relsim_core.wording import counted
 
-SystemLike = System | Config | BaseEstimator
+SystemLike: TypeAlias = System | Config | BaseEstimator
 _TITLES = {"f1": "F1", "micro_f1": "micro-F1", "weighted_f1": "weighted F1"}
 
 

@@ -108,7 +108,7 @@ class System(_Classifier, ABC):
 
     def fit(self, X: Sequence[Example], y: Sequence[str] | None = None, progress: Progress = silent) -> Self:
         """Learn from the examples' own labels, or from `y`."""
-        given = [example.label for example in X] if y is None else list(y)
+        given: list[Any] = [example.label for example in X] if y is None else list(y)
         if None in given:
             raise RelSimError("Every training example needs a label.")
         classes = np.unique(given)

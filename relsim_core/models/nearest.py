@@ -1,6 +1,7 @@
 """The training examples nearest to others, by the dot product of their embeddings."""
 
 from dataclasses import dataclass
+from typing import TypeAlias
 
 import numpy as np
 from scipy import sparse
@@ -9,7 +10,7 @@ from relsim_core.models.threads import in_blocks
 from relsim_core.progress import Progress
 
 NEAREST = 5
-Rows = np.ndarray | sparse.csr_array
+Rows: TypeAlias = np.ndarray | sparse.csr_array
 
 
 @dataclass(frozen=True, eq=False)

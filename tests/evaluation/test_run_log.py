@@ -6,10 +6,10 @@ from dataclasses import replace
 
 import pandas as pd
 import pytest
-from relsim_core.annotation.decisions import settle
 from sklearn.dummy import DummyClassifier
 
 from relsim_core import MaskedSource, Neighbours, RelSimError, Weights, evaluate, load_dataset
+from relsim_core.annotation.decisions import settle
 from relsim_core.data.markup import tagged
 from relsim_core.evaluation.public import add_predictions, compare, record, recorded_runs
 from relsim_core.evaluation.results import Scorer

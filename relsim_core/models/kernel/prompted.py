@@ -152,7 +152,7 @@ class PromptedKernel(System):
     def _arrange(self, saved: SavedReading | None) -> None:
         """Put the examples in the order of their keys, so that nothing depends on row order."""
         self._saved, self._memo, self._source = saved, Memo(3), self.source or MaskedSource()
-        order = np.lexsort((self.targets_, [example.key for example in self.train_]))
+        order = np.lexsort((self.targets_, np.array([example.key for example in self.train_])))
         self._position = np.argsort(order)
         negative = self.labels_.index(self.metric_.negative) if self.metric_.negative in self.labels_ else None
         examples = [self.train_[row] for row in order.tolist()]

@@ -80,7 +80,7 @@ class Neighbours(System):
         check_is_fitted(self)
         other = copy.copy(self)
         other.setting_, other._calibration = setting, None
-        vars(other).update(vars(setting), tune_vote=False)
+        other.__dict__.update(vars(setting), tune_vote=False)
         return other
 
     def tuned(self, vote_too: bool = False, progress: Progress = silent) -> Setting:
