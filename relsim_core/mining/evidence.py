@@ -12,6 +12,8 @@ from relsim_core.data.dataset import Example, Pair
 from relsim_core.progress import Progress, silent
 
 KINDS = ("hypernyms", "cohyponyms", "paraphrases")
+SEEN = " (seen)"
+"""Ends a paraphrase that stands in the example's sentence, as against one that the model expects there."""
 
 Subject = Example | Pair
 """What evidence is asked for. Only a source that reads the sentence tells an example from its pair."""

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import Any, NamedTuple
 
 import lemminflect
@@ -59,6 +59,10 @@ class WordClass:
     weight: np.ndarray
     bias: np.ndarray
     token_terms: sparse.csr_array
+
+    @cached_property
+    def column_of(self) -> dict[str, int]:
+        return {term: column for column, term in enumerate(self.terms)}
 
     def distribution(self, states: np.ndarray, temperature: float) -> np.ndarray:
         """Shape (gaps, terms): the chance of each term, given that the fill is of this class."""

@@ -14,26 +14,18 @@ from relsim_core.mining.window import Window
 
 NOUN_FRAME = " (or _ or similar _)"
 VERB_FRAME = " The X _ the Y."
-GAPS = (
-    "first noun",
-    "first cohyponyms",
-    "first hypernyms",
-    "second noun",
-    "second cohyponyms",
-    "second hypernyms",
-    "forward",
-    "backward",
-)
-"""What is read, in the order of the prompt. At a noun's own place the model offers words to replace it."""
 _SIDE_TOKENS, _ARGUMENT_TOKENS, _BETWEEN_TOKENS = 16, 16, 64
+# Each argument's gaps, by their order in the prompt. At the noun's own place the model offers words to replace it.
+_FIRST = {"substitutes": 0, "cohyponyms": 1, "hypernyms": 2, "verbs": 6}
+_SECOND = {"substitutes": 3, "cohyponyms": 4, "hypernyms": 5, "verbs": 7}
 
 
-def window_states(model: LanguageModel, windows: Sequence[Window]) -> dict[str, np.ndarray]:
-    """For each of `GAPS`, shape (windows, width)."""
+def window_states(model: LanguageModel, windows: Sequence[Window]) -> list[dict[str, np.ndarray]]:
+    """For the first argument and the second, each gap's states: shape (windows, width). It is its verbs' subject."""
     with model.lock:
         clozes = [_Writer(model).cloze(window) for window in windows]
     states = np.stack(cloze_states(model, clozes))
-    return {name: states[:, gap] for gap, name in enumerate(GAPS)}
+    return [{name: states[:, gap] for name, gap in gaps.items()} for gaps in (_FIRST, _SECOND)]
 
 
 class _Writer:

@@ -46,7 +46,7 @@ _VERBS_KEPT, _LINKS_KEPT, _NOUNS_KEPT = 50, 8, 80
 # Above 1, a few stock words ("thing", "have") no longer drown the telling ones.
 _NOUN_TEMPERATURE, _VERB_TEMPERATURE = 1.5, 2.0
 # These fit before "such as" whatever follows, or take the noun as a word ("terms such as guy").
-_EMPTY_CLASSES = frozenset({"thing", "type", "category", "term", "word", "name"})
+EMPTY_CLASSES = frozenset({"thing", "type", "category", "term", "word", "name"})
 _MAX_NOUN_LENGTH = 60
 
 Counts = dict[str, float]
@@ -64,13 +64,13 @@ def mine_nouns(model: LanguageModel, nouns: Sequence[str]) -> tuple[list[Counts]
 
     def fills(gap: int, unwanted: frozenset[str]) -> list[Counts]:
         chances = np.mean([words.distribution(states[:, gap], _NOUN_TEMPERATURE) for states in frames], axis=0)
-        found = _most_frequent(_NOUN_COMPLETIONS * chances, words.terms, _NOUNS_KEPT)
+        found = most_frequent(_NOUN_COMPLETIONS * chances, words.terms, _NOUNS_KEPT)
         return [
             {term: n for term, n in row.items() if term != noun and term not in unwanted}
             for noun, row in zip(nouns, found, strict=True)
         ]
 
-    return fills(0, _EMPTY_CLASSES), fills(1, frozenset())
+    return fills(0, EMPTY_CLASSES), fills(1, frozenset())
 
 
 def mine_pairs(model: LanguageModel, pairs: Sequence[Pair]) -> list[Counts]:
@@ -89,11 +89,10 @@ def _connectors(model: LanguageModel, orders: Sequence[tuple[str, str]]) -> Iter
     states = dict(zip(frames, _states(model, [[prompt(f, *nouns) for nouns in orders] for f in frames]), strict=True))
 
     verbs = np.mean([classes["verb"].distribution(states[f][:, 0], _VERB_TEMPERATURE) for f in VERB_FRAMES], axis=0)
-    yield _most_frequent(_VERB_COMPLETIONS * verbs, [f"V:{verb}" for verb in classes["verb"].terms], _VERBS_KEPT)
+    yield most_frequent(_VERB_COMPLETIONS * verbs, [f"V:{verb}" for verb in classes["verb"].terms], _VERBS_KEPT)
 
-    links = [f"{'C' if word in CONJUNCTIONS else 'P'}:{word}" for word in classes["link"].terms]
     linking = classes["link"].distribution(states[LINK_FRAME][:, 0], _VERB_TEMPERATURE)
-    yield _most_frequent(_LINK_COMPLETIONS * linking, links, _LINKS_KEPT)
+    yield most_frequent(_LINK_COMPLETIONS * linking, link_terms(classes["link"]), _LINKS_KEPT)
 
     refills = [
         (phrasal, words, shares)
@@ -107,8 +106,12 @@ def _connectors(model: LanguageModel, orders: Sequence[tuple[str, str]]) -> Iter
     for (phrasal, words, shares), refilled in zip(refills, _states(model, prompts), strict=True):
         fills = classes[phrasal.verb_class]
         counts = phrasal.completions * shares[:, None] * fills.distribution(refilled[:, 0], _VERB_TEMPERATURE)
-        rows = zip(words, _most_frequent(counts, fills.terms, phrasal.kept), strict=True)
+        rows = zip(words, most_frequent(counts, fills.terms, phrasal.kept), strict=True)
         yield [{f"{phrasal.prefix}{verb} {word}": n for verb, n in row.items()} for word, row in rows]
+
+
+def link_terms(links: WordClass) -> list[str]:
+    return [f"{'C' if word in CONJUNCTIONS else 'P'}:{word}" for word in links.terms]
 
 
 def _likeliest(words: WordClass, states: np.ndarray, count: int) -> Iterator[tuple[list[str], np.ndarray]]:
@@ -126,7 +129,7 @@ def _states(model: LanguageModel, groups: Sequence[Sequence[str]]) -> list[np.nd
     return [np.stack([next(states) for _ in group]) for group in groups]
 
 
-def _most_frequent(counts: np.ndarray, terms: Sequence[str], kept: int) -> list[Counts]:
+def most_frequent(counts: np.ndarray, terms: Sequence[str], kept: int) -> list[Counts]:
     kept = min(kept, len(terms))
     columns = np.argpartition(-counts, kept - 1, axis=1)[:, :kept]
     values = np.take_along_axis(counts, columns, axis=1).astype(np.float64).round(1)

@@ -9,9 +9,8 @@ import streamlit as st
 from relsim_core.annotation.strikes import restore, strike, strikes
 from relsim_core.data.dataset import Example, Pair
 from relsim_core.mining.combined import CombinedSource
-from relsim_core.mining.connecting import SEEN
 from relsim_core.mining.corpus import CorpusSource
-from relsim_core.mining.evidence import CHANNELS, Channel, Source
+from relsim_core.mining.evidence import CHANNELS, SEEN, Channel, Source
 from relsim_core.mining.inspection import Change, sentence_changes, source_title, unknown_note, unknown_nouns
 from relsim_core.mining.struck import plain
 from relsim_core.ui import correcting, url_state

@@ -3,8 +3,9 @@ import sys
 import time
 
 import pytest
+import transformers
 
-from relsim_core import MaskedSource, RelSimError, inspect, load_dataset
+from relsim_core import MaskedSource, RelSimError, SentenceSource, inspect, load_dataset
 from relsim_core.data.dataset import Pair
 from relsim_core.encoder.language_model import load_language_model
 from relsim_core.mining import masked, patterns, vector_cache
@@ -13,6 +14,7 @@ from relsim_core.mining.fills import GAP, gap_states, word_classes
 from relsim_core.mining.vector_cache import VectorCache
 from relsim_core.text.lemmas import head_noun
 from relsim_core.text.word_classes import FUNCTION_WORDS
+from tests.encoder.test_language_model import saved
 
 # Mines made-up pairs with a stand-in for the model, and logs each one that it mines.
 MINER = """
@@ -134,3 +136,10 @@ def test_merging_parts_loses_nothing_even_under_another_reader(tmp_path, monkeyp
 def test_a_folder_that_is_no_model_gets_a_message(tmp_path):
     with pytest.raises(RelSimError, match="masked language model"):
         inspect("coffee", "guy", MaskedSource(str(tmp_path)))
+
+
+def test_a_model_with_no_head_mines_and_caches_nothing(tmp_path, home):
+    headless = saved(tmp_path / "headless", transformers.BertModel)
+    with pytest.raises(RelSimError, match="no masked-LM head"):
+        inspect("coffee", "guy", SentenceSource(headless), sentence="The guy makes coffee.")
+    assert list(home.rglob("*.parquet")) == []

@@ -7,14 +7,11 @@ from itertools import product
 import lemminflect
 
 from relsim_core.mining.corpus.queries import WORDS_BETWEEN, Finding, Query, inflections
+from relsim_core.mining.verbs import AUXILIARIES, BE, GET, NEGATIONS, verb_lemma
 from relsim_core.text.chunks import FINITE, Chunk, Parse
-from relsim_core.text.word_classes import CONJUNCTIONS, MODALS, PARTICLES, PREPOSITIONS
+from relsim_core.text.word_classes import CONJUNCTIONS, PARTICLES, PREPOSITIONS
 
 _THAT = frozenset({"that", "which", "who"})
-_BE = frozenset({"be", "am", "is", "are", "was", "were", "been", "being", "'s", "'re", "'m"})
-_GET = frozenset({"get", "gets", "got", "gotten", "getting"})
-_AUXILIARIES = _BE | _GET | MODALS | {"have", "has", "had", "having", "do", "does", "did", "'ve", "'d", "'ll"}
-_NEGATIONS = frozenset({"not", "n't", "never", "no", "neither"})
 _QUANTIFIERS = frozenset({"all", "any", "both", "each", "half", "lot", "many", "most", "much", "one", "some"})
 _REPORTING = frozenset({"believe", "claim", "know", "mean", "say", "show", "suggest", "think"})
 _RAISING = frozenset({"allow", "cause", "enable", "expect", "force", "lead", "permit", "require", "want"})
@@ -86,7 +83,7 @@ def _preposition(parse: Parse, left: int, right: int) -> str | None:
         return None
     if words in _CLAUSE_OPENERS and parse.is_finite(right + 1):
         return None
-    if words in _ADJUNCT_OPENERS and parse.at(left - 1).label == "VP" and parse.at(left - 1).word not in _BE:
+    if words in _ADJUNCT_OPENERS and parse.at(left - 1).label == "VP" and parse.at(left - 1).word not in BE:
         return None  # In "seize power by force", force goes with the verb.
     return f"P:{words}"
 
@@ -98,7 +95,7 @@ def _is_subject(parse: Parse, index: int) -> bool:
     if before.word == "of" and parse.at(index - 2).word in _QUANTIFIERS:
         return _is_subject(parse, index - 2)
     if before.label == "VP":
-        return _lemma(before.word, before.tag) in _REPORTING and parse.is_finite(index - 1)
+        return verb_lemma(before.word, before.tag) in _REPORTING and parse.is_finite(index - 1)
     return not parse.is_preposition(index - 1) and before.label not in {"NP", "TO", "POS", "JJ", "MOD"}
 
 
@@ -111,7 +108,7 @@ def _verb(parse: Parse, left: int, right: int) -> str | None:
     if at >= right or parse.at(at).label != "VP":
         return None
     group, rest = parse.at(at), parse.chunks[at + 1 : right]
-    if not _NEGATIONS.isdisjoint(parse.words[parse.at(left).start : parse.at(right).end]):
+    if not NEGATIONS.isdisjoint(parse.words[parse.at(left).start : parse.at(right).end]):
         return None
     tail = _tail(rest)
     if tail is None:
@@ -155,7 +152,7 @@ def _is_reduced_passive(parse: Parse, at: int, verbs: list[tuple[str, str]], tai
     """`coffee made by the guy`, as against `the guy went to the shop`."""
     word, tag = verbs[0]
     goes_on = verbs[1][1] == "TO" if len(verbs) > 1 else bool(tail) and tail[-1] in PREPOSITIONS
-    if not goes_on or tag not in {"VBN", "VBD"} or not _is_participle(word) or word in _AUXILIARIES:
+    if not goes_on or tag not in {"VBN", "VBD"} or not _is_participle(word) or word in AUXILIARIES:
         return False
     other_verb = any(i != at and parse.is_finite(i) for i in range(len(parse.chunks)))
     if other_verb or not _is_subject(parse, at - 1):
@@ -173,12 +170,12 @@ def _verb_group(verbs: list[tuple[str, str]]) -> str | None:
         if first is None or second is None:
             return None
         return second if first in {"have", "be", "go"} else f"{first} to {second}"
-    if not words or not _AUXILIARIES.issuperset(words[:-1]) or not words[-1].replace("-", "").isalpha():
+    if not words or not AUXILIARIES.issuperset(words[:-1]) or not words[-1].replace("-", "").isalpha():
         return None
     word, tag = verbs[-1]
-    if len(words) > 1 and words[-2] in _BE | _GET and not word.endswith("ing"):
+    if len(words) > 1 and words[-2] in BE | GET and not word.endswith("ing"):
         return f"be {word}" if tag == "VBN" or _is_participle(word) else None
-    return _lemma(word, tag)
+    return verb_lemma(word, tag)
 
 
 def _is_antecedent(parse: Parse, index: int, verb: tuple[str, str]) -> bool:
@@ -221,16 +218,5 @@ def _object_opens_clause(parse: Parse, index: int, verb: str, main_verb: bool) -
 
 
 @lru_cache(maxsize=1 << 14)
-def _lemma(word: str, tag: str) -> str:
-    if word in _BE:
-        return "be"
-    lemmas = lemminflect.getLemma(word, "VERB") or (word,)
-    # "found" and "saw" are past forms, or verbs of their own.
-    if tag in {"VB", "VBP"} and word in lemmas:
-        return word
-    return next((lemma for lemma in lemmas if lemma != word), word)
-
-
-@lru_cache(maxsize=1 << 14)
 def _is_participle(word: str) -> bool:
-    return word.endswith("ed") or word in lemminflect.getInflection(_lemma(word, "VBN"), "VBN")
+    return word.endswith("ed") or word in lemminflect.getInflection(verb_lemma(word, "VBN"), "VBN")
