@@ -68,7 +68,7 @@ class LearnedFinder:
 
     @classmethod
     def restored(cls, state: State) -> "LearnedFinder":
-        return cls(**state | {"space": WordSpace(**state["space"])})
+        return cls(state["types"], state["nests"], state["whole_tokens"], WordSpace(**state["space"]), state["weights"])
 
     def _decode(self, text: str, reading: Reading, grid: np.ndarray) -> tuple[list[FoundMention], float]:
         """The likeliest run first, and then each that does not clash with one already taken."""
