@@ -60,7 +60,8 @@ class PairSpace:
 
     @classmethod
     def restored(cls, state: State) -> "PairSpace":
-        return cls(**state | {"words": WordSpace(**state["words"])})
+        fields: State = state | {"words": WordSpace(**state["words"])}
+        return cls(**fields)
 
     def _joined(self, parts: list["_Part"]) -> np.ndarray:
         blocks = []
