@@ -1,13 +1,16 @@
 """`relsim inspect` and `relsim mine`."""
 
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from relsim_core.commands._choices import MorePatterns, Scheduler, SourceName, chosen_config, chosen_data
 from relsim_core.commands._shared import AsJson, Corpus, Model, SkipBad, Symmetric, Unlinked, print_json, progress_bar
 from relsim_core.errors import RelSimError
+
+if TYPE_CHECKING:
+    from relsim_core.mining.evidence import Source
 
 app = typer.Typer()
 
@@ -30,6 +33,7 @@ def inspect(
     """Show two nouns' hypernyms, co-hyponyms and paraphrases."""
     from relsim_core.mining import inspection
 
+    miner: Source | None
     if source == "web":
         from relsim_core.mining.web import WebSource
 
@@ -96,9 +100,8 @@ def mine(
     from relsim_core.mining.masked import MaskedSource
     from relsim_core.mining.sentence import SentenceSource
 
-    miner = chosen_config(
-        model=model, source=source, corpus=corpus, more_patterns=more_patterns, scheduler=scheduler
-    ).source
+    config = chosen_config(model=model, source=source, corpus=corpus, more_patterns=more_patterns, scheduler=scheduler)
+    miner = config.source or SentenceSource(config.model)
     if export and not isinstance(miner, MaskedSource | SentenceSource):
         raise RelSimError("--export writes a language model's vectors only.")
     if export and export.exists() and not export.is_dir():

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import NamedTuple
 
 from relsim_core.mining.evidence import KINDS, Evidence, Source, Subject, Vectors, general_key
@@ -35,7 +35,8 @@ class StruckSource:
 
     def evidence(self, subjects: Sequence[Subject], progress: Progress = silent) -> Evidence:
         mined = self.source.evidence(subjects, progress)
-        return replace(mined, **{kind: self._without(kind, getattr(mined, kind)) for kind in KINDS})
+        hypernyms, cohyponyms, paraphrases = (self._without(kind, getattr(mined, kind)) for kind in KINDS)
+        return Evidence(hypernyms, cohyponyms, paraphrases, mined.by_sentence)
 
     def _without(self, kind: str, vectors: Vectors) -> Vectors:
         struck_from = defaultdict(set)

@@ -59,7 +59,8 @@ class WebSource:
         rows: dict[str, dict[str, dict[str, int]]] = defaultdict(dict)
         for channel, cited in self.citations(pairs[0], progress).items():
             rows[channel.kind][channel.key(pairs[0])] = {term: len(found) for term, found in cited.items()}
-        return Evidence(*(Vectors.from_dicts(rows[kind]) for kind in KINDS))
+        hypernyms, cohyponyms, paraphrases = (Vectors.from_dicts(rows[kind]) for kind in KINDS)
+        return Evidence(hypernyms, cohyponyms, paraphrases)
 
     def citations(self, pair: Pair, progress: Progress = silent) -> dict[Channel, Cited]:
         """For each channel, its terms, the most frequent first, and their sentences, the shortest first."""
@@ -94,7 +95,7 @@ class WebSource:
                 wanted += self._find_noun(service, noun)
             for done, request in enumerate(wanted):
                 progress("Fetching snippets", done, len(wanted))
-                origins |= dict.fromkeys(_whole_sentences(service.snippet(request)), request["index"])
+                origins |= dict.fromkeys(_whole_sentences(service.snippet(request)), str(request["index"]))
         return origins
 
     def _find_pair(self, service: InfiniGram, pair: Pair) -> list[Request]:
