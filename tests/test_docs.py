@@ -3,6 +3,7 @@ import shlex
 
 import pytest
 import typer
+from typer.testing import CliRunner
 
 from relsim_core import cli
 from relsim_core.paths import APP_ROOT
@@ -29,12 +30,13 @@ def test_python_examples_run(path, tmp_path, monkeypatch, capsys):
     assert capsys.readouterr().out
 
 
-def test_the_console_examples_run(relsim, tmp_path, monkeypatch):
+def test_the_console_examples_run(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     lines = [line for path in DOCS for block in blocks(path, "console") for line in block.splitlines()]
     assert lines
     for line in lines:
-        assert relsim(*shlex.split(line.removeprefix("$ relsim"), comments=True)).stdout
+        result = CliRunner().invoke(cli.app, shlex.split(line.removeprefix("$ relsim"), comments=True))
+        assert result.exit_code == 0 and result.stdout, (line, result.exception)
 
 
 def test_every_command_and_option_is_documented():

@@ -92,7 +92,11 @@ def visit(page, url):
 
 def choose(page, label, option):
     """Pick from a select box."""
-    page.get_by_role("combobox", name=label).click()
+    box = page.get_by_role("combobox", name=label)
+    # Its list closes on a scroll, so that must be over before the click.
+    box.scroll_into_view_if_needed()
+    page.wait_for_timeout(200)
+    box.click()
     page.get_by_role("option", name=option, exact=True).click()
 
 
