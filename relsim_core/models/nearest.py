@@ -1,7 +1,7 @@
 """The training examples nearest to others, by the dot product of their embeddings."""
 
 from dataclasses import dataclass
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 from scipy import sparse
@@ -26,7 +26,7 @@ def nearest_rows(queries: Rows, train: Rows, groups: np.ndarray | None, progress
     columns = sparse.csr_array(train.T) if sparse.issparse(train) else train.T
 
     def search(part: slice) -> tuple[np.ndarray, np.ndarray]:
-        block = queries[part] @ columns
+        block: Any = queries[part] @ columns
         block = block.toarray() if sparse.issparse(block) else block.clip(0)
         if groups is not None:
             block[groups[part, None] == groups] = 0
