@@ -38,7 +38,6 @@ Symmetric = Annotated[
     typer.Option("--symmetric", metavar="LABEL", help="A relation that holds in either order. Repeatable."),
 ]
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
-SystemName = Annotated[str, typer.Option("--system", help="neighbours, kernel or maxent.")]
 Model = Annotated[str | None, typer.Option("--model", help="A masked language model, by name or folder.")]
 Corpus = Annotated[list[str] | None, typer.Option("--corpus", help="Mine this file, folder or glob. Repeatable.")]
 OutFile = Annotated[

@@ -16,6 +16,11 @@ from relsim_core.wording import counted
 _log = logging.getLogger("relsim")
 
 
+def system_for(task: Task, system: System | Config | Callable[[Task], Config] | None) -> System | Config:
+    """The one that `train` fits to this task."""
+    return (system(task) if callable(system) else system) or Config(MOST_ACCURATE)
+
+
 def train(
     dataset: Dataset, system: System | Config | Callable[[Task], Config] | None = None, progress: Progress = silent
 ) -> Model:
@@ -25,7 +30,7 @@ def train(
     """
     systems = {}
     for task in dataset.tasks:
-        chosen = (system(task) if callable(system) else system) or Config(MOST_ACCURATE)
+        chosen = system_for(task, system)
         prepared = prepare(task, with_dev=True)
         if prepared.left_out:
             _log.warning(

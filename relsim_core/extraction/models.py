@@ -23,7 +23,6 @@ from relsim_core.extraction.terms import TermLists
 from relsim_core.extraction.training import chosen_finders, fit_extractor
 from relsim_core.models.base import System
 from relsim_core.models.config import Config
-from relsim_core.models.registry import MOST_ACCURATE
 from relsim_core.models.saved_model import Model, load, model_bytes, read_model
 from relsim_core.paths import cache_dir
 from relsim_core.progress import Progress, silent
@@ -45,7 +44,7 @@ def train(
     marked = training_sentences(dataset, with_dev=True)
     task = dataset.tasks[0]
     if len(dataset.tasks) == len(task.labels) == len(marked.labels) == 1:
-        chosen = (system(task) if callable(system) else system) or Config(MOST_ACCURATE)
+        chosen = pair_training.system_for(task, system)
         language_model = (chosen if isinstance(chosen, Config) else chosen.config).model
         extractor = fit_extractor(marked, language_model, measure=True, progress=progress)
         return as_model(extractor, dataset.name, task.name)
