@@ -1,7 +1,7 @@
 """Read each sentence once: the state of every word, and how the words attend to each other."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -40,6 +40,10 @@ class Reading:
     def attention(self) -> np.ndarray:
         """The share of each word's attention that each word gets, under every head of every layer read."""
         return np.square(self.packed_attention / np.float32(255))
+
+
+Reader = Callable[[Sequence[str]], Iterable[Reading]]
+"""Gives the readings of some sentences, in order."""
 
 
 def read_sentences(

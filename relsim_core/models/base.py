@@ -16,6 +16,7 @@ from sklearn.utils.validation import check_is_fitted
 from relsim_core.data.dataset import Example
 from relsim_core.data.metric import Metric, default_metric
 from relsim_core.encoder.language_model import DEFAULT_MODEL
+from relsim_core.encoder.one_pass import Reader
 from relsim_core.errors import RelSimError
 from relsim_core.mining.evidence import Source
 from relsim_core.mining.sources import choose_source
@@ -134,6 +135,10 @@ class System(_Classifier, ABC):
         check_is_fitted(self)
         examples = tuple(examples)
         return self._signed(self._classify(examples, progress), examples)
+
+    def classify_read(self, examples: Sequence[Example], read: Reader, progress: Progress = silent) -> Predictions:
+        """`classify`, for a caller that has had the sentences read already. A system may save a pass by it."""
+        return self.classify(examples, progress)
 
     def held_out(self, progress: Progress = silent) -> Predictions:
         """Predictions for `train_`, each made without the labels of its group. The settings have seen them all."""
