@@ -1,5 +1,6 @@
 """`relsim tables`."""
 
+from dataclasses import replace
 from typing import Annotated
 
 import typer
@@ -30,6 +31,10 @@ from relsim_core.commands._shared import (
 )
 
 app = typer.Typer()
+Paper = Annotated[
+    str | None,
+    typer.Option(help="nakov-kozareva or jamison. Default: jamison for multi-way sentences only."),
+]
 
 
 @app.command()
@@ -37,7 +42,7 @@ def tables(
     data: Data,
     test: TestFile = None,
     task: TaskName = None,
-    paper: Annotated[str | None, typer.Option(help="a or b. Default: b for multi-way sentences, else a.")] = None,
+    paper: Paper = None,
     out: TablesFolder = None,
     metric: MetricName = None,
     negative: Negative = None,
@@ -54,8 +59,6 @@ def tables(
     as_json: AsJson = False,
 ) -> None:
     """Compute a paper's tables, beside the published figures."""
-    from dataclasses import replace
-
     from relsim_core.papers.tables import PAPERS_SOURCE, paper_tables
 
     check_folder(out)
@@ -76,7 +79,7 @@ def tables(
     )
     with progress_bar() as progress:
         computed = paper_tables(
-            scorer.dataset, paper, config, progress, scorer.circumstances, split or "random", with_dev
+            scorer.dataset, paper, config, scorer.circumstances, split or "random", with_dev, progress
         )
     if out:
         write_tables(computed, out, data, test, corpus, model)

@@ -11,7 +11,7 @@ import pandas as pd
 
 from relsim_core.data.dataset import Dataset
 from relsim_core.errors import RelSimError
-from relsim_core.evaluation import published
+from relsim_core.evaluation.published import published_scores
 from relsim_core.evaluation.results import Result, signed
 from relsim_core.evaluation.run_log import RecordedRun
 from relsim_core.evaluation.significance import Comparison, compare
@@ -55,14 +55,10 @@ class SideBySide:
 
     def published(self) -> Sequence[tuple[str, float]]:
         """Others' scores on this benchmark, if one of ours may stand beside them."""
-        benchmark = self.dataset.benchmark or ""
         for signature in (result.run.signature for result in self.results):
-            if (signature.split, signature.metric, signature.warning) == (
-                "test",
-                published.BENCHMARK_METRICS.get(benchmark),
-                "",
-            ):
-                return published.HEADLINES[benchmark]
+            scores = published_scores(self.dataset.benchmark, signature.split, signature.metric)
+            if scores and not signature.warning:
+                return scores
         return ()
 
     def scores_table(self, baselines: Sequence[dict[str, Any]] = (), note: str = "") -> Table:

@@ -24,6 +24,7 @@ from relsim_core.evaluation.signature import (
     configs_of,
     evaluate_command,
     metric_arguments,
+    protocol_arguments,
     short_digest,
     sign,
 )
@@ -224,7 +225,6 @@ class Scorer:
         if not self.circumstances.data:
             return ""
         data, *options = self.circumstances.data.arguments()
-        flags = {"--with-dev": self.with_dev, "--corrected": self.circumstances.corrections}
         options += metric_arguments(outcome.metric for outcome in outcomes)
-        options += [flag for flag, is_set in flags.items() if is_set]
+        options += protocol_arguments("random", self.with_dev, self.circumstances.corrections > 0)
         return shlex.join(["relsim", "compare", data, run, *options])

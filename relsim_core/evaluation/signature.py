@@ -152,14 +152,14 @@ def evaluate_command(evaluation: "Evaluation", signature: Signature, data: DataC
         return ""
     words = ["relsim", "evaluate", *data.arguments(), *configs.pop().arguments()]
     words += metric_arguments(outcome.metric for outcome in evaluation.outcomes)
-    if (split := evaluation.runs[0].protocol.split) != "random":
-        words += ["--split", split]
-    flags = {
-        "--with-dev": any(run.protocol.with_dev for run in evaluation.runs),
-        "--corrected": signature.is_corrected,
-        "--guided-by-test": signature.guided_by_test,
-    }
-    return shlex.join(words + [flag for flag, is_set in flags.items() if is_set])
+    split, with_dev = evaluation.runs[0].protocol.split, any(run.protocol.with_dev for run in evaluation.runs)
+    words += protocol_arguments(split, with_dev, signature.is_corrected)
+    return shlex.join([*words, "--guided-by-test"] if signature.guided_by_test else words)
+
+
+def protocol_arguments(split: str, with_dev: bool, corrected: bool) -> list[str]:
+    words = [] if split == "random" else ["--split", split]
+    return words + [flag for flag, is_set in (("--with-dev", with_dev), ("--corrected", corrected)) if is_set]
 
 
 def metric_arguments(metrics: Iterable[Metric]) -> list[str]:

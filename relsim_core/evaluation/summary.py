@@ -8,8 +8,8 @@ import pandas as pd
 from sklearn.base import BaseEstimator
 
 from relsim_core.data.dataset import Dataset, Example, Task
-from relsim_core.evaluation import published
 from relsim_core.evaluation.protocol import prepare
+from relsim_core.evaluation.published import published_scores
 from relsim_core.evaluation.runs import Outcome, Run
 from relsim_core.evaluation.scorers import Scored, answer_id
 from relsim_core.evaluation.signature import sign
@@ -100,9 +100,7 @@ class Evaluation:
 
     def published(self) -> Sequence[tuple[str, float]]:
         """Others' scores on this benchmark, if ours is by the same metric."""
-        benchmark = self.dataset.benchmark or ""
-        comparable = self.method == "test" and published.BENCHMARK_METRICS.get(benchmark) == self.metric
-        return published.HEADLINES[benchmark] if comparable else ()
+        return published_scores(self.dataset.benchmark, self.method, self.metric)
 
     def answers(self, progress: Progress = silent) -> dict[str, str]:
         """Labels by id: of the test part, else the unlabelled examples, else whatever part was scored."""

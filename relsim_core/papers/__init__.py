@@ -1,1 +1,1 @@
-"""The two papers' tables and published figures."""
+"""The tables of Nakov and Kozareva (2011) and of Jamison (2011), and their published figures."""

@@ -6,56 +6,62 @@ from dataclasses import replace
 from relsim_core.data.dataset import Dataset
 from relsim_core.errors import RelSimError
 from relsim_core.evaluation.protocol import PreparedTask, prepare, scored_part
-from relsim_core.evaluation.signature import Circumstances, Signature, metric_arguments
+from relsim_core.evaluation.signature import Circumstances, Signature, metric_arguments, protocol_arguments
 from relsim_core.evaluation.tables import Table
 from relsim_core.models.config import Config
-from relsim_core.papers.paper_a import paper_a_tables
-from relsim_core.papers.paper_b import paper_b_tables
+from relsim_core.papers.jamison import jamison_tables
+from relsim_core.papers.nakov_kozareva import nakov_kozareva_tables
 from relsim_core.progress import Progress, silent
 
+NAKOV_KOZAREVA, JAMISON = "nakov-kozareva", "jamison"
+AUTHORS = {NAKOV_KOZAREVA: "Nakov & Kozareva", JAMISON: "Jamison"}
 PAPERS_SOURCE = "model"
-"""The evidence that is nearest to paper A's: for the nouns, apart from their sentence."""
+"""The evidence that is nearest to Nakov and Kozareva's: for the nouns, apart from their sentence."""
+_BY_LETTER = {"a": NAKOV_KOZAREVA, "b": JAMISON}
 
 
 def has_sentences(dataset: Dataset) -> bool:
     return all(any(example.has_sentence for example in task.train) for task in dataset.tasks)
 
 
-def default_paper(dataset: Dataset) -> str:
-    """Paper A treats binary tasks and bare pairs, and paper B one multi-way task."""
-    return "b" if len(dataset.tasks) == 1 and len(dataset.tasks[0].labels) > 2 and has_sentences(dataset) else "a"
+def chosen_paper(dataset: Dataset, name: str | None) -> str:
+    """By default Jamison's for one multi-way task with sentences, and else Nakov and Kozareva's."""
+    if name is None:
+        is_multiway = len(dataset.tasks) == 1 and len(dataset.tasks[0].labels) > 2
+        return JAMISON if is_multiway and has_sentences(dataset) else NAKOV_KOZAREVA
+    paper = _BY_LETTER.get(name.lower(), name.lower())
+    if paper not in AUTHORS:
+        raise RelSimError(f"Unknown paper {name!r}. Choose {NAKOV_KOZAREVA} or {JAMISON}.")
+    if paper == JAMISON and not has_sentences(dataset):
+        raise RelSimError(f"Jamison's tables are about the grammar of sentences, and {dataset.name} has bare pairs.")
+    return paper
 
 
 def paper_tables(
     dataset: Dataset,
     paper: str | None,
     config: Config,
+    circumstances: Circumstances,
+    split: str,
+    with_dev: bool,
     progress: Progress = silent,
-    circumstances: Circumstances | None = None,
-    split: str = "random",
-    with_dev: bool = False,
 ) -> list[Table]:
-    """`config` gives the metric and, for paper A, the source of evidence."""
-    paper = (paper or default_paper(dataset)).lower()
-    if paper not in ("a", "b"):
-        raise RelSimError(f"Unknown paper {paper!r}. Choose a or b.")
-    if paper == "b" and not has_sentences(dataset):
-        raise RelSimError(f"Paper B's tables are about the grammar of sentences, and {dataset.name} has bare pairs.")
+    """`config` gives the metric and, for Nakov and Kozareva's tables, the source of evidence."""
+    paper = chosen_paper(dataset, paper)
     tasks = [prepare(task, split, with_dev) for task in dataset.tasks]
-    # The tables choose their own settings, so none that the user picked has a part in them.
-    config, circumstances = replace(config, options=()), circumstances or Circumstances()
     metrics = [config.metric or task.metric for task in tasks]
-    made_by = [replace(config, system="paper A")] if paper == "a" else "paper B"
-    signature = Signature.of(dataset, metrics, _method(tasks), made_by, circumstances)
+    # The tables choose their own settings, so none that the user picked has a part in them.
+    evidence = Config(AUTHORS[paper], config.model, config.source)
+    mines = paper == NAKOV_KOZAREVA
+    signature = Signature.of(dataset, metrics, _method(tasks), [evidence] if mines else AUTHORS[paper], circumstances)
 
     command = ""
     if circumstances.data:
         words = ["relsim", "tables", *circumstances.data.arguments(), "--paper", paper, *metric_arguments(metrics)]
-        if paper == "a":
-            _, _, *after_the_system = replace(config, metric=None).arguments()
-            words += after_the_system
-        options = {f"--split={split}": split != "random", "--with-dev": with_dev, "--corrected": signature.is_corrected}
-        command = shlex.join(words + [option for option, is_given in options.items() if is_given])
+        if mines:
+            _flag, _system, *evidence_arguments = evidence.arguments()
+            words += evidence_arguments
+        command = shlex.join(words + protocol_arguments(split, with_dev, signature.is_corrected))
 
     # Published figures stand only beside scores on the benchmark itself.
     prepared = replace(dataset, tasks=tuple(tasks), benchmark=None if signature.warning else dataset.benchmark)
@@ -79,12 +85,12 @@ def _method(tasks: list[PreparedTask]) -> str:
 
 
 def _tables(dataset: Dataset, paper: str, config: Config, progress: Progress) -> list[Table]:
-    if paper == "a":
-        return paper_a_tables(dataset, config.source, config.metric, progress)
+    if paper == NAKOV_KOZAREVA:
+        return nakov_kozareva_tables(dataset, config.source, config.metric, progress)
     if len(dataset.tasks) == 1:
-        return paper_b_tables(dataset.tasks[0], progress, dataset.benchmark == "semeval2010", config.metric)
+        return jamison_tables(dataset.tasks[0], progress, dataset.benchmark == "semeval2010", config.metric)
     return [
         replace(table, name=f"{table.name}-task-{number}", title=f"{table.title} ({task.name})")
         for number, task in enumerate(dataset.tasks, 1)
-        for table in paper_b_tables(task, progress, False, config.metric)
+        for table in jamison_tables(task, progress, False, config.metric)
     ]

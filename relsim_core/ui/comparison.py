@@ -75,5 +75,5 @@ def _results(view: View, both_sources: bool) -> dict[str, Result]:
     results = {f"{name}, evidence in the sentence": record_view(view)}
     with guarded():
         general = view.with_config(replace(view.choices, source=PAPERS_SOURCE).config())
-        results[f"{name}, general evidence, as paper A"] = record_view(general)
+        results[f"{name}, evidence for the nouns alone"] = record_view(general)
     return results

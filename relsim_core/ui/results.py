@@ -9,7 +9,7 @@ from relsim_core.evaluation.results import signed
 from relsim_core.evaluation.tables import relation_table
 from relsim_core.mining.sources import DEFAULT_SOURCE
 from relsim_core.models.neighbours.system import Neighbours
-from relsim_core.papers.tables import PAPERS_SOURCE, has_sentences, paper_tables
+from relsim_core.papers.tables import AUTHORS, JAMISON, NAKOV_KOZAREVA, PAPERS_SOURCE, has_sentences, paper_tables
 from relsim_core.ui import url_state
 from relsim_core.ui.charts import interval_chart
 from relsim_core.ui.comparison import choose_rivals, compared, with_baselines
@@ -22,24 +22,22 @@ from relsim_core.ui.view import View
 
 _QUICK, _OWN_BY_DEFAULT = 2000, 3
 _WAITS = {
-    "a": "compares every example with every other under seven measures",
-    "b": "parses every sentence and fits eight classifiers",
+    NAKOV_KOZAREVA: "compares every example with every other under seven measures",
+    JAMISON: "parses every sentence and fits eight classifiers",
 }
 
 
 def draw(view: View) -> None:
     title("Results", view.dataset.name)
-    papers = ["Paper A", "Paper B"] if has_sentences(view.dataset) else ["Paper A"]
-    # Paper A's tables are what the seven binary tasks are for; one task opens on its scores.
-    titles = [*papers, "Systems"] if len(view.dataset.tasks) > 1 else ["Systems", *papers]
-    name, tab = url_state.tabs([*titles, "Runs"], "results")
+    papers = {authors: paper for paper, authors in AUTHORS.items() if paper != JAMISON or has_sentences(view.dataset)}
+    name, tab = url_state.tabs(["Systems", *papers, "Runs"], "results")
     with tab:
         if name == "Systems":
             _systems(view)
         elif name == "Runs":
             show_run_log(view)
         else:
-            _paper(view, name[-1].lower())
+            _paper(view, papers[name])
 
 
 def _systems(view: View) -> None:
@@ -78,23 +76,15 @@ def _breakdown(view: View) -> None:
 
 
 def _paper(view: View, paper: str) -> None:
-    scorer, asked = scorer_of(view, one_task=paper == "b"), f"tables-{paper}"
+    scorer, asked = scorer_of(view, one_task=paper == JAMISON), f"tables-{paper}"
     if len(scorer.dataset.tasks) < len(view.dataset.tasks):
-        caption(f"Paper B treats one task at a time. This is {view.task.name}; the sidebar has the others.")
+        caption(f"Jamison's tables treat one task at a time. This is {view.task.name}; the sidebar has the others.")
     if len(scorer.dataset.examples) > _QUICK and not url_state.get(asked):
         notice(f"This {_WAITS[paper]}: a few minutes the first time, and seconds after that.")
         st.button("Compute the tables", type="primary", on_click=lambda: url_state.put(**{asked: "yes"}))
         return
     source = PAPERS_SOURCE if view.choices.source == DEFAULT_SOURCE else view.choices.source
     config = replace(view.choices, system=Neighbours.name, source=source).config().with_options(measure=None)
-    compute = partial(
-        paper_tables,
-        scorer.dataset,
-        paper,
-        config,
-        circumstances=scorer.circumstances,
-        split=view.split,
-        with_dev=view.with_dev,
-    )
+    compute = partial(paper_tables, scorer.dataset, paper, config, scorer.circumstances, view.split, view.with_dev)
     for table in view.with_config(config).derived(("tables", paper, scorer.circumstances), compute):
         show_table(table)

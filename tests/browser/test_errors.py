@@ -201,7 +201,7 @@ def test_the_map_lists_every_example_selects_an_area_and_saves(page, server):
 
 
 def test_a_table_shows_every_column_and_downloads_what_it_shows(page, server):
-    visit(page, f"{server.url}/Results")
+    visit(page, f"{server.url}/Results?results=Nakov+%26+Kozareva")
     table = page.locator(".relsim-table").first
     assert table.evaluate("frame => frame.scrollWidth <= frame.clientWidth")
     shown = [row.locator("td").all_inner_texts() for row in table.locator("tbody tr").all()]

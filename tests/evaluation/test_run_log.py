@@ -123,7 +123,7 @@ def test_python_takes_tables_classifiers_and_evaluations():
     dataset = load_dataset(DATA)
     gold = pd.DataFrame([(x.id, x.label, 0.9) for x in dataset.tasks[0].test], columns=["id", "prediction", "p"])
     own = add_predictions(dataset, gold, "oracle")
-    ours = record(evaluate(dataset, Neighbours(MaskedSource())), "paper A")
+    ours = record(evaluate(dataset, Neighbours(MaskedSource())), "general evidence")
     runs = compare(dataset, own, ours.number, DummyClassifier()).to_dict()["runs"]
     assert [run["score"] for run in runs] == [100, ours.score, 0]
     assert [run.name for run in recorded_runs(dataset)] == ["DummyClassifier", "neighbours", "oracle"]
@@ -139,12 +139,12 @@ def test_a_log_that_cannot_be_used_costs_no_score(mine, caplog):
         command("runs", "add", DATA, mine)
 
 
-def test_tables_on_bare_pairs_are_paper_as_and_are_signed(tmp_path):
+def test_tables_on_bare_pairs_are_nakov_and_kozarevas_and_are_signed(tmp_path):
     train = load_dataset(DATA).tasks[0].train[::6]
     rows = [(*x.pair, "ABC"[row % 3]) for row, x in enumerate(train)]
     pd.DataFrame(rows, columns=["modifier", "head", "label"]).to_csv(tmp_path / "pairs.csv", index=False)
     tables = report("tables", tmp_path / "pairs.csv", "--out", tmp_path / "out")
-    assert "cross-validation" in tables["signature"] and "--paper a" in tables["command"]
+    assert "cross-validation" in tables["signature"] and "--paper nakov-kozareva" in tables["command"]
     # The labels mean nothing, so tuning inside the folds must gain little. The best of 726 on all of them gains 20.
     assert tables["table-4"][-1]["both"] < 45
     assert set(pd.read_csv(tmp_path / "out/table-5.csv")["signature"]) == {tables["signature"]}

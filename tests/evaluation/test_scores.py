@@ -12,7 +12,7 @@ from relsim_core.data.answers import parse_answers, read_answers
 from relsim_core.data.metric import Metric, default_metric
 from relsim_core.evaluation.keys import load_key
 from relsim_core.evaluation.scorers import score_answers
-from relsim_core.papers.paper_a import paper_a_tables
+from relsim_core.papers.nakov_kozareva import nakov_kozareva_tables
 from relsim_core.workspace.store import Workspace
 from tests.evaluation.running import command
 
@@ -125,8 +125,8 @@ def test_a_symmetric_relation_claimed_in_both_orders_is_one_false_alarm(tmp_path
     assert json.loads(command("score", *options))["precision"] == pytest.approx(100 / 3)
 
 
-def test_semeval2007_reaches_paper_as_mean(shared_data):
-    tables = {table.name: table.frame for table in paper_a_tables(load_dataset(shared_data / "semeval2007"))}
+def test_semeval2007_reaches_nakov_and_kozarevas_mean(shared_data):
+    tables = {table.name: table.frame for table in nakov_kozareva_tables(load_dataset(shared_data / "semeval2007"))}
     mean = tables["table-4"].iloc[-1]
     assert mean["both"] >= 69.3
     assert round(mean["both (paper)"], 1) == 69.3

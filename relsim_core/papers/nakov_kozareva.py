@@ -1,14 +1,14 @@
-"""Paper A's experiments and its Tables 3, 4 and 5, on any dataset."""
+"""Nakov and Kozareva's experiments and their Tables 3, 4 and 5, on any dataset."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import asdict
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from relsim_core.data.dataset import Dataset, Example
 from relsim_core.data.metric import Metric
-from relsim_core.evaluation import published
 from relsim_core.evaluation.protocol import PreparedTask, prepared, scored_part
 from relsim_core.evaluation.runs import Outcome
 from relsim_core.evaluation.scorers import Scored
@@ -23,6 +23,7 @@ from relsim_core.models.neighbours.system import Neighbours
 from relsim_core.models.neighbours.tuning import best_weights
 from relsim_core.models.neighbours.weights import Setting, Weights
 from relsim_core.models.predictions import Predictions
+from relsim_core.papers import nakov_kozareva_published as published
 from relsim_core.progress import Progress, silent
 
 CONDITIONS: dict[str, Callable[[Weights], bool]] = {
@@ -33,12 +34,17 @@ CONDITIONS: dict[str, Callable[[Weights], bool]] = {
 }
 _MARKS = "Better than the baseline at p < 0.05: * by the paper's χ² test, † by McNemar's."
 
-Trial = tuple[Outcome, Weights]
+
+class Trial(NamedTuple):
+    outcome: Outcome
+    weights: Weights
+
+
 Trials = dict[tuple[str, str], list[Trial]]
 """By measure and condition, one for each task."""
 
 
-def paper_a_tables(
+def nakov_kozareva_tables(
     dataset: Dataset, source: Source | None = None, metric: Metric | None = None, progress: Progress = silent
 ) -> list[Table]:
     """By default on the paper's evidence, which is for the nouns apart from their sentence."""
@@ -49,15 +55,19 @@ def paper_a_tables(
         for task in tasks:
             for condition, trial in _run_conditions(task, measure, source, metric, progress).items():
                 trials[measure, condition].append(trial)
-    scored: dict[tuple[str, str], list[Scored]] = {key: [run[0] for run in runs] for key, runs in trials.items()}
-    comparisons = {key: compare(scored[key[0], "baseline"], scored[key]) for key in scored if key[1] != "baseline"}
-    outcomes = [outcome for outcome, _ in trials["lin", "both"]]
+    scored: dict[tuple[str, str], list[Scored]] = {key: [run.outcome for run in runs] for key, runs in trials.items()}
+    comparisons = {
+        (measure, condition): compare(scored[measure, "baseline"], outcomes)
+        for (measure, condition), outcomes in scored.items()
+        if condition != "baseline"
+    }
+    outcomes = [trial.outcome for trial in trials["lin", "both"]]
     basis = f"Scores are {outcomes[0].metric.description} ({' and '.join(dict.fromkeys(x.method for x in outcomes))})"
-    with_paper = dataset.benchmark == "semeval2007"
+    with_published = dataset.benchmark == "semeval2007"
     return [
-        _table_4(scored, comparisons, basis, with_paper),
+        _table_4(scored, comparisons, basis, with_published),
         _table_4_in_full(scored, comparisons),
-        _table_5(dataset, trials, basis, with_paper),
+        _table_5(dataset, trials, basis, with_published),
         _table_3(dataset),
     ]
 
@@ -85,7 +95,7 @@ def _run_conditions(
             answers[condition][rows] = system.classify(scored, progress).labels
     method, groups = task.folds_method if part == "folds" else part, example_groups(examples)
     return {
-        condition: (
+        condition: Trial(
             Outcome.of(examples, Predictions.of_labels(list(labels)), metric, part, method, task.symmetric, groups),
             systems[condition].setting_.weights,
         )
@@ -103,7 +113,7 @@ def _table_4(
     scored: dict[tuple[str, str], list[Scored]],
     comparisons: dict[tuple[str, str], Comparison],
     basis: str,
-    with_paper: bool,
+    with_published: bool,
 ) -> Table:
     rows = []
     for name, measure in MEASURES.items():
@@ -114,7 +124,7 @@ def _table_4(
                 row[f"{condition} Δ"] = comparison.difference
         marked = {condition: _marks(result) for (of, condition), result in comparisons.items() if of == name}
         row["sig."] = ", ".join(f"{condition} {marks}" for condition, marks in marked.items() if marks)
-        if with_paper:
+        if with_published:
             row |= {f"{condition} (paper)": x for condition, x in zip(CONDITIONS, published.TABLE_4[name], strict=True)}
         rows.append(row)
     means = pd.DataFrame(rows).mean(numeric_only=True).to_dict()
@@ -123,9 +133,9 @@ def _table_4(
         f"{basis}, mean over tasks, k = 1. The baseline uses paraphrases only; the others add hypernyms, "
         f"co-hyponyms or both, with weights tuned by leave-one-out. {_MARKS}"
     )
-    if with_paper:
+    if with_published:
         note += " Columns marked (paper) are published."
-    return Table("table-4", "Paper A, Table 4: overall results", frame, note)
+    return Table("table-4", "Nakov & Kozareva, Table 4: overall results", frame, note)
 
 
 def _table_4_in_full(
@@ -142,14 +152,12 @@ def _table_4_in_full(
     return Table("table-4-full", "Table 4 in full: precision, recall, F1 and significance", frame, note)
 
 
-def _table_5(dataset: Dataset, trials: Trials, basis: str, with_paper: bool) -> Table:
+def _table_5(dataset: Dataset, trials: Trials, basis: str, with_published: bool) -> Table:
     rows = []
     for position, task in enumerate(dataset.tasks):
         for name, measure in MEASURES.items():
-            baseline, (combined, weights) = (
-                trials[name, "baseline"][position][0],
-                trials[name, "both"][position],
-            )
+            baseline = trials[name, "baseline"][position].outcome
+            combined, weights = trials[name, "both"][position]
             comparison = compare([baseline], [combined])
             row = {
                 "task": task.name,
@@ -158,13 +166,13 @@ def _table_5(dataset: Dataset, trials: Trials, basis: str, with_paper: bool) -> 
                 "both": combined.score,
             }
             row |= {"Δ": comparison.difference, "sig.": _marks(comparison), **asdict(weights)}
-            if with_paper:
+            if with_published:
                 columns = ("baseline (paper)", "both (paper)", "weights (paper)")
                 row |= dict(zip(columns, published.TABLE_5[task.name][name], strict=True))
             rows.append(row)
     return Table(
         "table-5",
-        "Paper A, Table 5: results and weights by task",
+        "Nakov & Kozareva, Table 5: results and weights by task",
         pd.DataFrame(rows),
         f"{basis}, k = 1. {_MARKS}",
     )
@@ -179,7 +187,7 @@ def _table_3(dataset: Dataset) -> Table:
                 row[f"{part} positive %"] = _share([example.label != task.metric.negative for example in examples])
             row[f"{part} size"] = len(examples)
         rows.append(row)
-    return Table("table-3", "Paper A, Table 3: the data", pd.DataFrame(rows), decimals=2)
+    return Table("table-3", "Nakov & Kozareva, Table 3: the data", pd.DataFrame(rows), decimals=2)
 
 
 def _share(flags: Sequence[bool]) -> float:

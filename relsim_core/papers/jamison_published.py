@@ -1,4 +1,4 @@
-"""Paper B's published figures on SemEval-2010."""
+"""Jamison's published figures on SemEval-2010."""
 
 # Table 3: precision, recall and F1, each without and with cluster IDs.
 TABLE_3 = {
