@@ -14,7 +14,7 @@ from typing import Any, BinaryIO, Generic, TypeVar
 import numpy as np
 
 from relsim_core.errors import RelSimError
-from relsim_core.paths import cache_dir
+from relsim_core.paths import cache_path
 from relsim_core.storage import atomic_write
 
 T = TypeVar("T")
@@ -40,10 +40,11 @@ class FileCache(Generic[T]):
     write: Callable[[BinaryIO, T], object]
 
     def get(self, name: str, build: Callable[[], T]) -> T:
-        """A missing or damaged file is built again. A full disk costs the next call time, not this one its result."""
-        path = cache_dir(self.folder) / name
-        with suppress(OSError, ValueError, EOFError, zipfile.BadZipFile), path.open("rb") as file:
+        """A missing or damaged file is built again. If it cannot be saved, that only costs the next call time."""
+        path = cache_path(self.folder) / name
+        with suppress(OSError):
             os.utime(path)
+        with suppress(OSError, ValueError, EOFError, zipfile.BadZipFile), path.open("rb") as file:
             return self.read(file)
         value = build()
         with suppress(OSError), atomic_write(path) as scratch, scratch.open("wb") as file:

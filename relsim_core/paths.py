@@ -1,9 +1,15 @@
 """Where files live: what ships with RelSim, and what can be recomputed."""
 
+import atexit
 import os
+import shutil
+import tempfile
+from contextlib import suppress
 from pathlib import Path
+from threading import Lock
 
 import platformdirs
+from cachetools import cached
 
 _PACKAGE = Path(__file__).resolve().parent
 # A wheel carries app.py, pages/ and cache/ inside the package; a checkout has them beside it.
@@ -17,8 +23,25 @@ def home_folder(kind: str) -> Path | None:
     return Path(home).expanduser() / kind if home else None
 
 
-def cache_dir(*parts: str) -> Path:
-    """A folder for what can be recomputed."""
+def cache_path(*parts: str) -> Path:
+    """A folder for what can be recomputed. It may be missing or read-only: for callers that can do without writing."""
     folder = (home_folder("cache") or platformdirs.user_cache_path("relsim")).joinpath(*parts)
-    folder.mkdir(parents=True, exist_ok=True)
+    with suppress(OSError):
+        folder.mkdir(parents=True, exist_ok=True)
     return folder
+
+
+def cache_dir(*parts: str) -> Path:
+    """That folder, to write in. If it is read-only, a copy of it that lasts as long as this process."""
+    folder = cache_path(*parts)
+    return folder if os.access(folder, os.W_OK) else _writable_copy(folder)
+
+
+@cached(cache={}, lock=Lock())
+def _writable_copy(folder: Path) -> Path:
+    copy = Path(tempfile.mkdtemp(prefix="relsim-cache-"))
+    atexit.register(shutil.rmtree, copy, ignore_errors=True)
+    with suppress(OSError):  # what is missing or unreadable is computed again
+        for file in filter(Path.is_file, folder.iterdir()):
+            shutil.copyfile(file, copy / file.name)
+    return copy

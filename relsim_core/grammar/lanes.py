@@ -8,15 +8,17 @@ Nothing checks bounds: arrays are padded with `padded`. After a change here, cle
 from typing import Any
 
 from llvmlite import ir
-from numba import njit, types
+from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic, models, register_model
+
+from relsim_core.compiling import compiled
 
 LANES = 16
 """Single-precision values in one `Lanes`; it holds half as many doubles."""
 _FAST = ("reassoc", "contract", "nsz")
 
-kernel = njit(cache=True, nogil=True, fastmath=set(_FAST), error_model="numpy")
+kernel = compiled(fastmath=set(_FAST), error_model="numpy")
 
 
 def padded(size: Any) -> Any:

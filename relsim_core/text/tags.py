@@ -9,9 +9,9 @@ from itertools import pairwise
 from pathlib import Path
 
 import lemminflect
-import numba
 import numpy as np
 
+from relsim_core.compiling import compiled
 from relsim_core.errors import RelSimError
 from relsim_core.paths import SHIPPED_CACHE
 from relsim_core.storage import atomic_write
@@ -67,7 +67,7 @@ def encode(sentences: Sequence[Sequence[str]]) -> tuple[np.ndarray, np.ndarray]:
     return np.frombuffer(hashes, "<u4").reshape(-1, 8), np.cumsum([0, *map(len, sentences)])
 
 
-@numba.njit(cache=True, nogil=True)
+@compiled()
 def features(attributes: np.ndarray) -> np.ndarray:
     """For one sentence, shape (tokens, features): rows of the weight table."""
     rows = np.empty((len(attributes), len(_TEMPLATES)), np.int64)
@@ -83,7 +83,7 @@ def features(attributes: np.ndarray) -> np.ndarray:
     return rows
 
 
-@numba.njit(cache=True, nogil=True)
+@compiled()
 def emissions(rows: np.ndarray, weights: np.ndarray) -> np.ndarray:
     scores = np.zeros((len(rows), weights.shape[1]), np.int32)
     for i in range(len(rows)):
@@ -93,7 +93,7 @@ def emissions(rows: np.ndarray, weights: np.ndarray) -> np.ndarray:
     return scores
 
 
-@numba.njit(cache=True, nogil=True)
+@compiled()
 def best_path(scores: np.ndarray, transitions: np.ndarray) -> np.ndarray:
     """Viterbi search. The last row of `transitions` starts a sentence."""
     length, n_tags = scores.shape

@@ -4,9 +4,9 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import product
 
-import numba
 import numpy as np
 
+from relsim_core.compiling import compiled
 from relsim_core.mining.corpus.queries import PARAPHRASE, SUCH_AS, WORDS_BETWEEN, Query, anchors
 
 LIST_WORDS = 12
@@ -71,13 +71,13 @@ def _slots(values: np.ndarray) -> np.ndarray:
     return slots
 
 
-@numba.njit(cache=True, nogil=True)
+@compiled()
 def _find(value: int, values: np.ndarray) -> int:
     at = int(np.searchsorted(values, value))
     return at if at < len(values) and values[at] == value else -1
 
 
-@numba.njit(cache=True, nogil=True)
+@compiled()
 def _scan(
     text: np.ndarray,
     words: np.ndarray,

@@ -21,6 +21,7 @@ from contextlib import contextmanager
 from typing import Any, TypeVar
 
 from relsim_core.errors import RelSimError
+from relsim_core.extras import pip_install
 from relsim_core.mining.corpus.mapping import Answers, Job, method, run_job
 from relsim_core.mining.corpus.queries import Query
 from relsim_core.mining.corpus.shards import Shard
@@ -153,7 +154,7 @@ def _client(address: str) -> Iterator[Any]:
     try:
         from distributed import Client, KilledWorker
     except ImportError as error:
-        raise RelSimError('A cluster needs Dask: run pip install ".[cluster]" in the RelSim folder.') from error
+        raise RelSimError(f"A cluster needs Dask. Run: {pip_install('distributed')}") from error
     try:
         client = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:

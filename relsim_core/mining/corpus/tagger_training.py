@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-import numba
 import numpy as np
 
+from relsim_core.compiling import compiled
 from relsim_core.grammar.treebank import read_treebank
 from relsim_core.progress import Progress, silent
 from relsim_core.text.tags import BUCKETS, WORD, Tagger, best_path, emissions, encode, features
@@ -37,7 +37,7 @@ def _join_hyphenated(sentence: Tagged) -> list[tuple[str, str]]:
     return joined
 
 
-@numba.njit(cache=True)
+@compiled()
 def _learn(attributes: np.ndarray, gold: np.ndarray, step: int, weights: np.ndarray, stamped: np.ndarray) -> None:
     """One perceptron update. The transitions follow the feature rows in `weights`."""
     rows = features(attributes)
