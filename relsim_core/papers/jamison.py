@@ -85,10 +85,8 @@ def basis_of(trial: Trial) -> str:
     return f"{basis} The average leaves out {negative}." if negative else basis
 
 
-def _table(number: int, title: str, columns: Mapping[str, object], note: str, decimals: int = 2) -> Table:
-    return Table(
-        f"{_PREFIX}-table-{number}", f"Jamison, Table {number}: {title}", pd.DataFrame(columns), note, decimals
-    )
+def _table(number: int, title: str, columns: Mapping[str, object], note: str) -> Table:
+    return Table(f"{_PREFIX}-table-{number}", f"Jamison, Table {number}: {title}", pd.DataFrame(columns), note, 2)
 
 
 def _significance(trials: Mapping[str, Trial], basis: str, with_published: bool) -> Table:
