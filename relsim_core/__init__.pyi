@@ -21,6 +21,7 @@ from .mining.masked import MaskedSource as MaskedSource
 from .mining.sentence import SentenceSource as SentenceSource
 from .mining.web import WebSource as WebSource
 from .models.config import Config as Config
+from .models.finetuned.system import Finetuned as Finetuned
 from .models.kernel.system import Kernel as Kernel
 from .models.maxent.system import MaxEnt as MaxEnt
 from .models.neighbours.system import Neighbours as Neighbours

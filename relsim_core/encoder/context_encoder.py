@@ -46,11 +46,9 @@ FLIPPED_PARTS = [1, 0, 3, 2, 4, 5]
 def encode(examples: Sequence[Example], model: str) -> Iterator[tuple[list[int], np.ndarray]]:
     """Yield batches: positions in `examples`, and their features, shape (batch, parts, width)."""
     lm = load_language_model(model)
-    # RoBERTa's table of positions begins with two that no token may take.
-    limit = min(lm.tokenizer.model_max_length, getattr(lm.network.config, "max_position_embeddings", 514) - 2)
     batch_tokens = _CPU_BATCH_TOKENS if lm.network.device.type == "cpu" else _GPU_BATCH_TOKENS
     with lm.lock:
-        prompter = Prompter(lm.tokenizer, limit)
+        prompter = Prompter(lm.tokenizer, lm.most_tokens)
     for start in range(0, len(examples), _SORTED_TOGETHER):
         with lm.lock:
             prompts = [prompter.prompt(example) for example in examples[start : start + _SORTED_TOGETHER]]

@@ -27,6 +27,11 @@ class LanguageModel:
     lock: threading.RLock = field(default_factory=threading.RLock)
     """Held around each use: browser tabs share one model, and neither part is thread-safe."""
 
+    @property
+    def most_tokens(self) -> int:
+        """In one input. RoBERTa's table of positions begins with two that no token may take."""
+        return min(self.tokenizer.model_max_length, getattr(self.network.config, "max_position_embeddings", 514) - 2)
+
     def output_layer(self) -> Any:
         """The layer that scores words for a mask."""
         if not self.has_head:

@@ -1,10 +1,8 @@
 """Read each sentence once: the state of every word, and how the words attend to each other."""
 
-import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,10 +10,10 @@ import numpy as np
 from relsim_core.caching import digest, trim_cache
 from relsim_core.encoder.context_encoder import first_layers
 from relsim_core.encoder.language_model import LanguageModel, load_language_model, model_id
+from relsim_core.encoder.sentence_cache import CACHE_BYTES, Arrays, load_arrays, save_arrays
 from relsim_core.encoder.words import Words, split_words
 from relsim_core.paths import cache_dir
 from relsim_core.progress import Progress, silent
-from relsim_core.storage import atomic_write
 
 VERSION = 1
 MAX_WORDS = 600
@@ -23,7 +21,6 @@ MAX_WORDS = 600
 SPELLING, WORDING, MEANING = range(3)
 # As shares of the model's depth: of 12 layers, 0 to 2, 4 to 6 and 9 to 10.
 _BANDS = ((0.0, 0.17), (0.33, 0.5), (0.72, 0.84))
-_CACHE_BYTES = 8 << 30
 _CPU_BATCH_TOKENS, _GPU_BATCH_TOKENS = 512, 4096
 # Words sorted by sentence length at a time: enough to need little padding, few enough to keep memory level.
 _SORTED_TOGETHER = 10_000
@@ -54,7 +51,7 @@ def read_sentences(
     identity, done = model_id(model), 0
     for chunk in _chunks(sentences):
         paths = {words.spelled: folder / _file_name(identity, words) for words in chunk} if folder else {}
-        arrays = {spelled: found for spelled, path in paths.items() if (found := _load(path))}
+        arrays = {spelled: found for spelled, path in paths.items() if (found := load_arrays(path))}
         unread = list(dict.fromkeys(words.spelled for words in chunk if words.spelled not in arrays))
         done += len(chunk) - len(unread)
         if unread:
@@ -62,11 +59,11 @@ def read_sentences(
             for spelled, computed in _encode(unread, load_language_model(model)):
                 arrays[spelled] = computed
                 if folder:
-                    _save(paths[spelled], computed)
+                    save_arrays(paths[spelled], computed)
                 done += 1
                 progress("Reading sentences", done, len(sentences))
             if folder:
-                trim_cache(folder, _CACHE_BYTES)
+                trim_cache(folder, CACHE_BYTES)
         yield from (Reading(words, *arrays[words.spelled]) for words in chunk)
 
 
@@ -98,28 +95,11 @@ def _chunks(sentences: Sequence[str]) -> Iterator[list[Words]]:
     yield chunk
 
 
-_Arrays = tuple[np.ndarray, np.ndarray]
-
-
 def _file_name(identity: str, words: Words) -> str:
     return digest(VERSION, identity, words.spelled)
 
 
-def _load(path: Path) -> _Arrays | None:
-    with suppress(OSError, ValueError, EOFError), path.open("rb") as file:
-        os.utime(path)
-        return np.load(file), np.load(file)
-    return None
-
-
-def _save(path: Path, arrays: _Arrays) -> None:
-    """A full disk costs the next call time, not this one its result."""
-    with suppress(OSError), atomic_write(path) as scratch, scratch.open("wb") as file:
-        for array in arrays:
-            np.save(file, array)
-
-
-class _Window(NamedTuple):
+class Window(NamedTuple):
     """One input of the model: a sentence, or a stretch of one that has more pieces than the model takes."""
 
     sentence: int
@@ -128,12 +108,12 @@ class _Window(NamedTuple):
     """Shape (the sentence's words, ids): 1 where the piece is part of the word."""
 
 
-def _encode(sentences: Sequence[tuple[str, ...]], lm: LanguageModel) -> Iterator[tuple[tuple[str, ...], _Arrays]]:
+def _encode(sentences: Sequence[tuple[str, ...]], lm: LanguageModel) -> Iterator[tuple[tuple[str, ...], Arrays]]:
     """Each sentence with its arrays, the longest first."""
-    waiting = sorted(_windows(sentences, lm), key=lambda window: -len(window.ids))
+    waiting = sorted(windows_of(sentences, lm), key=lambda window: -len(window.ids))
     windows_left = np.bincount([window.sentence for window in waiting])
     batch_tokens = _CPU_BATCH_TOKENS if lm.network.device.type == "cpu" else _GPU_BATCH_TOKENS
-    unfinished: dict[int, _Arrays] = {}
+    unfinished: dict[int, Arrays] = {}
     while waiting:
         size = max(1, batch_tokens // len(waiting[0].ids))
         batch, waiting = waiting[:size], waiting[size:]
@@ -147,16 +127,14 @@ def _encode(sentences: Sequence[tuple[str, ...]], lm: LanguageModel) -> Iterator
                 yield sentences[window.sentence], arrays
 
 
-def _windows(sentences: Sequence[tuple[str, ...]], lm: LanguageModel) -> Iterator[_Window]:
-    # RoBERTa's table of positions begins with two that no token may take.
-    limit = min(lm.tokenizer.model_max_length, getattr(lm.network.config, "max_position_embeddings", 514) - 2)
+def windows_of(sentences: Sequence[tuple[str, ...]], lm: LanguageModel) -> Iterator[Window]:
     with lm.lock:
         # A `<mask>` or `</s>` in the user's text stays text.
         encoded = lm.tokenizer(
             ["".join(spelled) for spelled in sentences],
             split_special_tokens=True,
             truncation=True,
-            max_length=limit,
+            max_length=lm.most_tokens,
             return_overflowing_tokens=True,
             return_offsets_mapping=True,
         )
@@ -166,10 +144,10 @@ def _windows(sentences: Sequence[tuple[str, ...]], lm: LanguageModel) -> Iterato
         word_ends = lengths.cumsum(axis=0)
         piece_starts, piece_ends = np.array(offsets).T
         overlaps = (piece_starts < word_ends) & (piece_ends > word_ends - lengths)
-        yield _Window(sentence, ids, overlaps.astype(np.float32))
+        yield Window(sentence, ids, overlaps.astype(np.float32))
 
 
-def _read_batch(windows: Sequence[_Window], lm: LanguageModel) -> list[_Arrays]:
+def _read_batch(windows: Sequence[Window], lm: LanguageModel) -> list[Arrays]:
     import torch
 
     lengths = np.array([len(window.ids) for window in windows])

@@ -203,4 +203,5 @@ def fitted_to(task: Task, system: System, progress: Progress = silent) -> System
     fresh = replace(system)
     if fresh.metric is None and task.metric != default_metric(task.labels):
         fresh.set_params(metric=task.metric)
-    return fresh.fit(task.train, progress=progress)
+    # With no test part, the dev part gives the score and must have no say.
+    return fresh.fit(task.train, progress=progress, dev=task.dev if task.test else ())

@@ -16,6 +16,7 @@ from relsim_core.extraction.scoring import Scores, score_sentences
 from relsim_core.extraction.training import cross_annotate, fit_extractor
 from relsim_core.models.config import Config
 from relsim_core.models.folds import FOLDS
+from relsim_core.models.joint import JointSystem
 from relsim_core.models.registry import MOST_ACCURATE
 from relsim_core.progress import Progress, silent
 from relsim_core.wording import counted
@@ -92,9 +93,9 @@ def evaluate_end_to_end(
     training = training_sentences(dataset, with_dev)
     if not training.labels:
         raise RelSimError(f"{dataset.name} has no related pairs in sentences to train on.")
-    if not training.has_real_negatives and config.system != MOST_ACCURATE:
-        raise RelSimError(f"{dataset.name} needs drawn negatives to extract with, which only {MOST_ACCURATE} can use.")
     classifier = None if config == Config(MOST_ACCURATE, config.model) else config.build()
+    if not (training.has_real_negatives or config.system == MOST_ACCURATE or isinstance(classifier, JointSystem)):
+        raise RelSimError(f"{dataset.name} needs drawn negatives to extract with, which {config.system} cannot use.")
     extractor = fit_extractor(training, config.model, classifier=classifier, progress=progress)
     for part in ["test"] if with_dev else ["test", "dev"]:
         gold = MarkedSentences.of_dataset(dataset, [part])

@@ -18,7 +18,7 @@ from relsim_core.extraction.records import Extraction, FoundRelation, Sentence
 from relsim_core.extraction.scoring import Curve
 from relsim_core.extraction.texts import Text
 from relsim_core.models.base import Explanation, System
-from relsim_core.models.kernel.one_pass import OnePassKernel
+from relsim_core.models.joint import JointSystem
 from relsim_core.progress import Progress, silent
 from relsim_core.text.sentences import split_sentences
 from relsim_core.wording import counted
@@ -68,7 +68,7 @@ class Extractor:
             progress("Finding relations", len(found), len(sentences))
             readable = [text for text in dict.fromkeys(some) if 0 < count_words(text) <= MAX_WORDS]
             readings = self._read(readable, keep, report) if self.finders.learned else {}
-            marked = self.finders.find(readable, list(readings.values()))
+            marked = self.finders.find(readable, list(readings.values()), self._second_opinion(list(readings)))
             by_text = {sentence.text: sentence for sentence in self._related(marked, readings, keep, report)}
             found += [by_text.get(text) or _within_limits(Sentence(text)) for text in some]
         return found
@@ -120,6 +120,9 @@ class Extractor:
     def _read(self, texts: Sequence[str], keep: bool, progress: Progress) -> dict[str, Reading]:
         return dict(zip(texts, read_sentences(texts, self.model, progress, keep), strict=True))
 
+    def _second_opinion(self, texts: Sequence[str]) -> list[np.ndarray]:
+        return self.classifier.span_probabilities(texts) if texts and isinstance(self.classifier, JointSystem) else []
+
     def _related(
         self, sentences: Sequence[Sentence], readings: Mapping[str, Reading], keep: bool, progress: Progress
     ) -> list[Sentence]:
@@ -128,17 +131,13 @@ class Extractor:
         examples = [self.example(s, *pair) for s, own in zip(sentences, pairs, strict=True) for pair in own]
         if self.classifier is None or not examples:
             return [sentence._replace(relations=()) for sentence in sentences]
-        kernel = getattr(self.classifier, "variant_", None)
-        if isinstance(kernel, OnePassKernel):
-            held = dict(readings)
+        held = dict(readings)
 
-            def read(texts: Sequence[str]) -> list[Reading]:
-                held.update(self._read([text for text in texts if text not in held], keep, progress))
-                return [held[text] for text in texts]
+        def read(texts: Sequence[str]) -> list[Reading]:
+            held.update(self._read([text for text in texts if text not in held], keep, progress))
+            return [held[text] for text in texts]
 
-            predictions = kernel.classify_read(examples, read)
-        else:
-            predictions = self.classifier.classify(examples)
+        predictions = self.classifier.classify_read(examples, read)
         verdicts = self._verdicts(predictions.classes, np.array(predictions.probabilities))
         return [
             self._decided(s, own, list(islice(verdicts, len(own)))) for s, own in zip(sentences, pairs, strict=True)

@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+import numpy as np
+
 from relsim_core.encoder.one_pass import Reading
 from relsim_core.extraction.learned import LearnedFinder
 from relsim_core.extraction.nouns import NounFinder
@@ -23,12 +25,16 @@ class Finders:
         in_use = {LEARNED: self.learned, TERMS: self.terms, NOUNS: self.nouns}
         return tuple(name for name, finder in in_use.items() if finder)
 
-    def find(self, texts: Sequence[str], readings: Sequence[Reading] = ()) -> list[Sentence]:
-        """Only the learned finder needs the readings.
+    def find(
+        self, texts: Sequence[str], readings: Sequence[Reading] = (), second_opinion: Sequence[np.ndarray] = ()
+    ) -> list[Sentence]:
+        """Only the learned finder needs the readings, and takes a second opinion.
 
         Of a term and a learned mention that overlap the longer stays, or else the term. Nouns fill what is left.
         """
-        learned = self.learned.find(texts, readings) if self.learned and texts else [([], 0.0) for _ in texts]
+        learned: list[tuple[list[FoundMention], float]] = [([], 0.0) for _ in texts]
+        if self.learned and texts:
+            learned = self.learned.find(texts, readings, second_opinion)
         sentences = []
         for text, (guessed, doubt) in zip(texts, learned, strict=True):
             terms = [term for term in self.terms.find(text) if not _inside_longer(term, guessed)]

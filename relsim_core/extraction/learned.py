@@ -1,7 +1,7 @@
 """The mention finder that learns from a dataset's own mentions."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from itertools import combinations
 
@@ -10,10 +10,10 @@ import numpy as np
 from relsim_core.caching import digest
 from relsim_core.encoder.one_pass import Reading, read_sentences
 from relsim_core.encoder.word_space import WordSpace
-from relsim_core.encoder.words import Words
+from relsim_core.encoder.words import Words, split_words
 from relsim_core.extraction.records import FoundMention, Sentence
-from relsim_core.extraction.span_network import Weights, span_probabilities, train_network
 from relsim_core.models.base import State
+from relsim_core.models.span_network import SpanTargets, Weights, span_probabilities, train_network
 from relsim_core.progress import Progress
 from relsim_core.text.tokens import Span
 
@@ -37,30 +37,30 @@ class LearnedFinder:
     weights: Weights
 
     @classmethod
-    def fit(cls, sentences: Sequence[Sentence], model: str, progress: Progress) -> "LearnedFinder":
-        sample = sorted(sentences, key=lambda sentence: digest(sentence.text, sentence.mentions))[:MOST_SENTENCES]
-        texts = [sentence.text for sentence in sample]
-        types = sorted({mention.type for sentence in sample for mention in sentence.mentions})
+    def fit(
+        cls, sentences: Sequence[Sentence], model: str, progress: Progress, unseen: Collection[str] = ()
+    ) -> "LearnedFinder":
+        """The `unseen` sentences are not trained on."""
+        sample, targets = _sample(sentences), span_targets(sentences)
+        texts = [text for text in targets.grids if text not in unseen]
         space = WordSpace.fit(read_sentences(texts, model, progress))
-        inputs, marked = [], []
-        for sentence, reading in zip(sample, read_sentences(texts, model, progress), strict=True):
-            inputs.append(_inputs(space, reading).astype(np.float16))
-            marked.append([(*_marked_words(reading.words, m.span), types.index(m.type) + 1) for m in sentence.mentions])
-        lengths = [end - start for mentions in marked for start, end, _ in mentions]
-        longest = min(int(np.quantile(lengths, 0.995)) + 2, LONGEST_MENTION)
-        targets = [np.zeros((len(states), longest), np.int16) for states in inputs]
-        for grid, mentions in zip(targets, marked, strict=True):
-            for start, end, code in mentions:
-                if end - start <= longest:
-                    grid[start, end - start - 1] = code
+        inputs = (_inputs(space, reading).astype(np.float16) for reading in read_sentences(texts, model, progress))
+        weights = train_network(dict(zip(texts, inputs, strict=True)), targets, progress)
         nested = [any(a.overlaps(b) for a, b in combinations(sentence.mentions, 2)) for sentence in sample]
-        weights = train_network(inputs, targets, len(types) + 1, progress)
         whole = [_to_spaces(s.text, mention.span) == mention.span for s in sample for mention in s.mentions]
-        return cls(types, bool(np.mean(nested) >= _NESTING_SHARE), bool(np.mean(whole) >= _WHOLE_SHARE), space, weights)
+        nests, whole_tokens = bool(np.mean(nested) >= _NESTING_SHARE), bool(np.mean(whole) >= _WHOLE_SHARE)
+        return cls(targets.types, nests, whole_tokens, space, weights)
 
-    def find(self, texts: Sequence[str], readings: Sequence[Reading]) -> list[tuple[list[FoundMention], float]]:
-        """For each sentence, its mentions and how many wrong choices the probabilities expect."""
+    def find(
+        self, texts: Sequence[str], readings: Sequence[Reading], second_opinion: Sequence[np.ndarray] = ()
+    ) -> list[tuple[list[FoundMention], float]]:
+        """For each sentence, its mentions and how many wrong choices the probabilities expect.
+
+        A `second_opinion` is another network's `span_probabilities`, and counts as much as this one's.
+        """
         grids = span_probabilities(self.weights, [_inputs(self.space, reading) for reading in readings])
+        if second_opinion:
+            grids = [(ours + theirs) / 2 for ours, theirs in zip(grids, second_opinion, strict=True)]
         return list(map(self._decode, texts, readings, grids))
 
     def state(self) -> State:
@@ -92,6 +92,24 @@ class LearnedFinder:
         """Two readings of one mention share out its probability, so only two sure ones can really nest."""
         nested = new.span != taken.span and (new.start - taken.start) * (new.end - taken.end) <= 0
         return new.overlaps(taken) and not (self.nests and nested and new.confidence > 0.7)
+
+
+def span_targets(sentences: Sequence[Sentence]) -> SpanTargets:
+    sample = _sample(sentences)
+    types = sorted({mention.type for sentence in sample for mention in sentence.mentions})
+    words = {sentence.text: split_words(sentence.text) for sentence in sample}
+    marked = [(s.text, *_marked_words(words[s.text], m.span), m.type) for s in sample for m in s.mentions]
+    longest = min(int(np.quantile([end - start for _, start, end, _ in marked], 0.995)) + 2, LONGEST_MENTION)
+    grids = {text: np.zeros((len(own.spelled), longest), np.int16) for text, own in words.items()}
+    for text, start, end, name in marked:
+        if end - start <= longest:
+            grids[text][start, end - start - 1] = types.index(name) + 1
+    return SpanTargets(types, longest, grids)
+
+
+def _sample(sentences: Sequence[Sentence]) -> list[Sentence]:
+    """In the order of their hashes, which is a random one."""
+    return sorted(sentences, key=lambda sentence: digest(sentence.text, sentence.mentions))[:MOST_SENTENCES]
 
 
 def _marked_words(words: Words, span: Span) -> Span:

@@ -23,6 +23,7 @@ from relsim_core.extraction.terms import TermLists
 from relsim_core.extraction.training import chosen_finders, fit_extractor
 from relsim_core.models.base import System
 from relsim_core.models.config import Config
+from relsim_core.models.joint import JointSystem
 from relsim_core.models.saved_model import Model, load, model_bytes, read_model
 from relsim_core.paths import cache_dir
 from relsim_core.progress import Progress, silent
@@ -43,13 +44,17 @@ def train(
     """
     marked = training_sentences(dataset, with_dev=True)
     task = dataset.tasks[0]
-    if len(dataset.tasks) == len(task.labels) == len(marked.labels) == 1:
-        chosen = pair_training.system_for(task, system)
-        language_model = (chosen if isinstance(chosen, Config) else chosen.config).model
-        extractor = fit_extractor(marked, language_model, measure=True, progress=progress)
+    chosen = pair_training.system_for(task, system)
+    config = chosen if isinstance(chosen, Config) else chosen.config
+    unfitted = config.build() if isinstance(chosen, Config) else replace(chosen)
+    has_one_label = len(task.labels) == len(marked.labels) == 1
+    only_pairs = all(document.single_pair for document in dataset.documents)
+    learns_jointly = isinstance(unfitted, JointSystem) and marked.has_real_negatives and not only_pairs
+    if len(dataset.tasks) == 1 and (has_one_label or learns_jointly):
+        extractor = fit_extractor(marked, config.model, classifier=unfitted, measure=True, progress=progress)
         return as_model(extractor, dataset.name, task.name)
     model = pair_training.train(dataset, system, progress)
-    if all(document.single_pair for document in dataset.documents):
+    if only_pairs:
         return model
     # MaxEnt needs no language model, and must train without one.
     if len(model.systems) > 1 or not marked.has_real_negatives or not find_spec("torch"):

@@ -15,7 +15,7 @@ from relsim_core.errors import RelSimError
 from relsim_core.extraction.candidates import Candidates
 from relsim_core.extraction.extractor import Extractor
 from relsim_core.extraction.finders import LEARNED, NOUNS, TERMS, Finders
-from relsim_core.extraction.learned import LearnedFinder
+from relsim_core.extraction.learned import LearnedFinder, span_targets
 from relsim_core.extraction.marked import MarkedSentences
 from relsim_core.extraction.negatives import in_text_order, typed_by, untyped, with_drawn_negatives
 from relsim_core.extraction.nouns import NounFinder
@@ -24,6 +24,7 @@ from relsim_core.extraction.scoring import Curve
 from relsim_core.extraction.terms import TermLists
 from relsim_core.models.base import System
 from relsim_core.models.folds import FOLDS, linked
+from relsim_core.models.joint import JointSystem
 from relsim_core.models.kernel.system import Kernel
 from relsim_core.progress import Progress, silent
 
@@ -50,7 +51,10 @@ def fit_extractor(
     extractor = _fit(training, model, terms, names, classifier, progress)
     if not measure:
         return extractor
-    gold, found = cross_annotate(extractor, progress, _ENOUGH_HELD_OUT, _MOST_FOLDS_MEASURED)
+    if isinstance(extractor.classifier, JointSystem):
+        gold, found = _annotate_held_out(extractor, extractor.classifier, progress)
+    else:
+        gold, found = cross_annotate(extractor, progress, _ENOUGH_HELD_OUT, _MOST_FOLDS_MEASURED)
     typed = bool(training.types) and NOUNS not in names
     return replace(extractor, held_out=Curve.of(gold, found, typed) if gold.labels else None)
 
@@ -86,11 +90,25 @@ def cross_annotate(
         def report(stage: str, done: int, total: int, fold: int = fold) -> None:
             progress(f"{stage}, to measure on held-out part {fold + 1}", done, total)
 
-        classifier = extractor.classifier if extractor.drawn_share is None else None
-        refitted = _fit(rest, extractor.model, finders.terms, finders.names, classifier and clone(classifier), report)
+        classifier = extractor.classifier and clone(extractor.classifier)
+        refitted = _fit(rest, extractor.model, finders.terms, finders.names, classifier, report)
         gold += held
         found += refitted.annotate([sentence.text for sentence in held], progress=report)
     return training.only(gold), found
+
+
+def _annotate_held_out(
+    extractor: Extractor, classifier: JointSystem, progress: Progress
+) -> tuple[MarkedSentences, list[Sentence]]:
+    """The same for the sentences that the classifier held out itself, so that it need not be trained again."""
+    blind, unseen = classifier.for_measuring(progress)
+    finders = extractor.finders
+    if finders.learned and unseen:
+        marked = _learnable(extractor.training, finders.terms).best_marked()
+        finders = replace(finders, learned=LearnedFinder.fit(marked, extractor.model, progress, unseen))
+    gold = extractor.training.only(sentence for sentence in extractor.training.sentences if sentence.text in unseen)
+    refitted = replace(extractor, finders=finders, classifier=blind)
+    return gold, refitted.annotate([sentence.text for sentence in gold.sentences], progress=progress)
 
 
 def _folds(sentences: Sequence[Sentence]) -> list[int]:
@@ -112,25 +130,25 @@ def _fit(
     classifier: System | None,
     progress: Progress,
 ) -> Extractor:
-    marked = training.only(s for s in training.sentences if 0 < count_words(s.text) <= MAX_WORDS)
-    if not any(sentence.mentions for sentence in marked.sentences):
-        raise RelSimError("Extraction learns from mentions in sentences, and the training data has none.")
-    if marked.types:
+    marked = _learnable(training, terms)
+    if training.types:
         terms = terms.named_as(marked.types)
-    elif terms:
-        marked = typed_by(marked, terms)
     nouns = NounFinder.like(marked.sentences) if NOUNS in names else None
-    learned = LearnedFinder.fit(marked.best_marked(), model, progress) if LEARNED in names else None
+    with_mentions = marked.best_marked()
+    learned = LearnedFinder.fit(with_mentions, model, progress) if LEARNED in names else None
     candidates = Candidates.like(marked, typed=bool(marked.types) and not nouns, near_only=bool(nouns))
 
     drawn_share = None
     if nouns or not marked.has_real_negatives:
-        classifier = None
+        # Drawn negatives are many to a sentence, and only these two read it once for all.
+        classifier = clone(classifier) if isinstance(classifier, JointSystem) else None
         marked, drawn_share = with_drawn_negatives(in_text_order(marked), terms, nouns, candidates)
     if candidates.types is None:
         marked = untyped(marked)
     if not hasattr(classifier, "classes_"):
-        classifier = _fitted_classifier(marked, classifier or Kernel(model=model, one_pass=True), progress)
+        classifier = _fitted_classifier(
+            marked, classifier or Kernel(model=model, one_pass=True), with_mentions, progress
+        )
     # Where every training sentence states a relation, confidences are too high for text in which few do.
     is_cautious = drawn_share is not None and not nouns and training.partly_marked
     threshold = CAUTIOUS_THRESHOLD if is_cautious else THRESHOLD
@@ -138,9 +156,22 @@ def _fit(
     return Extractor(model, training, finders, candidates, classifier, threshold, drawn_share)
 
 
-def _fitted_classifier(marked: MarkedSentences, system: System, progress: Progress) -> System | None:
+def _learnable(training: MarkedSentences, terms: TermLists) -> MarkedSentences:
+    """The sentences that the encoder can read, typed by the term lists if they have no types of their own."""
+    marked = training.only(s for s in training.sentences if 0 < count_words(s.text) <= MAX_WORDS)
+    if not any(sentence.mentions for sentence in marked.sentences):
+        raise RelSimError("Extraction learns from mentions in sentences, and the training data has none.")
+    return typed_by(marked, terms) if terms and not marked.types else marked
+
+
+def _fitted_classifier(
+    marked: MarkedSentences, system: System, with_mentions: Sequence[Sentence], progress: Progress
+) -> System | None:
     if not marked.labels:
         return None
     examples = marked.examples()
     metric = default_metric([*marked.labels, marked.negative], marked.negative)
-    return system.set_params(metric=metric).fit(examples, progress=progress)
+    system.set_params(metric=metric)
+    if isinstance(system, JointSystem):
+        return system.fit_jointly(examples, span_targets(with_mentions), progress)
+    return system.fit(examples, progress=progress)

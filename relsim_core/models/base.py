@@ -49,6 +49,8 @@ class Ability(Enum):
     GROUP_FEATURES = "switch groups of features off"
     """The option `groups`"""
     MINE = "use mined evidence"
+    TRAIN_SLOWLY = "train for minutes"
+    """Nothing fits it unasked, and the app does so in the background. It reads `dev_`, and may plot a curve."""
 
 
 class HeldOut(Enum):
@@ -107,19 +109,15 @@ class System(_Classifier, ABC):
     def can(self, ability: Ability) -> bool:
         return ability in self.abilities
 
-    def fit(self, X: Sequence[Example], y: Sequence[str] | None = None, progress: Progress = silent) -> Self:
-        """Learn from the examples' own labels, or from `y`."""
-        given: list[Any] = [example.label for example in X] if y is None else list(y)
-        if None in given:
-            raise RelSimError("Every training example needs a label.")
-        classes = np.unique(given)
-        if len(classes) < 2:
-            found = f"only {str(classes[0])!r}" if len(classes) else "none"
-            raise RelSimError(f"Training needs examples of at least two labels, and there is {found}.")
-        if y is not None:
-            labels = np.asarray(given).tolist()
-            X = [replace(example, label=str(label)) for example, label in zip(X, labels, strict=True)]
-        self._take(tuple(X), classes, self.metric, example_groups(X))
+    def fit(
+        self,
+        X: Sequence[Example],
+        y: Sequence[str] | None = None,
+        progress: Progress = silent,
+        dev: Sequence[Example] = (),
+    ) -> Self:
+        """Learn from the examples' own labels, or from `y`. A system may choose its settings on `dev`."""
+        self._take_labelled(X, y, dev)
         self._fit(progress)
         return self
 
@@ -259,6 +257,22 @@ class System(_Classifier, ABC):
     def _restore(self, state: State) -> None:
         """In place of `_fit`, from what `_state` gave."""
         raise NotImplementedError
+
+    def _take_labelled(
+        self, examples: Sequence[Example], y: Sequence[str] | None = None, dev: Sequence[Example] = ()
+    ) -> None:
+        given: list[Any] = [example.label for example in examples] if y is None else list(y)
+        if None in given:
+            raise RelSimError("Every training example needs a label.")
+        classes = np.unique(given)
+        if len(classes) < 2:
+            found = f"only {str(classes[0])!r}" if len(classes) else "none"
+            raise RelSimError(f"Training needs examples of at least two labels, and there is {found}.")
+        if y is not None:
+            labels = np.asarray(given).tolist()
+            examples = [replace(example, label=str(label)) for example, label in zip(examples, labels, strict=True)]
+        self._take(tuple(examples), classes, self.metric, example_groups(examples))
+        self.dev_ = tuple(dev)
 
     def _take(self, train: tuple[Example, ...], classes: np.ndarray, metric: Metric | None, groups: np.ndarray) -> None:
         self.train_ = train

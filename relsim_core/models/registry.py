@@ -19,14 +19,19 @@ class Entry(NamedTuple):
 
 SYSTEMS = {
     "neighbours": Entry(
-        "neighbours.system:Neighbours", "Paper A: nearest neighbours by mined hypernyms, co-hyponyms and paraphrases."
+        "neighbours.system:Neighbours",
+        "Nakov & Kozareva: nearest neighbours by mined hypernyms, co-hyponyms and paraphrases.",
     ),
     "kernel": Entry(
         "kernel.system:Kernel",
-        "Kernel ridge regression on the sentence, read by a frozen language model. The most accurate.",
+        "Kernel ridge regression on the sentence, read by a frozen language model.",
     ),
     "maxent": Entry(
-        "maxent.system:MaxEnt", "Paper B: MaxEnt on words, tags and grammar clusters. Needs no language model."
+        "maxent.system:MaxEnt", "Jamison: MaxEnt on words, tags and grammar clusters. Needs no language model."
+    ),
+    "finetuned": Entry(
+        "finetuned.system:Finetuned",
+        "The language model fine-tuned on your data, averaged with kernel. The most accurate; it trains for minutes.",
     ),
 }
 DEFAULT_SYSTEM = "neighbours"

@@ -1,7 +1,7 @@
 import pytest
 
-from relsim_core.extraction import span_network
 from relsim_core.extraction.models import own_extractor, train
+from relsim_core.models import span_network
 from relsim_core.models.config import Config
 from relsim_core.models.saved_model import save
 from relsim_core.workspace.sources import read_path
