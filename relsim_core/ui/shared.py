@@ -11,30 +11,46 @@ import streamlit as st
 from cachetools import LRUCache
 
 from relsim_core.progress import Progress
+from relsim_core.ui.long_jobs import ask_before
 
 T = TypeVar("T")
 _UNSET: Any = object()
 _QUIET_SECONDS = 0.3
 
 
+class Countdown:
+    """The time left in a stage, at its pace since it was first seen."""
+
+    def __init__(self) -> None:
+        self._starts: dict[str, tuple[float, int]] = {}
+
+    def text(self, stage: str, done: int, total: int) -> str:
+        now = time.monotonic()
+        if stage not in self._starts or done < self._starts[stage][1]:
+            self._starts[stage] = now, done
+        since, first = self._starts[stage]
+        if total <= 1:
+            return stage
+        seconds = (now - since) * (total - done) / (done - first) if done > first else 0
+        text = f"{stage}: {done:,} of {total:,}"
+        if seconds > 90:
+            return f"{text}, about {seconds / 60:.0f} min left"
+        return f"{text}, about {seconds:.0f} s left" if seconds > 2 else text
+
+
 @contextmanager
 def progress_bar() -> Iterator[Progress]:
     """A bar with the time left, which appears only once the wait can be felt."""
-    place = None
+    place, countdown = None, Countdown()
     started = drawn = time.monotonic()
-    stages: dict[str, tuple[float, int]] = {}
 
     def report(stage: str, done: int, total: int) -> None:
         nonlocal place, drawn
-        now = time.monotonic()
-        if stage not in stages or done < stages[stage][1]:
-            stages[stage] = now, done
-        since, first = stages[stage]
+        ask_before(stage, total)
+        now, text = time.monotonic(), countdown.text(stage, done, total)
         # A stage's first report may be its last for seconds, as while a model loads.
         if done and (now - started < _QUIET_SECONDS or now - drawn < 0.1):
             return
-        left = (now - since) * (total - done) / (done - first) if done > first else 0
-        text = f"{stage}: {done:,} of {total:,}{_time_left(left)}" if total > 1 else stage
         place, drawn = place or _place(), now
         place.progress(min(1.0, done / max(total, 1)), text)
 
@@ -43,12 +59,6 @@ def progress_bar() -> Iterator[Progress]:
     finally:
         if place:
             place.empty()
-
-
-def _time_left(seconds: float) -> str:
-    if seconds > 90:
-        return f", about {seconds / 60:.0f} min left"
-    return f", about {seconds:.0f} s left" if seconds > 2 else ""
 
 
 def reserve_progress_place() -> None:
