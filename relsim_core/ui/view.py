@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, TypeVar, cast
 
+from relsim_core.caching import digest
 from relsim_core.data.dataset import Dataset, Task
 from relsim_core.errors import RelSimError
 from relsim_core.evaluation.protocol import PreparedTask, prepare
@@ -16,7 +17,7 @@ from relsim_core.models.config import Config
 from relsim_core.models.neighbours.system import Neighbours
 from relsim_core.models.neighbours.weights import Setting
 from relsim_core.progress import Progress
-from relsim_core.ui import tab_settings, url_state
+from relsim_core.ui import tab_settings, training, url_state
 from relsim_core.ui.choices import Choices
 from relsim_core.ui.shared import Shared, progress_bar
 from relsim_core.workspace.corrections import Changes, changes, corrected
@@ -130,6 +131,8 @@ class View:
     def run_with(self, options: Mapping[str, Any], task: Task | None = None) -> Run:
         task = self._prepared(task) if task else self.task
         config = self.config.with_options(**options)
+        if config.can(Ability.TRAIN_SLOWLY):
+            return self._trained(config)[task.name]
 
         def build(progress: Progress) -> Run:
             if options and config.can(Ability.TUNE_LIVE):
@@ -177,14 +180,31 @@ class View:
         return _tasks.get(key, lambda progress: prepare(task, self.split, self.with_dev))
 
     def _fitted(self, task: PreparedTask, config: Config) -> System:
-        if not task.train:
-            raise RelSimError("This data has no labelled examples yet. Label some on the Annotate page.")
+        if config.can(Ability.TRAIN_SLOWLY):
+            return self._trained(config)[task.name].system
+        _check_labelled(task)
 
         def fit(progress: Progress) -> System:
             progress(f"Fitting {config.system}", 0, 1)
             return fitted_to(task, config.build(), progress)
 
         return _systems.get((self._stamp, task.train_fingerprint, config), fit, max(len(task.train), _LEAST_COST))
+
+    def _trained(self, config: Config) -> dict[str, Run]:
+        """Every task's run, with all that the pages would otherwise wait for."""
+        tasks = [_check_labelled(self._prepared(task)) for task in self.dataset.tasks]
+
+        def work(progress: Progress) -> dict[str, Run]:
+            runs = {task.name: Run.fit(task, config.build(), progress) for task in tasks}
+            for run in runs.values():
+                run.unseen_nouns(progress)
+                if run.system.can(Ability.EMBED):
+                    run.system.nearest(run.outcome(progress=progress).queries, progress)
+            return runs
+
+        contents = [(task.name, task.fingerprint) for task in tasks]
+        name = digest(self.dataset.id, contents, self.split, self.with_dev, config.to_dict())
+        return training.trained(name, config.system, self.uses_corrections, work)
 
     @cached_property
     def _stamp(self) -> Hashable:
@@ -198,6 +218,12 @@ class View:
     def _task_position(self) -> int:
         names = [task.name for task in self.original_dataset.tasks]
         return names.index(url_state.get("task")) if url_state.get("task") in names else 0
+
+
+def _check_labelled(task: PreparedTask) -> PreparedTask:
+    if not task.train:
+        raise RelSimError("This data has no labelled examples yet. Label some on the Annotate page.")
+    return task
 
 
 def _adjusted(system: Neighbours, options: Mapping[str, Any], progress: Progress) -> Neighbours:

@@ -99,7 +99,7 @@ class Finetuned(JointSystem):
 
     def embed(self, examples: Sequence[Example], progress: Progress = silent) -> np.ndarray:
         check_is_fitted(self)
-        vectors = self._tuned.outputs(examples, progress).vectors
+        vectors = self._tuned.outputs(examples, progress).vectors - self._centre
         return vectors / np.linalg.norm(vectors, axis=1, keepdims=True).clip(1e-6)
 
     def classify_read(self, examples: Sequence[Example], read: Reader, progress: Progress = silent) -> Predictions:
@@ -134,6 +134,7 @@ class Finetuned(JointSystem):
         recipe = Recipe(self.model, one_pass, self.layers, self.epochs, self.rate, self.seed)
         types = TypeIndex.of(self.train_)
         self._tuned = fine_tune(recipe, taught, held_out, self.labels_, types, self.metric_, spans, progress)
+        self._centre = self._tuned.outputs(held_out, progress).vectors.mean(axis=0)
         self._memo = Memo(1)
 
         kernel = self._new_kernel(one_pass).fit(self.train_, progress=progress)
@@ -173,6 +174,7 @@ class Finetuned(JointSystem):
             "curve": list(self.curve_),
             "kernel": self._kernel.state() if self._kernel else None,
             "weights": self._weights,
+            "centre": self._centre,
             "held_rows": self._held_rows,
             "held_out_pushes": self._held_out_pushes,
             "held_out_report": self._held_out_report,
@@ -183,7 +185,7 @@ class Finetuned(JointSystem):
         curve = [Point(*point) for point in state["curve"]]
         self._tuned = Tuned(Recipe(**state["recipe"]), TypeIndex.of(self.train_), state["network"], curve)
         self._kernel = System.restored(state["kernel"]) if state["kernel"] else None
-        self._weights, self._held_rows = state["weights"], state["held_rows"]
+        self._weights, self._centre, self._held_rows = state["weights"], state["centre"], state["held_rows"]
         self._held_out_pushes, self._held_out_report = state["held_out_pushes"], state["held_out_report"]
         self._memo = Memo(1)
         self._memo.get("embedding", lambda: state["train_vectors"].astype(np.float32))

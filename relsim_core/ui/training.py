@@ -1,0 +1,108 @@
+"""A system that trains for minutes: the page asks first, and then shows the curve until it is done."""
+
+import threading
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from typing import Any, NoReturn, TypeVar
+
+import pandas as pd
+import streamlit as st
+
+from relsim_core.models.background import BackgroundTraining
+from relsim_core.models.learning_curve import Point
+from relsim_core.paths import cache_dir
+from relsim_core.progress import Progress
+from relsim_core.ui import theme, url_state
+from relsim_core.ui.shared import Countdown
+from relsim_core.ui.text import caption, heading, notice
+
+T = TypeVar("T")
+_KEPT = 3
+_trainings: dict[str, BackgroundTraining] = {}
+_lock = threading.Lock()
+
+
+def trained(name: str, system: str, uses_corrections: bool, work: Callable[[Progress], T]) -> T:
+    """The result of `work`, or else the page ends here. `name` stands for the data and the config, in any process.
+
+    That training was asked for is kept on disk, so after a restart it goes on, or is read back, with no question.
+    """
+    asked = cache_dir("trainings") / name
+    training = _trainings.get(name) or (_start(name, work) if asked.exists() else None)
+    # A finished training is read back in a moment, and then no panel need flash by.
+    if training and training.is_running(wait_seconds=0.5):
+        _watch(name, system, training)
+        _end_page()
+    if training and training.result is not None:
+        return training.result
+
+    def start() -> None:
+        with suppress(OSError):
+            asked.touch()
+        _start(name, work)
+
+    if training and training.error:
+        st.button("Try again", key=f"train-{name}", on_click=start)
+        raise training.error
+    if training:
+        notice(f"Training of {system} is stopped. It goes on from its last checkpoint.")
+    else:
+        labels = "these labels" if uses_corrections else "this data"
+        notice(
+            f"{system} has yet to be trained on {labels}. That takes minutes on a laptop, and runs in the background: "
+            "you can use other pages and systems meanwhile."
+        )
+    with st.container(horizontal=True):
+        st.button("Resume" if training else f"Train {system}", key=f"train-{name}", type="primary", on_click=start)
+        if uses_corrections:
+            st.button("Use the original labels", on_click=url_state.put, kwargs={"labels": "original"})
+    if training:
+        show_curve(training.curve)
+    _end_page()
+
+
+def show_curve(curve: Sequence[Point]) -> None:
+    if not curve:
+        return
+    points = pd.DataFrame(curve)
+    for column, name, colour in zip(st.columns(2), ("loss", "score"), (theme.WRONG, theme.RIGHT), strict=True):
+        encoding = {
+            "x": {"field": "epoch", "type": "quantitative", "title": "Epoch"},
+            "y": {"field": name, "type": "quantitative", "title": f"Held-out {name}", "scale": {"zero": False}},
+        }
+        mark = {"type": "line", "color": colour, "point": {"color": colour}, "tooltip": True}
+        column.vega_lite_chart(points, {"mark": mark, "encoding": encoding, "height": 240})
+    caption("The network alone, on examples that it does not train on. The weights with the lowest loss are kept.")
+
+
+def _start(name: str, work: Callable[[Progress], Any]) -> BackgroundTraining:
+    with _lock:
+        if name not in _trainings or not _trainings[name].is_running():
+            _trainings.pop(name, None)
+            for old in [key for key, each in _trainings.items() if not each.is_running()][:-_KEPT]:
+                del _trainings[old]
+            _trainings[name] = BackgroundTraining(work)
+        return _trainings[name]
+
+
+@st.fragment(run_every=1)
+def _watch(name: str, system: str, training: BackgroundTraining) -> None:
+    def stop() -> None:
+        training.stop()
+        with suppress(OSError):
+            (cache_dir("trainings") / name).unlink()
+
+    if not training.is_running():
+        st.rerun()
+    stage, done, total = training.report
+    heading(f"Training {system}")
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        countdown = st.session_state.setdefault(f"countdown-{name}", Countdown())
+        st.progress(min(1.0, done / max(total, 1)), countdown.text(stage, done, total))
+        st.button("Stop", key=f"stop-{name}", on_click=stop)
+    show_curve(training.curve)
+
+
+def _end_page() -> NoReturn:
+    url_state.write_url()
+    st.stop()
