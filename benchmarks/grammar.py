@@ -22,7 +22,7 @@ from relsim_core.grammar.scoring import score_trees
 from relsim_core.grammar.training import train
 from relsim_core.grammar.treebank import read_treebank
 from relsim_core.models.maxent.system import MaxEnt
-from relsim_core.papers.paper_b import paper_b_tables
+from relsim_core.papers.jamison import jamison_tables
 from relsim_core.workspace.loading import load_dataset
 
 
@@ -59,7 +59,7 @@ def main(data: Path, full: bool) -> None:
             system.explain(example)
     for opening in ("first", "second") if full else ():
         with timed(f"paper B's tables, {opening} time"):
-            paper_b_tables(task)
+            jamison_tables(task)
     print(pd.DataFrame(rows).to_string(index=False, float_format="%.2f"))
 
 

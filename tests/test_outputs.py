@@ -4,11 +4,10 @@ import os
 import stat
 
 import pytest
-from typer.testing import CliRunner
 
-from relsim_core import cli
 from relsim_core.errors import RelSimError
 from relsim_core.storage import write_whole
+from tests.running import invoke
 
 TABLE = "modifier,head,label\nhoney,bee,made\nwine,bottle,held\n"
 TREE = "(S (NP (NNS bees)) (VP (VBP hum)))\n"
@@ -35,9 +34,9 @@ def files(tmp_path, monkeypatch):
 
 
 def refusal(command):
-    error = CliRunner().invoke(cli.app, command.split()).exception
-    assert isinstance(error, RelSimError), error
-    return str(error)
+    with pytest.raises(RelSimError) as raised:
+        invoke(*command.split())
+    return str(raised.value)
 
 
 @pytest.mark.parametrize(

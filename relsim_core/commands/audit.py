@@ -4,28 +4,32 @@ from typing import Annotated
 
 import typer
 
-from relsim_core.commands._shared import AsJson, Data, Model, SkipBad, Symmetric, Unlinked, print_json, progress_bar
+from relsim_core.commands._options import (
+    AsJson,
+    Data,
+    Model,
+    ReadingOptions,
+    with_option_groups,
+)
+from relsim_core.commands._output import print_json, progress_bar
 
 app = typer.Typer()
 _SHOWN = 25
 
 
 @app.command()
+@with_option_groups
 def audit(
     data: Data,
-    system: Annotated[
-        str | None,
-        typer.Option(help="kernel, neighbours or maxent. By default kernel, or maxent with no language model."),
-    ] = None,
+    *,
+    system: Annotated[str | None, typer.Option(help="Default: kernel, or maxent with no language model.")] = None,
     model: Model = None,
     top: Annotated[
         int | None, typer.Option(min=1, help=f"How many to list. By default {_SHOWN}, and all with --json.")
     ] = None,
     original: Annotated[bool, typer.Option("--original", help="Ignore your corrections.")] = False,
+    reading: ReadingOptions,
     as_json: AsJson = False,
-    unlinked: Unlinked = None,
-    symmetric: Symmetric = None,
-    skip_bad: SkipBad = False,
 ) -> None:
     """List the training labels that are most likely wrong, worst first."""
     import pandas as pd
@@ -37,7 +41,7 @@ def audit(
     from relsim_core.workspace.store import Workspace
 
     workspace = Workspace.default()
-    dataset = load_dataset(data, None, skip_bad, None, unlinked, symmetric or (), workspace)
+    dataset = load_dataset(data, workspace=workspace, **reading.keywords)
     config = Config.of(system or "kernel", model) if system or model else None
     with progress_bar() as progress:
         doubts = audit_dataset(workspace, dataset, config, original, progress)

@@ -4,28 +4,27 @@ from typing import Annotated
 
 import typer
 
-from relsim_core.commands._shared import (
+from relsim_core.commands._options import (
     Data,
     Model,
     OutFile,
     OutFormat,
     OutPart,
-    SkipBad,
-    Symmetric,
+    ReadingOptions,
     TestFile,
-    Unlinked,
-    check_output,
-    progress_bar,
-    write_dataset,
+    with_option_groups,
 )
+from relsim_core.commands._output import check_output, progress_bar
 
 app = typer.Typer()
 
 
 @app.command()
+@with_option_groups
 def export(
     data: Data,
     out: OutFile,
+    *,
     to: OutFormat = None,
     part: OutPart = None,
     annotators: Annotated[bool, typer.Option("--annotators", help="Add who gave which label.")] = False,
@@ -38,12 +37,11 @@ def export(
     ] = False,
     model: Model = None,
     test: TestFile = None,
-    unlinked: Unlinked = None,
-    symmetric: Symmetric = None,
-    skip_bad: SkipBad = False,
+    reading: ReadingOptions,
 ) -> None:
     """Write a dataset with your labels, corrections, tags and notes."""
     from relsim_core.annotation.export import annotated, removed_rows, with_predictions, with_test_part
+    from relsim_core.commands._data import write_dataset
     from relsim_core.data.parts import only_part
     from relsim_core.data.writing import format_for
     from relsim_core.encoder.language_model import DEFAULT_MODEL
@@ -53,11 +51,12 @@ def export(
 
     format = to or format_for(out)
     check_output(out, data, test, model)
-    workspace, gather = Workspace.default(), removed_rows if removed else annotated
-    source = load_dataset(data, None, skip_bad, None, unlinked, symmetric or (), workspace)
+    workspace = Workspace.default()
+    gather = removed_rows if removed else annotated
+    source = load_dataset(data, workspace=workspace, **reading.keywords)
     result = gather(workspace, source, annotators, history)
     if test:
-        test_part = load_dataset(test, None, skip_bad, None, unlinked, (), workspace)
+        test_part = load_dataset(test, skip_bad=reading.skip_bad, unlinked=reading.unlinked, workspace=workspace)
         result = with_test_part(result, annotated(workspace, test_part, annotators, history))
     if predict:
         with progress_bar() as progress:

@@ -1,12 +1,19 @@
 """`relsim grammar`: train a split-merge grammar, parse with it, and score it."""
 
+import io
+import sys
+from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from relsim_core.commands._shared import AsJson, check_output, print_json, progress_bar
+from relsim_core.commands._options import (
+    AsJson,
+)
+from relsim_core.commands._output import check_output, print_json, progress_bar
 from relsim_core.errors import RelSimError
+from relsim_core.paths import cache_dir
 
 app = typer.Typer()
 grammar_app = typer.Typer(help="Train, run and score the parser behind maxent.", no_args_is_help=True)
@@ -32,7 +39,6 @@ def train(
     from relsim_core.caching import trim_cache
     from relsim_core.grammar import training
     from relsim_core.grammar.treebank import read_treebank
-    from relsim_core.paths import cache_dir
 
     check_output(out, treebank)
     if out.exists() and not replace:
@@ -55,9 +61,6 @@ def parse(
     jobs: Jobs = None,
 ) -> None:
     """Print a Penn tree for each line. A blank line stays blank."""
-    import io
-    import sys
-
     from relsim_core.data.decoding import decode
     from relsim_core.data.files import texts_at
     from relsim_core.grammar.parses import SHIPPED_GRAMMAR, parse_sentences
@@ -75,8 +78,6 @@ def parse(
 @grammar_app.command()
 def evaluate(treebank: Treebank, grammar: GrammarFile = None, jobs: Jobs = None, as_json: AsJson = False) -> None:
     """Parse a treebank's words, and give labelled-bracket F1 with punctuation ignored."""
-    from dataclasses import asdict
-
     from relsim_core.grammar.parses import SHIPPED_GRAMMAR, parse_sentences
     from relsim_core.grammar.scoring import score_trees
     from relsim_core.grammar.treebank import read_treebank

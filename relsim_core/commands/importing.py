@@ -4,7 +4,15 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from relsim_core.commands._shared import AsJson, SkipBad, Symmetric, TestFile, Unlinked, print_json
+from relsim_core.commands._options import (
+    AsJson,
+    Columns,
+    Header,
+    ReadingOptions,
+    TestFile,
+    with_option_groups,
+)
+from relsim_core.commands._output import print_json
 from relsim_core.errors import RelSimError
 from relsim_core.wording import counted
 
@@ -16,39 +24,35 @@ _SHOWN = 10
 
 
 @app.command("import")
+@with_option_groups
 def import_data(
     file: Annotated[str, typer.Argument(metavar="FILE", help="A file, folder or archive in any format.")],
+    *,
     name: Annotated[str | None, typer.Option(help="The dataset's name. By default, the file's.")] = None,
     update: Annotated[
         bool, typer.Option("--update", help="Make the file the new version of the dataset NAME; your labels stay.")
     ] = False,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="With --update: only show what would change.")] = False,
     test: TestFile = None,
-    column: Annotated[
-        list[str] | None, typer.Option(metavar="ROLE=NAME", help="Which column is which, as for convert.")
-    ] = None,
-    header: Annotated[
-        bool | None, typer.Option("--header/--no-header", help="Whether a table's first row names its columns.")
-    ] = None,
-    unlinked: Unlinked = None,
-    symmetric: Symmetric = None,
-    skip_bad: SkipBad = False,
+    columns: Columns = None,
+    header: Header = None,
+    reading: ReadingOptions,
     as_json: AsJson = False,
 ) -> None:
     """Keep a dataset under a name, or bring in a new version of it."""
-    from relsim_core.data.formats.columns import ColumnChoice
+    from relsim_core.commands._data import chosen_columns
     from relsim_core.workspace.importing import import_dataset, update_dataset
 
-    choices = {"": ColumnChoice.parse(column or [], header)} if column or header is not None else None
+    choices = chosen_columns(columns, header)
     if update:
         if name is None:
             raise RelSimError("Say which dataset to update, with --name.")
-        changes = update_dataset(file, name, test, skip_bad, choices, unlinked, symmetric or (), dry_run)
+        changes = update_dataset(file, name, test, choices=choices, dry_run=dry_run, **reading.keywords)
         _report(changes, dry_run, as_json)
         return
     if dry_run:
         raise RelSimError("--dry-run goes with --update.")
-    dataset = import_dataset(file, name, test, skip_bad, choices, unlinked, symmetric or ())
+    dataset = import_dataset(file, name, test, choices=choices, **reading.keywords)
     if as_json:
         print_json({"name": dataset.name, "id": dataset.id, "examples": len(dataset.examples)})
     else:

@@ -5,8 +5,16 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from relsim_core.commands._choices import MorePatterns, Scheduler, SourceName, chosen_config, chosen_data
-from relsim_core.commands._shared import AsJson, Corpus, Model, SkipBad, Symmetric, Unlinked, print_json, progress_bar
+from relsim_core.commands._options import (
+    AsJson,
+    Corpus,
+    Model,
+    MorePatterns,
+    ReadingOptions,
+    SourceOptions,
+    with_option_groups,
+)
+from relsim_core.commands._output import check_folder, print_json, progress_bar
 from relsim_core.errors import RelSimError
 
 if TYPE_CHECKING:
@@ -31,17 +39,17 @@ def inspect(
     as_json: AsJson = False,
 ) -> None:
     """Show two nouns' hypernyms, co-hyponyms and paraphrases."""
+    from relsim_core.commands._systems import chosen_config
     from relsim_core.mining import inspection
+    from relsim_core.mining.web import WebSource
 
     miner: Source | None
     if source == "web":
-        from relsim_core.mining.web import WebSource
-
         if corpus or model or more_patterns:
             raise RelSimError("--source web takes no --corpus, --model or --more-patterns.")
         miner = WebSource()
     else:
-        miner = chosen_config(model=model, source=source, corpus=corpus, more_patterns=more_patterns).source
+        miner = chosen_config(SourceOptions(model, source, corpus, more_patterns)).source
     with progress_bar() as progress:
         report = inspection.inspect(modifier, head, miner, progress, sentence=sentence)
     if sentence is not None and report["sentence"] is None:
@@ -81,33 +89,29 @@ def _print_report(report: dict[str, Any], top: int) -> None:
 
 
 @app.command()
+@with_option_groups
 def mine(
     data: Annotated[list[str], typer.Argument(help="One or more datasets, by name or path.")],
-    corpus: Corpus = None,
-    source: SourceName = None,
-    model: Model = None,
-    more_patterns: MorePatterns = False,
-    scheduler: Scheduler = None,
-    skip_bad: SkipBad = False,
-    unlinked: Unlinked = None,
-    symmetric: Symmetric = None,
+    *,
+    source_options: SourceOptions,
+    reading: ReadingOptions,
     export: Annotated[Path | None, typer.Option(help="Also write the vectors here, laid out as in cache/.")] = None,
     as_json: AsJson = False,
 ) -> None:
     """Mine the evidence for a dataset ahead of use. A stopped run resumes."""
+    from relsim_core.commands._systems import chosen_config
     from relsim_core.mining.coverage import coverage
     from relsim_core.mining.evidence import KINDS, nouns_of, pairs_of
     from relsim_core.mining.masked import MaskedSource
     from relsim_core.mining.sentence import SentenceSource
+    from relsim_core.workspace.loading import load_dataset
 
-    config = chosen_config(model=model, source=source, corpus=corpus, more_patterns=more_patterns, scheduler=scheduler)
+    config = chosen_config(source_options)
     miner = config.source or SentenceSource(config.model)
     if export and not isinstance(miner, MaskedSource | SentenceSource):
         raise RelSimError("--export writes a language model's vectors only.")
-    if export and export.exists() and not export.is_dir():
-        raise RelSimError(f"{export} is a file. Give --export a folder.")
-    datasets = [chosen_data(name, skip_bad=skip_bad, unlinked=unlinked, symmetric=symmetric) for name in data]
-    examples = [example for dataset in datasets for example in dataset.examples]
+    check_folder(export)
+    examples = [example for name in data for example in load_dataset(name, **reading.keywords).examples]
     with progress_bar() as progress:
         covered = coverage(miner.evidence(examples, progress), examples)
         if export and isinstance(miner, MaskedSource | SentenceSource):

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from relsim_core.commands._shared import check_output, progress_bar
+from relsim_core.commands._output import check_output, progress_bar
 
 app = typer.Typer()
 

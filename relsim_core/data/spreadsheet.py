@@ -6,6 +6,8 @@ import re
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
 
+import xlsxwriter
+
 if TYPE_CHECKING:
     import pandas as pd
 
@@ -44,8 +46,6 @@ def rows_to_csv(rows: Iterable[Sequence[object]], separator: str = ",") -> bytes
 
 def rows_to_xlsx(rows: Iterable[Sequence[object]]) -> bytes:
     """A workbook of one sheet, in which text is always a text cell."""
-    import xlsxwriter
-
     out = io.BytesIO()
     with xlsxwriter.Workbook(out, {"in_memory": True, "nan_inf_to_errors": True}) as book:
         sheet = book.add_worksheet()

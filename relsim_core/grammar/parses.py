@@ -1,4 +1,4 @@
-"""Parses, each computed once. Where all are cached, neither numba nor the grammar is loaded."""
+"""Parses, each computed once."""
 
 import hashlib
 import json
@@ -7,18 +7,16 @@ from collections.abc import Iterable, Sequence
 from functools import cache, lru_cache
 from itertools import islice
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from relsim_core.caching import cache_database
 from relsim_core.data.dataset import Example
+from relsim_core.grammar.grammar import Grammar
+from relsim_core.grammar.parser import Parser
 from relsim_core.grammar.tree import Phrase, Tree
 from relsim_core.paths import SHIPPED_CACHE, cache_dir
 from relsim_core.progress import Progress, silent
 from relsim_core.storage import write_whole
 from relsim_core.text.tokens import Token, tokenize
-
-if TYPE_CHECKING:
-    from relsim_core.grammar.parser import Parser
 
 SHIPPED_GRAMMAR = SHIPPED_CACHE / "grammar.npz"
 SHIPPED_PARSES = SHIPPED_CACHE / "grammar-parses.json.xz"
@@ -39,7 +37,7 @@ def grammar_digest(grammar: Path = SHIPPED_GRAMMAR) -> str:
     return _digest(grammar, status.st_mtime_ns, status.st_size)
 
 
-def load_parser(grammar: Path = SHIPPED_GRAMMAR) -> "Parser":
+def load_parser(grammar: Path = SHIPPED_GRAMMAR) -> Parser:
     return _parser(grammar, grammar_digest(grammar))
 
 
@@ -87,10 +85,7 @@ def _digest(grammar: Path, *stamp: int) -> str:
 
 
 @lru_cache(maxsize=2)
-def _parser(grammar: Path, digest: str) -> "Parser":
-    from relsim_core.grammar.grammar import Grammar
-    from relsim_core.grammar.parser import Parser
-
+def _parser(grammar: Path, digest: str) -> Parser:
     return Parser(Grammar.load(grammar))
 
 

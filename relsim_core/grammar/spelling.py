@@ -8,6 +8,9 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.feature_extraction.text import CountVectorizer
+from sklearn.linear_model import LogisticRegression
 
 from relsim_core.grammar.tree import Tree, escape_brackets
 
@@ -25,7 +28,9 @@ def shape(word: str) -> str:
 def clues(word: str, first: bool, usual_tag: Mapping[str, int]) -> list[str]:
     """The word's form, and the tags of known words that differ from it only in case or ending."""
     lower, form = word.lower(), shape(word)
-    case = form[:2] + "^" * first if word[0].isupper() else "a"
+    case = "a"
+    if word[0].isupper():
+        case = f"{form[:2]}^" if first else form[:2]
     found = ["bias", f"shape {form}", f"case {case}", f"length {min(len(word), 8)}"]
     found += [f"ends {lower[-n:]}" for n in range(1, min(len(word), 5))]
     found += [f"starts {lower[:n]}" for n in range(1, min(len(word), 4))]
@@ -54,10 +59,6 @@ class TagGuesser:
 
     @classmethod
     def fit(cls, trees: Sequence[Tree], tags: Sequence[str], usual_tag: Mapping[str, int]) -> "TagGuesser":
-        from sklearn.exceptions import ConvergenceWarning
-        from sklearn.feature_extraction.text import CountVectorizer
-        from sklearn.linear_model import LogisticRegression
-
         counts = Counter(word for tree in trees for word in tree.words)
         limit = max(RARE, min(counts.values()))
         uses = dict.fromkeys(

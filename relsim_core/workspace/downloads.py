@@ -6,6 +6,8 @@ import tempfile
 from collections.abc import Iterable
 from pathlib import Path
 
+import pooch
+
 from relsim_core.data.dataset import Dataset
 from relsim_core.data.files import files_at, unpack
 from relsim_core.data.importing import assemble, read_files
@@ -64,8 +66,6 @@ def _release(name: str) -> Release:
 
 
 def _download(name: str) -> tuple[str, bytes]:
-    import pooch
-
     release, url = RELEASES[name], download_url(name)
     pooch.get_logger().setLevel("WARNING")
     with tempfile.TemporaryDirectory() as folder:

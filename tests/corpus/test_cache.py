@@ -9,10 +9,11 @@ import pytest
 
 from relsim_core.data.dataset import Pair
 from relsim_core.errors import RelSimError
-from relsim_core.mining.corpus import CorpusSource, extraction, reading
-from relsim_core.mining.corpus.mapping import Job, method, run_job
+from relsim_core.mining.corpus import CorpusSource, extraction, mapping, reading
+from relsim_core.mining.corpus.mapping import Job, run_job
 from relsim_core.mining.corpus.queries import HEARST, PARAPHRASE, SUCH_AS, Query
 from relsim_core.mining.corpus.sentences import sentence_bounds, sentence_text
+from relsim_core.mining.corpus.store import method
 from relsim_core.mining.coverage import NotMined, cached_evidence
 from relsim_core.mining.evidence import CHANNELS
 
@@ -24,7 +25,7 @@ COFFEE, HONEY = Pair("coffee", "guy"), Pair("honey", "bee")
 def reads(monkeypatch):
     """The names of the files read so far."""
     names, read_blocks = [], reading.read_blocks
-    monkeypatch.setattr(reading, "read_blocks", lambda path: names.append(Path(path).name) or read_blocks(path))
+    monkeypatch.setattr(mapping, "read_blocks", lambda path: names.append(Path(path).name) or read_blocks(path))
     return names
 
 
@@ -43,7 +44,7 @@ def test_new_nouns_tag_only_their_own_sentences(corpus, monkeypatch):
     source = corpus("The guy makes coffee. Bees make honey. Nothing happens here.")
     source.evidence([COFFEE])
     tagged, extract = [], extraction.extract
-    monkeypatch.setattr(extraction, "extract", lambda found: tagged.extend(found) or extract(found))
+    monkeypatch.setattr(mapping, "extract", lambda found: tagged.extend(found) or extract(found))
     evidence = source.evidence([COFFEE, HONEY])
     assert evidence.vector(REL, COFFEE) == evidence.vector(REL, HONEY) == {"V:make": 1}
     assert tagged == ["Bees make honey."]

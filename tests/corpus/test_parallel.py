@@ -110,7 +110,7 @@ def test_a_scheduler_that_is_not_there(source, monkeypatch):
 
 def test_the_missing_extra_is_named(source, monkeypatch):
     monkeypatch.setitem(sys.modules, "distributed", None)
-    with pytest.raises(RelSimError, match=r"\.\[cluster\]"):
+    with pytest.raises(RelSimError, match=r"pip install distributed"):
         replace(source, scheduler="unused").evidence(PAIRS)
 
 

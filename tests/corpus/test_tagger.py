@@ -4,6 +4,7 @@ import numpy as np
 
 from relsim_core.mining.corpus.tagger_training import read_tagged, tagging_accuracy
 from relsim_core.text.tags import Tagger, best_path, shipped_tagger
+from tests.running import command
 
 
 def test_the_shipped_tagger_on_held_out_documents(shared_data):
@@ -22,13 +23,13 @@ def test_viterbi_finds_the_best_of_all_paths():
         assert totals[tuple(best_path(scores, transitions))] == max(totals.values())
 
 
-def test_the_command_trains_a_tagger(relsim, tmp_path):
+def test_the_command_trains_a_tagger(tmp_path):
     trees = tmp_path / "trees.mrg"
     trees.write_text(
         "(S (NP (NNS Bees)) (VP (VBP make) (NP (NN honey))))\n"
         "(S (NP (DT The) (NN make)) (VP (VBZ is) (ADJP (RB well) (HYPH -) (VBN known))))\n" * 5
     )
-    result = relsim("tagger", trees, "--dev", trees, "--out", tmp_path / "tagger.npz")
-    assert "100.00" in result.stdout
+    printed = command("tagger", trees, "--dev", trees, "--out", tmp_path / "tagger.npz")
+    assert "100.00" in printed
     tagger = Tagger.load(tmp_path / "tagger.npz")
     assert tagger.tag([["The", "make", "is", "well-known"], []]) == [["DT", "NN", "VBZ", "JJ"], []]

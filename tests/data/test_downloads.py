@@ -8,6 +8,7 @@ from relsim_core.errors import RelSimError
 from relsim_core.workspace.downloads import fetch
 from relsim_core.workspace.loading import available_datasets, load_dataset
 from relsim_core.workspace.store import Workspace
+from tests.running import command
 
 
 @contextmanager
@@ -36,14 +37,14 @@ def no_proxy(monkeypatch):
     monkeypatch.setenv("no_proxy", "127.0.0.1")
 
 
-def test_fetch_downloads_once_and_only_when_asked(shared_data, relsim, monkeypatch):
+def test_fetch_downloads_once_and_only_when_asked(shared_data, monkeypatch):
     with serving((shared_data / "SemEval2007-Task4.tar.gz").read_bytes()) as (url, asked):
         monkeypatch.setenv("RELSIM_DOWNLOAD_URL", url)
         with pytest.raises(RelSimError, match="not been fetched"):
             load_dataset("semeval2007")
         assert asked == []
-        assert "1,529 examples" in relsim("fetch", "semeval2007").stdout
-        relsim("fetch", "semeval2007")
+        assert "1,529 examples" in command("fetch", "semeval2007")
+        command("fetch", "semeval2007")
     assert asked == ["/SemEval2007-Task4.tar.gz"]
     assert load_dataset("semeval2007").tasks == load_dataset(shared_data / "semeval2007").tasks
 

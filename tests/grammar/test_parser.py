@@ -3,12 +3,14 @@ import json
 import pytest
 from nltk import Tree as NltkTree
 
+from relsim_core.errors import RelSimError
 from relsim_core.grammar import parses
 from relsim_core.grammar.parser import LONGEST, Parser
 from relsim_core.grammar.parses import example_tokens, load_parser, parse_sentences
 from relsim_core.grammar.scoring import score_trees
 from relsim_core.grammar.treebank import read_treebank
 from relsim_core.workspace.loading import load_dataset
+from tests.running import command
 
 
 def test_parsing_undoes_binarisation_and_unary_chains(toy_trees, toy_grammar):
@@ -67,15 +69,16 @@ def test_the_shipped_parses_are_the_shipped_grammars(monkeypatch):
     assert sum(same) >= len(same) - 1  # another processor may round a near tie the other way
 
 
-def test_train_parse_and_evaluate_commands(relsim, toy_treebank, tmp_path):
+def test_train_parse_and_evaluate_commands(toy_treebank, tmp_path):
     trees, grammar, text = tmp_path / "toy.mrg", tmp_path / "toy.npz", tmp_path / "text.txt"
     trees.write_text(toy_treebank)
     text.write_text("they saw him.\n\nthe cat left.\n")
-    relsim("grammar", "train", trees, "--out", grammar, "--cycles", 1)
-    assert relsim("grammar", "parse", text, "--grammar", grammar).stdout.splitlines() == [
+    command("grammar", "train", trees, "--out", grammar, "--cycles", 1)
+    assert command("grammar", "parse", text, "--grammar", grammar).splitlines() == [
         "(ROOT (S (NP (PRP they)) (VP (VBD saw) (NP (PRP him))) (. .)))",
         "",
         "(ROOT (S (NP (DT the) (NN cat)) (VP (VBD left)) (. .)))",
     ]
-    assert json.loads(relsim("grammar", "evaluate", trees, "--grammar", grammar, "--json").stdout)["f1"] == 100
-    assert "--replace" in relsim("grammar", "train", trees, "--out", grammar, check=False).stderr
+    assert json.loads(command("grammar", "evaluate", trees, "--grammar", grammar, "--json"))["f1"] == 100
+    with pytest.raises(RelSimError, match="--replace"):
+        command("grammar", "train", trees, "--out", grammar)

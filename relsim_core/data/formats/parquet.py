@@ -1,7 +1,10 @@
 """A Parquet file as rows of text."""
 
 import json
-from typing import Any
+
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.parquet as pq
 
 from relsim_core.data import limits
 from relsim_core.data.formats.json_files import cell_text
@@ -10,8 +13,6 @@ from relsim_core.errors import RelSimError
 
 
 def read_parquet(name: str, content: bytes) -> Table:
-    import pyarrow as pa  # a third of a second, which no other format should wait for
-
     table = Table(name, "Parquet", named=True)
     try:
         source = _opened(name, content)
@@ -31,11 +32,8 @@ def read_parquet(name: str, content: bytes) -> Table:
     return table
 
 
-def _opened(name: str, content: bytes) -> Any:
+def _opened(name: str, content: bytes) -> pq.ParquetFile:
     """With its dictionaries left packed: one long string that every row uses would fill the memory."""
-    import pyarrow as pa
-    import pyarrow.parquet as pq
-
     metadata = pq.read_metadata(pa.BufferReader(content))
     limits.check_record_count(name, metadata.num_rows)
     groups = map(metadata.row_group, range(metadata.num_row_groups))
@@ -46,10 +44,7 @@ def _opened(name: str, content: bytes) -> Any:
     return pq.ParquetFile(pa.BufferReader(content), read_dictionary=sorted(packed))
 
 
-def _unpacked_size(array: Any) -> int:
-    import pyarrow as pa
-    import pyarrow.compute as pc
-
+def _unpacked_size(array: pa.Array) -> int:
     if pa.types.is_dictionary(array.type) and not pa.types.is_primitive(array.type.value_type):
         return pc.sum(pc.binary_length(array.dictionary).take(array.indices)).as_py() or 0
     if pa.types.is_struct(array.type):
@@ -57,8 +52,8 @@ def _unpacked_size(array: Any) -> int:
     return _unpacked_size(array.values) if pa.types.is_nested(array.type) else array.nbytes
 
 
-def _plain(array: Any) -> Any:
-    return array.cast(array.type.value_type) if hasattr(array.type, "index_type") else array
+def _plain(array: pa.ChunkedArray) -> pa.ChunkedArray:
+    return array.cast(array.type.value_type) if pa.types.is_dictionary(array.type) else array
 
 
 def _class_names(metadata: dict[bytes, bytes]) -> dict[str, dict[str, str]]:

@@ -1,4 +1,4 @@
-"""Paper A, section 2.2: "* such as NOUN and *", and the further patterns of Hearst (1992)."""
+"""Nakov and Kozareva (2011), section 2.2: "* such as NOUN and *", and the further patterns of Hearst (1992)."""
 
 from collections.abc import Iterator
 

@@ -1,44 +1,27 @@
 """The work on one shard, the same in a thread, a process or a Dask worker."""
 
-import hashlib
 from collections import defaultdict
 from collections.abc import Sequence
-from functools import cache, lru_cache
+from functools import lru_cache
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from relsim_core.errors import RelSimError
-from relsim_core.mining.corpus.queries import SENTENCES_PER_QUERY, Finding, Query, has_wording
+from relsim_core.mining.corpus.extraction import extract
+from relsim_core.mining.corpus.queries import SENTENCES_PER_QUERY, Answers, Query, has_wording
+from relsim_core.mining.corpus.reading import read_blocks
+from relsim_core.mining.corpus.scanning import Scanner
 from relsim_core.mining.corpus.sentences import sentence_bounds, sentence_text
 from relsim_core.mining.corpus.shards import Shard
-from relsim_core.paths import SHIPPED_CACHE
+from relsim_core.mining.corpus.store import digest, method
 
-if TYPE_CHECKING:
-    from relsim_core.mining.corpus.scanning import Scanner
-
-_RULES = 2
-"""Raise this whenever a change would find something else in the same text."""
-
-Answers = dict[Query, dict[int, tuple[str, list[Finding]]]]
-"""For each query, its sentences and their findings, by the digest of the sentence."""
+_scanner = lru_cache(maxsize=1)(Scanner)
 
 
 class Job(NamedTuple):
     shards: Sequence[Shard]
     queries: tuple[Query, ...]
     method: str
-
-
-@cache
-def method() -> str:
-    """Names the rules and the tagger, so that results of different ones never mix."""
-    tagger = hashlib.blake2b((SHIPPED_CACHE / "tagger.npz").read_bytes(), digest_size=6).hexdigest()
-    return f"{_RULES}-{tagger}"
-
-
-def digest(text: str) -> int:
-    raw = hashlib.blake2b(text.encode(errors="replace"), digest_size=8).digest()
-    return int.from_bytes(raw, "little", signed=True)
 
 
 def run_job(job: Job) -> list[Answers | str]:
@@ -55,17 +38,8 @@ def run_job(job: Job) -> list[Answers | str]:
     return results
 
 
-@lru_cache(maxsize=1)
-def _scanner(queries: tuple[Query, ...]) -> "Scanner":
-    from relsim_core.mining.corpus.scanning import Scanner
-
-    return Scanner(queries)
-
-
-def _mine(shard: Shard, scanner: "Scanner") -> Answers:
+def _mine(shard: Shard, scanner: Scanner) -> Answers:
     """Keep the sentences with the smallest digests: a fair sample, and the same however text is sharded."""
-    from relsim_core.mining.corpus.reading import read_blocks
-
     answers: Answers = defaultdict(dict)
     cutoffs: dict[Query, int] = {}
     for block in read_blocks(shard.path):
@@ -82,11 +56,6 @@ def _mine(shard: Shard, scanner: "Scanner") -> Answers:
             wanted = key <= cutoffs.get(query, key) and key not in answers.get(query, ())
             if first >= start and wanted and has_wording(sentence, query):
                 candidates[sentence].add(query)
-        if not candidates:
-            continue
-        # Importing nltk takes longer than scanning a small corpus.
-        from relsim_core.mining.corpus.extraction import extract
-
         for query, sentence, findings in extract(candidates):
             answers[query][digest(sentence)] = (sentence, findings)
         for query, found in answers.items():

@@ -1,4 +1,4 @@
-"""Paper A, section 2.3: the verb, preposition or conjunction in "noun1 THAT? * noun2"."""
+"""Nakov and Kozareva (2011), section 2.3: the verb, preposition or conjunction in "noun1 THAT? * noun2"."""
 
 from collections.abc import Iterator
 from functools import lru_cache

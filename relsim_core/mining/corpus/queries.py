@@ -24,7 +24,7 @@ _WORDING = {
 
 
 class Query(NamedTuple):
-    """One of paper A's searches, with all its inflections: a noun in a list, or two nouns in this order."""
+    """A search, with all its inflections: a noun in a list, or two nouns in this order."""
 
     pattern: str
     first: str
@@ -40,6 +40,10 @@ class Finding(NamedTuple):
     nouns: tuple[Span, ...]
     words: Span
     """Where the term stands in the sentence."""
+
+
+Answers = dict[Query, dict[int, tuple[str, list[Finding]]]]
+"""For each query, its sentences and their findings, by the digest of the sentence."""
 
 
 @dataclass(frozen=True)

@@ -2,33 +2,27 @@
 
 import hashlib
 import re
-from dataclasses import replace
 
 from relsim_core.mining.corpus.shards import absolute
 from relsim_core.mining.corpus.source import CorpusSource
-from relsim_core.storage import read_versioned, write_versioned, write_whole
+from relsim_core.storage import write_whole
+from relsim_core.workspace.corpus_choice import CorpusChoice, read_corpus_choice, write_corpus_choice
 from relsim_core.workspace.store import Workspace
-
-_VERSION = 1
-_FILE = "corpus.json"
-_FIELDS = ("paths", "more_patterns", "scheduler", "workers")
 
 
 def saved_corpus(workspace: Workspace) -> CorpusSource | None:
-    if not workspace.path(_FILE).exists():
-        return None
-    with read_versioned(workspace.path(_FILE), _VERSION, "Delete it, and choose the corpus again.") as saved:
-        return CorpusSource(**{name: saved[name] for name in _FIELDS}).stamped()
+    choice = read_corpus_choice(workspace)
+    return CorpusSource(*choice).stamped() if choice else None
 
 
 def save_corpus(workspace: Workspace, source: CorpusSource | None) -> None:
     """Remember this corpus, or with None forget it. What was mined stays cached."""
-    saved_corpus(workspace)  # refuses to overwrite a newer release's file
-    if source is None:
-        workspace.path(_FILE).unlink(missing_ok=True)
-        return
-    source = replace(source, paths=tuple(map(absolute, source.paths)))
-    write_versioned(workspace.folder() / _FILE, _VERSION, {name: getattr(source, name) for name in _FIELDS})
+    choice = None
+    if source:
+        choice = CorpusChoice(
+            tuple(map(absolute, source.paths)), source.more_patterns, source.scheduler, source.workers
+        )
+    write_corpus_choice(workspace, choice)
 
 
 def keep_upload(workspace: Workspace, name: str, content: bytes) -> str:

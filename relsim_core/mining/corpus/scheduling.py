@@ -2,7 +2,6 @@
 
 import os
 import signal
-import sys
 import threading
 import time
 import warnings
@@ -20,11 +19,14 @@ from concurrent.futures import (
 from contextlib import contextmanager
 from typing import Any, TypeVar
 
+from joblib.externals import loky
+
 from relsim_core.errors import RelSimError
 from relsim_core.extras import pip_install
-from relsim_core.mining.corpus.mapping import Answers, Job, method, run_job
-from relsim_core.mining.corpus.queries import Query
+from relsim_core.mining.corpus.mapping import Job, run_job
+from relsim_core.mining.corpus.queries import Answers, Query
 from relsim_core.mining.corpus.shards import Shard
+from relsim_core.mining.corpus.store import method
 
 J = TypeVar("J")
 R = TypeVar("R")
@@ -108,8 +110,6 @@ def _repays_processes(jobs: Sequence[Job]) -> bool:
 
 @contextmanager
 def _local(jobs: Sequence[Job], workers: int | None) -> Iterator[Executor]:
-    from joblib.externals import loky
-
     count = min(len(jobs), workers or min(loky.cpu_count(), _MOST_LOCAL_WORKERS))
     if count > 1 and (workers or _repays_processes(jobs)):
         # Unlike multiprocessing, loky neither forks a threaded server nor runs its main script again.
@@ -128,15 +128,13 @@ def _local(jobs: Sequence[Job], workers: int | None) -> Iterator[Executor]:
 
 
 def _start_worker(parent: int) -> None:
-    """Start light, leave Ctrl-C to the parent, and do not outlive it if it is killed."""
+    """Leave Ctrl-C to the parent, and do not outlive it if it is killed."""
 
     def watch() -> None:
         while os.getppid() == parent:
             time.sleep(0.5)
         os._exit(1)
 
-    # nltk imports these if it can, at over a second and 100 MB a worker. Its chunker needs neither.
-    sys.modules.update(dict.fromkeys(["sklearn", "scipy.stats"]))  # type: ignore[arg-type]
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     if os.name == "posix":
         threading.Thread(target=watch, daemon=True).start()

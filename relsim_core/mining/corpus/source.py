@@ -8,7 +8,6 @@ from pathlib import Path
 from relsim_core.data.dataset import Pair
 from relsim_core.errors import RelSimError
 from relsim_core.mining.corpus.queries import Citation, Query, noun_query, pair_queries
-from relsim_core.mining.corpus.scheduling import plan_jobs, run_jobs
 from relsim_core.mining.corpus.shards import Shard, find_shards
 from relsim_core.mining.corpus.store import Counts, Store, open_store
 from relsim_core.mining.evidence import Channel, Evidence, Subject, Vectors, pair_key, pairs_of
@@ -20,7 +19,7 @@ _FAULTS_LISTED = 10
 
 @dataclass(frozen=True)
 class CorpusSource:
-    """Counts from text files, mined as in sections 2.2 and 2.3 of paper A."""
+    """Counts from text files, mined as in sections 2.2 and 2.3 of Nakov and Kozareva (2011)."""
 
     paths: tuple[str, ...]
     """Files, folders or globs."""
@@ -111,9 +110,12 @@ class CorpusSource:
 
     def _mine(self, store: Store, queries: Sequence[Query], progress: Progress) -> None:
         """Cache every readable shard before naming the others, so that a repair costs only itself."""
-        jobs = plan_jobs(store.unanswered(queries))
-        if not jobs:
+        if not (unanswered := store.unanswered(queries)):
             return
+        # The miner loads nltk and compiled code, which cached counts and the other sources do without.
+        from relsim_core.mining.corpus.scheduling import plan_jobs, run_jobs
+
+        jobs = plan_jobs(unanswered)
         stage = "Mining the corpus" + (" on the cluster" if self.scheduler else "")
         done, total = 0, sum(len(job.shards) for job in jobs)
         faults = []

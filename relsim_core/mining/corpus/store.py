@@ -1,25 +1,28 @@
 """The cache: what each shard said to each query, and the merged counts of each set of shards."""
 
+import hashlib
 import json
 import sqlite3
 from array import array
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
-from functools import lru_cache
+from functools import cache, lru_cache
 from itertools import groupby, islice
 
 from relsim_core.caching import cache_database
-from relsim_core.mining.corpus.mapping import Answers, digest, method
-from relsim_core.mining.corpus.queries import SENTENCES_PER_QUERY, Finding, Query
+from relsim_core.mining.corpus.queries import SENTENCES_PER_QUERY, Answers, Finding, Query
 from relsim_core.mining.corpus.shards import Shard
-from relsim_core.paths import cache_dir
+from relsim_core.paths import SHIPPED_CACHE, cache_dir
+
+_RULES = 2
+"""Raise this whenever a change would find something else in the same text."""
 
 Counts = dict[str, dict[str, int]]
 """By kind, then by term."""
 
-# Shards, queries, sentences and batches of queries all go by their digests. `done` records the silent
-# majority, queries that found nothing, at a row for each batch.
+# Shards, queries, sentences and batches of queries all go by their digests. Most queries find nothing in a shard,
+# so `done` has one row for a whole batch of them.
 _SCHEMA = """
 CREATE TABLE IF NOT EXISTS batches (batch INTEGER PRIMARY KEY, queries BLOB);
 CREATE TABLE IF NOT EXISTS done (shard INTEGER, batch INTEGER, PRIMARY KEY (shard, batch)) WITHOUT ROWID;
@@ -29,6 +32,18 @@ CREATE TABLE IF NOT EXISTS hits (
 CREATE TABLE IF NOT EXISTS merged (
     corpus INTEGER, query INTEGER, counts TEXT, PRIMARY KEY (corpus, query)) WITHOUT ROWID;
 """
+
+
+@cache
+def method() -> str:
+    """Names the rules and the tagger, so that results of different ones never mix."""
+    tagger = hashlib.blake2b((SHIPPED_CACHE / "tagger.npz").read_bytes(), digest_size=6).hexdigest()
+    return f"{_RULES}-{tagger}"
+
+
+def digest(text: str) -> int:
+    raw = hashlib.blake2b(text.encode(errors="replace"), digest_size=8).digest()
+    return int.from_bytes(raw, "little", signed=True)
 
 
 def _id(record: Query | Shard) -> int:
