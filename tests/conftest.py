@@ -27,7 +27,7 @@ def shared_data():
 
 @pytest.fixture
 def relsim():
-    """Run the command as a user would."""
+    """Run the command in a process of its own. `running.command` is far cheaper."""
 
     def run(*arguments, check=True):
         command = [sys.executable, "-m", "relsim_core.cli", *map(str, arguments)]
@@ -39,16 +39,16 @@ def relsim():
     return run
 
 
-@pytest.fixture
-def without_lm(tmp_path):
+@pytest.fixture(scope="session")
+def without_lm(tmp_path_factory):
     """An environment in which torch and transformers cannot be imported."""
-    (tmp_path / "blocked").mkdir()
-    (tmp_path / "blocked/sitecustomize.py").write_text(
+    folder = tmp_path_factory.mktemp("blocked")
+    (folder / "sitecustomize.py").write_text(
         "from importlib.machinery import PathFinder\n"
         "find = PathFinder.find_spec\n"
         "PathFinder.find_spec = lambda name, *rest: None if name in ('torch', 'transformers') else find(name, *rest)\n"
     )
-    return {"PYTHONPATH": str(tmp_path / "blocked")}
+    return {"PYTHONPATH": str(folder)}
 
 
 @pytest.hookimpl(wrapper=True)
