@@ -3,18 +3,21 @@
 import threading
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from typing import Any, NoReturn, TypeVar
+from pathlib import Path
+from typing import Any, TypeVar, cast
 
 import pandas as pd
 import streamlit as st
 
 from relsim_core.models.background import BackgroundTraining
+from relsim_core.models.base import System
+from relsim_core.models.finetuned.system import Finetuned
 from relsim_core.models.learning_curve import Point
 from relsim_core.paths import cache_dir
 from relsim_core.progress import Progress
 from relsim_core.ui import theme, url_state
 from relsim_core.ui.shared import Countdown
-from relsim_core.ui.text import caption, heading, notice
+from relsim_core.ui.text import caption, figure, heading, notice
 
 T = TypeVar("T")
 _KEPT = 3
@@ -27,27 +30,53 @@ def trained(name: str, system: str, uses_corrections: bool, work: Callable[[Prog
 
     That training was asked for is kept on disk, so after a restart it goes on, or is read back, with no question.
     """
-    asked = cache_dir("trainings") / name
-    training = _trainings.get(name) or (_start(name, work) if asked.exists() else None)
+    training = _trainings.get(name) or (_start(name, work) if _asked_for(name).exists() else None)
     # A finished training is read back in a moment, and then no panel need flash by.
-    if training and training.is_running(wait_seconds=0.5):
-        _watch(name, system, training)
-        _end_page()
-    if training and training.result is not None:
-        return training.result
+    is_running = training and training.is_running(wait_seconds=0.5)
+    if not training or training.result is None:
+        if training and is_running:
+            _watch(name, system, training)
+        else:
+            _ask(name, system, uses_corrections, work)
+        url_state.write_url()
+        st.stop()
+    return training.result
 
+
+def show_training(system: System) -> None:
+    """How a trained system came by its settings."""
+    settings = system.chosen_settings()
+    held_out = settings["held_out"]
+    figures = {
+        "The network": ("network", f"after {settings['epochs']:g} epochs"),
+        "kernel": ("kernel", "with nothing fine-tuned"),
+        "Together": ("together", system.settings_summary),
+    }
+    for column, (label, (member, detail)) in zip(st.columns(len(figures)), figures.items(), strict=True):
+        with column:
+            about = f"On the {held_out['examples']:,} {held_out['part']} examples, which chose the settings too."
+            figure(label, f"{held_out[member]:.1f}", detail, about)
+    _show_curve(cast(Finetuned, system).curve_)
+
+
+def _asked_for(name: str) -> Path:
+    return cache_dir("trainings") / name
+
+
+def _ask(name: str, system: str, uses_corrections: bool, work: Callable[[Progress], Any]) -> None:
     def start() -> None:
         with suppress(OSError):
-            asked.touch()
+            _asked_for(name).touch()
         _start(name, work)
 
+    training = _trainings.get(name)
     if training and training.error:
         st.button("Try again", key=f"train-{name}", on_click=start)
         raise training.error
     if training:
         notice(f"Training of {system} is stopped. It goes on from its last checkpoint.")
     else:
-        labels = "these labels" if uses_corrections else "this data"
+        labels = "your corrected labels" if uses_corrections else "this data"
         notice(
             f"{system} has yet to be trained on {labels}. That takes minutes on a laptop, and runs in the background: "
             "you can use other pages and systems meanwhile."
@@ -57,11 +86,10 @@ def trained(name: str, system: str, uses_corrections: bool, work: Callable[[Prog
         if uses_corrections:
             st.button("Use the original labels", on_click=url_state.put, kwargs={"labels": "original"})
     if training:
-        show_curve(training.curve)
-    _end_page()
+        _show_curve(training.curve)
 
 
-def show_curve(curve: Sequence[Point]) -> None:
+def _show_curve(curve: Sequence[Point]) -> None:
     if not curve:
         return
     points = pd.DataFrame(curve)
@@ -90,7 +118,7 @@ def _watch(name: str, system: str, training: BackgroundTraining) -> None:
     def stop() -> None:
         training.stop()
         with suppress(OSError):
-            (cache_dir("trainings") / name).unlink()
+            _asked_for(name).unlink()
 
     if not training.is_running():
         st.rerun()
@@ -100,9 +128,4 @@ def _watch(name: str, system: str, training: BackgroundTraining) -> None:
         countdown = st.session_state.setdefault(f"countdown-{name}", Countdown())
         st.progress(min(1.0, done / max(total, 1)), countdown.text(stage, done, total))
         st.button("Stop", key=f"stop-{name}", on_click=stop)
-    show_curve(training.curve)
-
-
-def _end_page() -> NoReturn:
-    url_state.write_url()
-    st.stop()
+    _show_curve(training.curve)
