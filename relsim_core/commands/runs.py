@@ -95,9 +95,12 @@ def remove(number: Number) -> None:
 def repeat(number: Number, as_json: AsJson = False) -> None:
     """Make a run again from its recorded settings, and say whether anything has changed."""
     from relsim_core.evaluation.repeating import repeat_run
+    from relsim_core.extraction.recording import repeat_end_to_end
 
+    log = _log()
+    run = log.run(number)
     with progress_bar() as progress:
-        result = repeat_run(_log(), number, progress)
+        result = (repeat_end_to_end if run.is_end_to_end else repeat_run)(log, run, progress)
     _print(result.run, as_json, *result.remarks)
 
 

@@ -118,11 +118,11 @@ class Scorer:
         run = replace(
             self._run(evaluation.name, signature, evaluation.outcomes, note),
             own_command=evaluate_command(evaluation, signature, self.circumstances.data),
-            inputs=self._inputs(evaluation.outcomes) | inputs if configs and self.circumstances.data else {},
+            inputs=self.inputs(evaluation.outcomes) | inputs if configs and self.circumstances.data else {},
         )
         examples = [example for outcome in evaluation.outcomes for example in outcome.examples]
         labels = [label for outcome in evaluation.outcomes for label in outcome.predicted]
-        return Result(self._record(run, examples, Predictions.of_labels(labels)), evaluation.outcomes)
+        return Result(self.record(run, examples, Predictions.of_labels(labels)), evaluation.outcomes)
 
     def of_file(self, path: Path, name: str = "", note: str = "") -> Result:
         answers = read_predictions(path.name, path.read_bytes(), dataset_labels(self.dataset))
@@ -142,15 +142,17 @@ class Scorer:
             self._run(name, self._signature(outcomes, f"{name}@{content}"), outcomes, note),
             outside=True,
             own_command=self._compare_command(str(path.resolve()), outcomes) if path and outcomes else "",
-            inputs=self._inputs(outcomes) if outcomes and self.circumstances.data else {},
+            inputs=self.inputs(outcomes) if outcomes and self.circumstances.data else {},
         )
-        return Result(self._record(run, matched.examples, matched.predictions), outcomes, remarks)
+        return Result(self.record(run, matched.examples, matched.predictions), outcomes, remarks)
 
     def of_recorded(self, number: int) -> Result:
         """Its predictions are scored again, on the data as it is now and by this metric."""
         run = self.log.run(number)
         if run.dataset_id != self.dataset.id:
             raise RelSimError(f"Run {number} was made on other data: {run.signature.data}.")
+        if run.is_end_to_end:
+            raise RelSimError(f"Run {number} found its own mentions, so it has no answers for these examples.")
         predictions = self.log.predictions(number, self._scored_examples)
         if not (outcomes := self._outcomes(predictions, _GIVEN if run.outside else run.signature.split)):
             raise RelSimError(f"Run {number} answers none of the examples that {self.dataset.name} is scored on.")
@@ -205,7 +207,7 @@ class Scorer:
         score, low, high = (mean_score(outcomes), *interval(outcomes)) if outcomes else (None, None, None)
         return RecordedRun(name, signature, score, low, high, dataset_id=self.dataset.id, note=note.strip())
 
-    def _record(self, run: RecordedRun, examples: Sequence[Example], predictions: Predictions) -> RecordedRun:
+    def record(self, run: RecordedRun, examples: Sequence[Example], predictions: Predictions) -> RecordedRun:
         """A workspace that cannot be written to costs the record, and not the score."""
         try:
             return self.log.record(run, examples, predictions)
@@ -213,7 +215,8 @@ class Scorer:
             _log.warning("This run is not recorded. %s", error)
             return run
 
-    def _inputs(self, outcomes: Sequence[Outcome]) -> dict[str, object]:
+    def inputs(self, outcomes: Sequence[Outcome]) -> dict[str, object]:
+        """What `RecordedRun.inputs` holds of the data and the metric."""
         metrics = {outcome.metric for outcome in outcomes}
         return {
             "data": asdict(self.circumstances.data) if self.circumstances.data else None,

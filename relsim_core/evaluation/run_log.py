@@ -21,6 +21,8 @@ from relsim_core.models.predictions import Predictions
 from relsim_core.workspace.store import Workspace
 
 FORMAT_VERSION = 1
+END_TO_END = "strict micro-F1 with the mentions found"
+"""The metric in the signature of a run that had only the bare sentences."""
 _FILE = "runs.sqlite"
 _SCHEMA = f"""
 BEGIN IMMEDIATE;
@@ -62,13 +64,22 @@ class RecordedRun:
     note: str = ""
 
     @property
+    def is_end_to_end(self) -> bool:
+        return self.signature.metric == END_TO_END
+
+    @property
+    def is_comparable(self) -> bool:
+        """Whether it answers the examples that the data is scored on."""
+        return self.score is not None and not self.is_end_to_end
+
+    @property
     def title(self) -> str:
         return f"run {self.number}: {self.name}" if self.number else self.name
 
     @property
     def summary(self) -> str:
         """Enough to tell it from the others in a list."""
-        what = self.name if self.outside else self.signature.config
+        what = self.name if self.outside or self.is_end_to_end else self.signature.config
         return ", ".join(filter(None, [f"run {self.number}: {what}", self.note]))
 
     @property
@@ -151,10 +162,9 @@ class RunLog:
 
     def removals(self) -> int:
         """How many runs were removed. Until that changes, a number that was given stands."""
+        given_less_kept = "SELECT (SELECT total(seq) FROM sqlite_sequence) - count(*) FROM runs"
         with self._reading() as database:
-            return database.execute("SELECT (SELECT total(seq) FROM sqlite_sequence) - count(*) FROM runs").fetchone()[
-                0
-            ]
+            return database.execute(given_less_kept).fetchone()[0]
 
     def set_note(self, number: int, note: str) -> None:
         self.run(number)
