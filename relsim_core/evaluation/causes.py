@@ -1,7 +1,8 @@
 """Why each error happened, in plain words, and how often the same holds of right answers."""
 
 from collections import Counter
-from dataclasses import dataclass
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -34,9 +35,9 @@ class Error:
     row: int
     """Its place in the outcome."""
     causes: tuple[str, ...]
-    misled_by: int | None
+    misled_by: int | None = None
     """The nearest training example that has the wrong answer as its label, if one is near."""
-    fixing_weights: np.ndarray | None
+    fixing_weights: np.ndarray | None = None
     """Whether each point of the weight grid gets it right, for a system that can try them all."""
 
 
@@ -55,21 +56,13 @@ def diagnose(system: System, outcome: Outcome, progress: Progress = silent, borr
     nearest, evidence = system.nearest(outcome.queries, progress), system.evidence(outcome.queries)
     present = nearest.similarities > 0
     near_labels = np.where(present, system.targets_[nearest.positions], _NO_NEIGHBOUR)
-    largest_bloc = ((near_labels[:, :, None] == near_labels[:, None, :]) & present[:, None, :]).sum(axis=2).max(axis=1)
+    same_label = (near_labels[:, :, None] == near_labels[:, None, :]) & present[:, None, :]
+    largest_bloc = same_label.sum(axis=2).max(axis=1)
     closeness = nearest.similarities[:, 0]
-    reversed_gold = {label: flipped(label) for label in set(outcome.gold)}
-    found = {
-        "no answer": np.array([answer is None for answer in outcome.predicted]),
-        "label unseen in training": gold == _UNKNOWN,
+    found = _in_the_answers(system.labels_, outcome) | {
         "little evidence": (evidence < np.quantile(evidence, _LITTLE)) | (evidence == 0),
         "no close neighbour": (closeness < np.quantile(closeness, _FAR)) | (closeness == 0),
         "neighbours disagree": largest_bloc < _AGREEMENT * present.sum(axis=1),
-        "direction flipped": np.array(
-            [
-                reversed_gold[truth] == answer != truth
-                for truth, answer in zip(outcome.gold, outcome.judged, strict=True)
-            ]
-        ),
         "label probably wrong": doubtful_labels(gold, chosen, outcome.predictions.confidence, near_labels),
     }
     fixing = None
@@ -81,17 +74,39 @@ def diagnose(system: System, outcome: Outcome, progress: Progress = silent, borr
             found |= {"other weights would fix it": changeable, "no weights can": ~changeable}
     found["outweighed"] = ~np.any(list(found.values()), axis=0)
 
-    def error(row: int) -> Error:
-        misleading = np.flatnonzero(near_labels[row] == chosen[row])
-        misled_by = int(nearest.positions[row, misleading[0]]) if len(misleading) else None
-        causes = tuple(cause for cause in CAUSES if cause in found and found[cause][row])
-        return Error(row, causes, misled_by, None if fixing is None else fixing[row])
+    def with_neighbour(error: Error) -> Error:
+        misleading = np.flatnonzero(near_labels[error.row] == chosen[error.row])
+        misled_by = int(nearest.positions[error.row, misleading[0]]) if len(misleading) else None
+        return replace(error, misled_by=misled_by, fixing_weights=None if fixing is None else fixing[error.row])
 
+    diagnosis = _diagnosis(outcome, found)
+    return replace(diagnosis, errors=list(map(with_neighbour, diagnosis.errors)))
+
+
+def diagnose_answers(training_labels: Collection[str], outcome: Outcome) -> Diagnosis:
+    """Only the causes that need no system."""
+    return _diagnosis(outcome, _in_the_answers(training_labels, outcome))
+
+
+def _in_the_answers(training_labels: Collection[str], outcome: Outcome) -> dict[str, np.ndarray]:
+    reverse = {label: flipped(label) for label in set(outcome.gold)}
+    judged = zip(outcome.gold, outcome.judged, strict=True)
+    return {
+        "no answer": np.array([answer is None for answer in outcome.predicted]),
+        "label unseen in training": ~np.isin(outcome.gold, list(training_labels)),
+        "direction flipped": np.array([answer != truth and answer == reverse[truth] for truth, answer in judged]),
+    }
+
+
+def _diagnosis(outcome: Outcome, found: Mapping[str, np.ndarray]) -> Diagnosis:
+    """`found` says for each cause which rows it holds of."""
     wrong = np.flatnonzero(~outcome.correct)
     wrong = wrong[np.argsort(-outcome.predictions.confidence[wrong], kind="stable")]
+    in_order = [cause for cause in CAUSES if cause in found]
+    errors = [Error(row, tuple(cause for cause in in_order if found[cause][row])) for row in wrong.tolist()]
     right = outcome.correct & ~outcome.idle
     among_right = {cause: float(holds[right].mean()) if right.any() else 0.0 for cause, holds in found.items()}
-    return Diagnosis([error(row) for row in wrong.tolist()], among_right)
+    return Diagnosis(errors, among_right)
 
 
 def doubtful_labels(

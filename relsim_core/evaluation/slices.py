@@ -14,25 +14,25 @@ from relsim_core.models.base import HELD_OUT, System
 
 _DISTANCES = ((0, "adjacent"), (2, "1-2 words apart"), (5, "3-5 words apart"), (10, "6-10 words apart"))
 _SEEN = ("neither noun seen in training", "one noun seen in training", "both nouns seen in training")
+_CONFIDENCES = ("under 50%", "50 to 70%", "70 to 90%", "90% or more")
 _MAX_VALUES = 30
 _BLANK, _REST = "(blank)", "(all other values)"
 
 
-def slice_names(system: System, outcome: Outcome) -> dict[str, Sequence[str]]:
-    """For each way to slice that parts these examples, the slice of each row."""
+def slice_names(train: Sequence[Example], outcome: Outcome, system: System | None = None) -> dict[str, Sequence[str]]:
+    """For each way to slice that parts these examples, the slice of each row. Only `evidence` needs the system."""
     examples = outcome.examples
-    nouns = Counter(noun for example in system.train_ for noun in set(example.pair))
-    own = outcome.queries is HELD_OUT
-    evidence = system.evidence(outcome.queries)
-    low, high = np.quantile(evidence, [1 / 3, 2 / 3])
-    amounts = np.select([evidence == 0, evidence < low, evidence > high], ["none", "little", "much"], "average")
+    nouns = Counter(noun for example in train for noun in set(example.pair))
+    # A training example has always seen its own nouns once.
+    own_uses = 1 if outcome.queries is HELD_OUT else 0
     names = {
         # F1 within one label would say nothing: it has no false alarms, or nothing else.
         "label": [] if _mostly_negative(outcome) else outcome.gold,
+        "confidence": _confidences(outcome),
         "mention types": [" → ".join(kind or "untyped" for kind in example.types) for example in examples],
         "distance": [_distance(example) for example in examples],
-        "nouns": [_SEEN[sum(nouns[noun] > own for noun in example.pair)] for example in examples],
-        "evidence": [f"evidence: {amount}" for amount in amounts.tolist()],
+        "nouns": [_SEEN[sum(nouns[noun] > own_uses for noun in example.pair)] for example in examples],
+        "evidence": _amounts(system.evidence(outcome.queries)) if system else [],
         **_column_slices(examples),
     }
     return {by: slices for by, slices in names.items() if len(set(slices)) > 1}
@@ -97,6 +97,16 @@ def _thirds(numbers: pd.Series) -> list[str]:
     thirds = numbers.groupby(pd.qcut(numbers, 3, labels=False, duplicates="drop"))
     ranges = zip(thirds.transform("min"), thirds.transform("max"), strict=True)
     return [_BLANK if pd.isna(low) else f"{low:g} to {high:g}" for low, high in ranges]
+
+
+def _confidences(outcome: Outcome) -> list[str]:
+    bands = pd.cut(outcome.predictions.confidence, [0, 0.5, 0.7, 0.9, np.inf], right=False, labels=_CONFIDENCES)
+    return bands.add_categories(_BLANK).fillna(_BLANK).tolist()
+
+
+def _amounts(evidence: np.ndarray) -> list[str]:
+    low, high = np.quantile(evidence, [1 / 3, 2 / 3])
+    return np.select([evidence == 0, evidence < low, evidence > high], ["none", "little", "much"], "average").tolist()
 
 
 def _distance(example: Example) -> str:

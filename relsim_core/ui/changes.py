@@ -47,6 +47,13 @@ def answer_of(outcome: Outcome, row: int) -> str:
     return outcome.predicted[row] or "nothing"
 
 
+def wrong_answer(outcome: Outcome, row: int) -> str:
+    """A chip, with the confidence if it is known."""
+    confidence = outcome.predictions.confidence[row]
+    sureness = "" if np.isnan(confidence) else f", {confidence:.0%}"
+    return chip(f"predicted {answer_of(outcome, row)}{sureness}", "wrong")
+
+
 def explore_link(example: str) -> dict[str, str | None]:
     """The changes to the URL that make Explore show this example, such as `test-12`."""
     return {"example": example, **dict.fromkeys(("mode", "search", "label", "outcome", "neighbour", "term"))}

@@ -1,4 +1,4 @@
-"""The runs that Home and Results put side by side."""
+"""The runs that Results puts side by side."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -18,20 +18,29 @@ from relsim_core.ui.recording import record_view, recorded_result
 from relsim_core.ui.view import View
 
 _OTHER_FIGURES = {"unseen_nouns": "on unseen nouns", "folds": "in folds", "retuned": "tuned in each fold"}
+_NOUNS_ALONE = "evidence for the nouns alone"
 
 
 def choose_rivals(view: View) -> list[str]:
-    others = [name for name in SYSTEMS if name != view.config.system]
-    about = "The first time, kernel reads every sentence with the language model, and maxent parses it."
-    return url_state.several("Compare with", others, "compare", help=about)
+    """None is fitted until it is chosen."""
+    rivals = [name for name in SYSTEMS if name != view.config.system]
+    mines_sentences = view.config.can(Ability.TUNE_LIVE) and view.choices.source == DEFAULT_SOURCE
+    if mines_sentences and any(example.has_sentence for example in view.task.train):
+        rivals.append(_NOUNS_ALONE)
+    about = "Each is fitted when you choose it, which may take minutes the first time."
+    return url_state.several("Compare with", rivals, "compare", help=about)
 
 
-def compared(view: View, rivals: Sequence[str], runs: Sequence[int] = (), both_sources: bool = False) -> SideBySide:
+def compared(view: View, rivals: Sequence[str], runs: Sequence[int] = ()) -> SideBySide:
     """The view's system first. A rival that cannot run says why, and is left out."""
-    results = _results(view, both_sources)
-    for system in rivals:
+    results = {view.config.system: record_view(view)}
+    for rival in rivals:
         with guarded():
-            results |= _results(view.using(system), both_sources)
+            if rival == _NOUNS_ALONE:
+                general = view.with_config(replace(view.choices, source=PAPERS_SOURCE).config())
+                results[f"{view.config.system}, {rival}"] = record_view(general)
+            else:
+                results[rival] = record_view(view.using(rival))
     for number in runs:
         with guarded():
             result = recorded_result(view, number)
@@ -50,30 +59,13 @@ def with_baselines(view: View, runs: SideBySide) -> Table:
     evaluation = view.evaluation()
 
     def rows(progress: Progress) -> list[dict[str, object]]:
-        baselines = {
-            **{
-                f"{evaluation.name}, {_OTHER_FIGURES[kind]}": x
-                for kind, x in evaluation.other_figures(progress).items()
-            },
-            "the commonest label": [run.majority() for run in evaluation.runs],
-        }
+        figures = evaluation.other_figures(progress)
+        baselines = {f"{evaluation.name}, {_OTHER_FIGURES[kind]}": outcomes for kind, outcomes in figures.items()}
+        baselines["the commonest label"] = [run.majority() for run in evaluation.runs]
         return [
             {"system": name, "source": f"computed here ({outcomes[0].method})", "score": mean_score(outcomes)}
             | dict(zip(("low", "high"), interval(outcomes), strict=True))
             for name, outcomes in baselines.items()
-            if outcomes
         ]
 
     return runs.scores_table(view.derived(("baselines", *evaluation.outcomes), rows), evaluation.caveat)
-
-
-def _results(view: View, both_sources: bool) -> dict[str, Result]:
-    name = view.config.system
-    reads_sentences = view.config.can(Ability.TUNE_LIVE) and view.choices.source == DEFAULT_SOURCE
-    if not (both_sources and reads_sentences and any(example.has_sentence for example in view.task.train)):
-        return {name: record_view(view)}
-    results = {f"{name}, evidence in the sentence": record_view(view)}
-    with guarded():
-        general = view.with_config(replace(view.choices, source=PAPERS_SOURCE).config())
-        results[f"{name}, evidence for the nouns alone"] = record_view(general)
-    return results

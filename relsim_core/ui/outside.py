@@ -1,15 +1,17 @@
 """Upload a user's own predictions, and choose among recorded runs."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import streamlit as st
 
+from relsim_core.evaluation.protocol import scored_part
 from relsim_core.evaluation.run_log import RecordedRun, RunLog
+from relsim_core.evaluation.scorers import answer_id
 from relsim_core.ui import url_state
 from relsim_core.ui.guard import guarded
+from relsim_core.ui.intake import take_uploads
 from relsim_core.ui.recording import scorer_of
 from relsim_core.ui.text import caption, notice, show_lines
-from relsim_core.ui.upload import file_uploader
 from relsim_core.ui.view import View
 
 _ABOUT = (
@@ -25,23 +27,31 @@ def own_runs(view: View) -> list[RecordedRun]:
     return []
 
 
-def upload_predictions(view: View) -> int | None:
-    """The number of the run, in the one rerun that records it."""
-    key = f"predictions-{view.dataset.id}"
+def upload_predictions(view: View, show: Callable[[int], None]) -> None:
+    """`show` gets the number of each run that is recorded."""
+    said = f"predictions-{view.dataset.id}"
+
+    def record(name: str, content: bytes) -> None:
+        result = scorer_of(view).of_upload(name, content)
+        st.session_state[said] = result.recorded().title, result.remarks
+        show(result.run.number)
+
     with st.popover("Add your predictions"), guarded():
         caption(_ABOUT)
-        upload = file_uploader("Your model's predictions", key=key, **url_state.UNLABELLED)
-        if not upload:
-            return None
-        is_new = st.session_state.get(f"{key}-added", ("",))[0] != upload.file_id
-        if is_new:
-            result = scorer_of(view).of_upload(upload.name, upload.getvalue())
-            st.session_state[f"{key}-added"] = upload.file_id, result.recorded().number, result.remarks
-        _, number, remarks = st.session_state[f"{key}-added"]
-        notice(f"Recorded as run {number}.", "success")
-        show_lines(remarks, "warning")
-        return number if is_new else None
-    return None
+        if view.task.examples:
+            first_id = answer_id(view.dataset, view.task, (scored_part(view.task)[1] or view.task.examples)[0])
+            caption(f"This data's ids look like {first_id}. The Data page exports them with the text.")
+        take_uploads("Your model's predictions", f"{said}-file", record, **url_state.UNLABELLED)
+        if said in st.session_state:
+            title, remarks = st.session_state[said]
+            notice(f"Recorded as {title}.", "success")
+            show_lines(remarks, "warning")
+
+
+def add_to_choice(name: str, number: int) -> None:
+    """For `choose_runs`. Where the user has chosen none, the newest runs are its default anyway."""
+    if chosen := url_state.get(name):
+        url_state.put(**{name: f"{chosen},{number}"})
 
 
 def choose_runs(label: str, runs: Sequence[RecordedRun], name: str, default: Sequence[int] = ()) -> list[int]:

@@ -13,7 +13,7 @@ from relsim_core.papers.tables import AUTHORS, JAMISON, NAKOV_KOZAREVA, PAPERS_S
 from relsim_core.ui import url_state
 from relsim_core.ui.charts import interval_chart
 from relsim_core.ui.comparison import choose_rivals, compared, with_baselines
-from relsim_core.ui.outside import choose_runs, own_runs, upload_predictions
+from relsim_core.ui.outside import add_to_choice, choose_runs, own_runs, upload_predictions
 from relsim_core.ui.recording import record_view, scorer_of
 from relsim_core.ui.run_log import show_provenance, show_run_log
 from relsim_core.ui.tables import show_table
@@ -43,13 +43,12 @@ def draw(view: View) -> None:
 def _systems(view: View) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
         rivals, own_place = choose_rivals(view), st.container(width="content")
-        if added := upload_predictions(view):
-            url_state.put(yours=f"{url_state.get('yours')},{added}" if url_state.get("yours") else None)
-        own, numbers = [run for run in own_runs(view) if run.score is not None], []
+        upload_predictions(view, partial(add_to_choice, "yours"))
+        own, numbers = [run for run in own_runs(view) if run.is_comparable], []
         if own:
             with own_place:
                 numbers = choose_runs("Your predictions", own, "yours", [run.number for run in own[:_OWN_BY_DEFAULT]])
-    runs = compared(view, rivals, numbers, both_sources=True)
+    runs = compared(view, rivals, numbers)
     show_lines(runs.remarks, "warning")
     scores = with_baselines(view, runs)
     show_table(

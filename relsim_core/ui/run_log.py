@@ -1,6 +1,7 @@
 """The run log of one dataset: notes, signatures, and any runs side by side."""
 
 from dataclasses import replace
+from functools import partial
 
 import streamlit as st
 
@@ -9,8 +10,8 @@ from relsim_core.ui import url_state
 from relsim_core.ui.charts import interval_chart
 from relsim_core.ui.comparison import side_by_side
 from relsim_core.ui.guard import callback, guarded
-from relsim_core.ui.outside import choose_runs, upload_predictions
-from relsim_core.ui.recording import record_view, recorded_result
+from relsim_core.ui.outside import add_to_choice, choose_runs, upload_predictions
+from relsim_core.ui.recording import recorded_result
 from relsim_core.ui.tables import show_table
 from relsim_core.ui.text import caption, heading, show_lines
 from relsim_core.ui.view import View
@@ -18,22 +19,18 @@ from relsim_core.ui.view import View
 
 def show_run_log(view: View) -> None:
     log = RunLog(view.workspace)
-    if view.task.train:
-        with guarded():
-            record_view(view)
     with st.container(horizontal=True, vertical_alignment="bottom"):
         choice_place = st.container(width="content")
-        if added := upload_predictions(view):
-            url_state.put(runs=f"{url_state.get('runs')},{added}" if url_state.get("runs") else None)
+        upload_predictions(view, partial(add_to_choice, "runs"))
     if not (runs := log.runs(view.dataset.id)):
-        caption("No run is recorded for this data yet.")
+        caption("No run is recorded for this data yet. Each score on the tab Systems is one.")
         return
     with choice_place:
         numbers = choose_runs("Runs to compare or note", runs, "runs", [run.number for run in reversed(runs[:2])])
     table = runs_table(runs)
     show_table(replace(table, frame=table.frame.drop(columns="data")), max_rows=7)
     chosen = [log.run(number) for number in numbers]
-    _compare(view, [run for run in chosen if run.score is not None])
+    _compare(view, [run for run in chosen if run.is_comparable])
     for run in chosen:
         _edit(log, run)
 

@@ -119,9 +119,8 @@ def test_slices_by_columns_and_types_go_by_f1_where_most_pairs_are_unrelated():
         )
         for row, label in enumerate(gold)
     ]
-    system = Neighbours(DictSource({}, {}, {}), weights=Weights()).fit(examples[:50])
     outcome = Outcome.of(examples, Predictions.of_labels(predicted.tolist()), metric, "test")
-    frame = slices_table(outcome, slice_names(system, outcome)).frame.set_index("slice")
+    frame = slices_table(outcome, slice_names(examples[:50], outcome)).frame.set_index("slice")
     assert set(frame["by"]) == {"mention types", "column genre", "column year", "nouns"}
     for name, rows in (("news", slice(200)), ("Drug → Gene", slice(1, None, 2)), ("1900 to 1949", slice(200))):
         expected = f1_score(gold[rows], predicted[rows], labels=["a", "b"], average="micro")
@@ -131,7 +130,7 @@ def test_slices_by_columns_and_types_go_by_f1_where_most_pairs_are_unrelated():
 def test_slices_cover_every_example_worst_first():
     run = evaluate(load_dataset("sample-multiway")).runs[0]
     outcome = run.outcome()
-    frame = slices_table(outcome, slice_names(run.system, outcome), "FROM").frame
+    frame = slices_table(outcome, slice_names(run.task.train, outcome, run.system), "FROM").frame
     assert set(frame.groupby("by")["examples"].sum()) == {len(outcome.gold)}
     assert set(frame.groupby("by")["errors"].sum()) == {(~outcome.correct).sum()}
     assert frame["accuracy"].is_monotonic_increasing

@@ -15,7 +15,7 @@ from relsim_core.mining.coverage import Coverage, NotMined, cached_evidence, cov
 from relsim_core.mining.evidence import Source
 from relsim_core.mining.masked import MaskedSource
 from relsim_core.mining.sources import DEFAULT_SOURCE, SOURCE_NAMES, choose_source
-from relsim_core.ui import url_state
+from relsim_core.ui import long_jobs, url_state
 from relsim_core.ui.guard import callback, guarded
 from relsim_core.ui.paging import paged
 from relsim_core.ui.shared import progress_bar
@@ -136,6 +136,7 @@ def _coverage(view: View, corpus: CorpusSource, covered: Coverage) -> None:
     note = f"The percentage of this data's nouns, or for paraphrases of its {pairs}, with any term."
     show_table(Table("coverage", "Coverage", frame, note=note), downloads=False)
     if not found["model"] and st.button("Mine with the model too, to compare"):
+        long_jobs.allow(long_jobs.MINING)
         _mine(view, MaskedSource(view.config.model))
         st.rerun()
     if covered.nouns_without:

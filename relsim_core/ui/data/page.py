@@ -8,9 +8,8 @@ from relsim_core.data.formats.recognise import FORMAT_NAMES
 from relsim_core.data.parts import only_part
 from relsim_core.data.releases import RELEASES
 from relsim_core.mining.coverage import coverage
-from relsim_core.models.base import Ability
 from relsim_core.progress import Progress
-from relsim_core.ui import url_state
+from relsim_core.ui import long_jobs, url_state
 from relsim_core.ui.data.corpus import corpus_panel
 from relsim_core.ui.data.importing import import_form, uploaders
 from relsim_core.ui.data.library import library_panel
@@ -69,7 +68,6 @@ def _import(view: View) -> None:
     if data:
         if name := import_form(view.workspace, data, test):
             _open(name)
-            st.session_state[_TO_MINE] = name if view.config.can(Ability.MINE) else None
             st.rerun()
         return
     if test:
@@ -170,9 +168,13 @@ def _export(view: View) -> None:
 
 def _mine(view: View) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
+        if view.whole_task.train:
+            link_to("Results", "Score it")
+        else:
+            link_to("Annotate", "Label it")
         if st.button("Mine evidence", help="Pages mine what they need when opened. This mines it all now."):
             st.session_state[_TO_MINE] = view.data
-        link_to("Tune" if view.whole_task.train else "Annotate")
+            long_jobs.allow(long_jobs.MINING)
     if st.session_state.get(_TO_MINE) != view.data:
         return
     examples = view.dataset.examples

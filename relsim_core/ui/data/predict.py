@@ -9,9 +9,13 @@ from relsim_core.data.dataset import Dataset
 from relsim_core.data.markup import tagged
 from relsim_core.data.parts import only_part
 from relsim_core.evaluation.prediction import DETAILS, Labelled, label_dataset
+from relsim_core.extraction.models import train
+from relsim_core.models.saved_model import model_bytes
 from relsim_core.progress import Progress
 from relsim_core.ui.data.importing import review_uploads
-from relsim_core.ui.download import choose_format, download_dataset
+from relsim_core.ui.download import choose_format, download_button, download_dataset
+from relsim_core.ui.saved_models import choose_model
+from relsim_core.ui.shared import progress_bar
 from relsim_core.ui.text import caption, show_lines
 from relsim_core.ui.upload import file_uploader
 from relsim_core.ui.view import View
@@ -19,9 +23,15 @@ from relsim_core.wording import counted
 
 
 def predict_panel(view: View) -> None:
-    training = view.dataset
-    models = "A model for each task" if len(training.tasks) > 1 else "A model"
-    caption(f"{models} of {training.name} labels the examples: {view.config.system}, with this tab's settings.")
+    with st.container(horizontal=True, vertical_alignment="center"):
+        about = st.container()
+        saved = choose_model(view)
+        if not saved:
+            _offer_model(view)
+    training = saved.model.training if saved else view.dataset
+    with about:
+        system = next(iter(saved.model.systems.values())).name if saved else view.config.system
+        caption(f"The examples are labelled by {system}, trained on {training.name}.")
     uploads = file_uploader("Examples to label, in any format", accept_multiple_files=True, key="to-predict")
     if uploads:
         review = review_uploads(uploads)
@@ -29,19 +39,19 @@ def predict_panel(view: View) -> None:
             return
         show_lines(review.imported.remarks, "info")
         new, key = review.imported.dataset, review.key
-    elif any(task.unlabelled for task in training.tasks):
-        new, key = only_part(training, "unlabelled"), "its own"
+    elif any(task.unlabelled for task in view.dataset.tasks):
+        new, key = only_part(view.dataset, "unlabelled"), "its own"
     else:
         return
     named = {task.name.casefold() for task in new.tasks}
     used = [task for task in training.tasks if task.name.casefold() in named] or training.tasks
-    systems = {task.name: view.run(task).system for task in used}
+    systems = saved.model.systems if saved else {task.name: view.run(task).system for task in used}
 
     def label(progress: Progress) -> tuple[Labelled, pd.DataFrame]:
         labelled = label_dataset(replace(training, tasks=tuple(used)), new, lambda task: systems[task.name], progress)
         return labelled, _preview(labelled)
 
-    key = repr((key, [system.config for system in systems.values()]))
+    key = repr((key, saved.key if saved else [system.config for system in systems.values()]))
     labelled, table = view.derived(("labelled", key), label)
     with st.container(horizontal=True, vertical_alignment="bottom"):
         format = choose_format()
@@ -51,6 +61,15 @@ def predict_panel(view: View) -> None:
         )
     show_lines([*labelled.notices, *lost], "warning")
     st.dataframe(table, hide_index=True)
+
+
+def _offer_model(view: View) -> None:
+    def trained() -> bytes:
+        with progress_bar() as progress:
+            return model_bytes(train(view.dataset, view.config_for, progress))
+
+    about = "Trained on all labelled examples but the test part, as by `relsim train`. It holds their text."
+    download_button("Download the model", trained, f"{view.dataset.name}.relsim", help=about)
 
 
 def _preview(labelled: Labelled) -> pd.DataFrame:

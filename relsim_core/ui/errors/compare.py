@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from statistics import mode
 from typing import Any
 
 import streamlit as st
@@ -10,10 +11,12 @@ from relsim_core.evaluation.run_log import RecordedRun, RunLog
 from relsim_core.evaluation.runs import Outcome
 from relsim_core.evaluation.significance import compare
 from relsim_core.evaluation.tables import p_text
+from relsim_core.models.base import Ability
 from relsim_core.models.config import Config
 from relsim_core.models.measures import DEFAULT_MEASURE
 from relsim_core.models.neighbours.system import Neighbours
 from relsim_core.models.neighbours.weights import BASELINE
+from relsim_core.models.predictions import Predictions
 from relsim_core.models.registry import SYSTEMS
 from relsim_core.models.saved_settings import load_settings, saved_names
 from relsim_core.ui import tab_settings, url_state
@@ -23,7 +26,7 @@ from relsim_core.ui.errors.weights import undoable
 from relsim_core.ui.text import caption, figure
 from relsim_core.ui.view import View
 
-_BASELINE, _SAVED = "neighbours, paraphrases only", "saved: "
+_COMMONEST, _BASELINE, _SAVED = "the commonest label", "neighbours, paraphrases only", "saved: "
 _GUIDED = "Test examples guided its settings."
 
 
@@ -31,7 +34,7 @@ _GUIDED = "Test examples guided its settings."
 class _Side:
     outcome: Outcome
     config: Config | None
-    """What Explore must show to explain it; None for a user's own predictions."""
+    """What Explore must show to explain it; None for predictions that no system made."""
     source: str = ""
     guided_by_test: bool = False
 
@@ -40,10 +43,12 @@ def compare_runs(subject: Subject) -> None:
     view = subject.view
     # The folds are the same for every system; each one's own way of holding out is not.
     part = "folds" if subject.part == "train" else subject.part
-    runs = {run.title: run for run in RunLog(view.workspace).runs(view.dataset.id) if run.score is not None}
-    options = [*SYSTEMS, _BASELINE, *(_SAVED + name for name in saved_names(view.workspace, view.dataset)), *runs]
+    runs = {run.title: run for run in RunLog(view.workspace).runs(view.dataset.id) if run.is_comparable}
+    saved = [_SAVED + name for name in saved_names(view.workspace, view.dataset)]
+    options = [*SYSTEMS, _BASELINE, _COMMONEST, *saved, *runs]
     system, columns = view.config.system, st.columns(3, gap="medium")
-    baseline = _BASELINE if system == Neighbours.name else Neighbours.name
+    # No default needs the fit of a system other than the sidebar's.
+    baseline = _BASELINE if view.config.can(Ability.TUNE_LIVE) else _COMMONEST
     titles = {name: runs[name].summary if name in runs else name for name in options}
     with columns[0]:
         first = url_state.choice("From", options, "from", system if subject.own else baseline, format_func=titles.get)
@@ -68,12 +73,14 @@ def compare_runs(subject: Subject) -> None:
         )
     fixed_and_broken(before, after, 340, lambda: _show_in_explore(view, sides[1]))
     if sides[1].config is None:
-        caption(f"A click opens Explore on {system}'s evidence and its own prediction, since it cannot explain yours.")
+        caption(f"A click opens Explore on {system}'s evidence and its own prediction, since it cannot explain these.")
     elif part == "folds":
         caption("Explore holds out one example and not a whole fold, so its prediction may differ from the fold's.")
 
 
 def _computed(view: View, name: str, part: str) -> _Side:
+    if name == _COMMONEST:
+        return _Side(view.derived(("commonest", view.task.name, part), lambda progress: _commonest(view, part)), None)
     if name in SYSTEMS:
         view = view.using(name)
         return _Side(view.outcome(part), view.run().system.config, view.choices.source, view.guided_by_test)
@@ -86,6 +93,14 @@ def _computed(view: View, name: str, part: str) -> _Side:
         options = {**options, **saved.options_for(view.dataset, view.task.name)}
     config = replace(view.choices, system=system, source=source).config().with_options(**options)
     return _Side(view.with_config(config).outcome(part), config, source, guided)
+
+
+def _commonest(view: View, part: str) -> Outcome:
+    task = view.task
+    label = mode(sorted(str(example.label) for example in task.train))
+    examples = task.parts.get(part, task.train)
+    answers = Predictions.of_labels([label] * len(examples), [example.uid for example in examples])
+    return Outcome.of(examples, answers, view.config.metric or task.metric, part, symmetric=task.symmetric)
 
 
 def _recorded(view: View, run: RecordedRun, part: str) -> _Side:

@@ -4,10 +4,10 @@ import streamlit as st
 
 from relsim_core.annotation.error_report import Review, error_report
 from relsim_core.annotation.tags import Remark
-from relsim_core.evaluation.causes import CAUSES, Diagnosis, Error, diagnose
+from relsim_core.evaluation.causes import CAUSES, Diagnosis, Error
 from relsim_core.evaluation.runs import Outcome
 from relsim_core.ui import correcting, url_state
-from relsim_core.ui.changes import answer_of, explore_link
+from relsim_core.ui.changes import explore_link, wrong_answer
 from relsim_core.ui.download import download_button
 from relsim_core.ui.errors.detail import error_detail
 from relsim_core.ui.errors.filters import filtered_rows
@@ -23,9 +23,7 @@ _DETAIL = "detail:"
 
 def list_errors(subject: Subject) -> None:
     outcome = subject.outcome
-    diagnosis = subject.view.derived(
-        ("errors", *subject.key), lambda progress: diagnose(subject.system, outcome, progress, bool(subject.own))
-    )
+    diagnosis = subject.view.derived(("errors", *subject.key), subject.diagnose)
     correcting.panel(subject.view, lambda: _listing(subject, outcome, diagnosis), decides=True)
 
 
@@ -84,7 +82,7 @@ def _entry(subject: Subject, outcome: Outcome, row: int, error: Error | None, re
         )
     misled = ""
     if error:
-        chips.append(chip(f"predicted {answer_of(outcome, row)}", "wrong"))
+        chips.append(wrong_answer(outcome, row))
         chips += [chip(cause, "", CAUSES[cause]) for cause in error.causes]
         if error.misled_by is not None:
             near = subject.view.task.train[error.misled_by]

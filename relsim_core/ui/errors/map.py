@@ -1,5 +1,6 @@
 """A map of the examples, linked to a list of those selected on it."""
 
+from functools import partial
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -11,7 +12,7 @@ from relsim_core.data.metric import relation_of
 from relsim_core.evaluation.projection import project
 from relsim_core.evaluation.runs import Outcome
 from relsim_core.ui import theme
-from relsim_core.ui.changes import answer_of, explore_link
+from relsim_core.ui.changes import answer_of, explore_link, wrong_answer
 from relsim_core.ui.charts import chart_downloads
 from relsim_core.ui.errors.subject import Subject
 from relsim_core.ui.frame import go_to
@@ -28,8 +29,8 @@ _PAGE = 50
 def map_examples(subject: Subject) -> None:
     import altair as alt  # a third of a second that only this tab should pay
 
-    system, outcome = subject.system, subject.outcome
-    rows, places = subject.view.derived(("map", *subject.key), lambda progress: project(system, outcome, progress))
+    system, outcome = subject.view.run().system, subject.outcome
+    rows, places = subject.view.derived(("map", outcome, system.config), partial(project, system, outcome))
     points = _points(outcome, rows, places)
     chart, key = _chart(points), f"map-{digest(places)}"
     left, right = st.columns([3, 2])
@@ -91,5 +92,5 @@ def _chart(points: pd.DataFrame) -> "alt.Chart":
 def _entry(outcome: Outcome, row: int) -> str:
     details = chip(outcome.gold[row], "right")
     if not outcome.correct[row]:
-        details += chip(f"predicted {answer_of(outcome, row)}", "wrong")
+        details += wrong_answer(outcome, row)
     return example_row(outcome.examples[row], details, outcome.place(row))

@@ -4,7 +4,7 @@ import streamlit as st
 
 from relsim_core.evaluation.run_log import RecordedRun
 from relsim_core.evaluation.slices import slice_names, slices_table
-from relsim_core.ui import url_state
+from relsim_core.ui import long_jobs, url_state
 from relsim_core.ui.charts import interval_chart
 from relsim_core.ui.errors.audit import audit_panel
 from relsim_core.ui.errors.compare import compare_runs
@@ -26,9 +26,7 @@ def draw(view: View) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         title("Errors", view.task.name)
         chooser = st.container(width="content")
-        if added := upload_predictions(view):
-            url_state.put(run=str(added), part=None, to=None)
-            _forget_selection()
+        upload_predictions(view, _open_run)
         with chooser:
             own = _choose_predictions(view)
         parts = [part for part in _PARTS if view.task.parts[part]] or ["train"]
@@ -45,13 +43,21 @@ def draw(view: View) -> None:
         panels["End to end"] = lambda subject: mistakes.end_to_end_panel(subject.view)
     name, tab = url_state.tabs(list(panels), "analysis")
     with tab:
-        if own and name in ("Errors", "Slices", "Map"):
-            caption(f"Your predictions. Neighbours and evidence are borrowed from {view.config.system}, as is Explore.")
-        panels[name](Subject(view, part, own))
+        borrows = bool(own) and name in ("Errors", "Slices") and _borrows(view)
+        panels[name](Subject(view, part, own, borrows))
+
+
+def _borrows(view: View) -> bool:
+    """Where fitting a system would be a wait, a user's own predictions open without one."""
+    if len(view.task.train) <= long_jobs.UNASKED_UP_TO:
+        caption(f"Your predictions. Neighbours and evidence are borrowed from {view.config.system}, as is Explore.")
+        return True
+    about = "Your model gives only its answers. The sidebar's system adds similar training examples, and more causes."
+    return url_state.toggle(f"Borrow neighbours and evidence from {view.config.system}", "borrow", help=about)
 
 
 def _choose_predictions(view: View) -> RecordedRun | None:
-    runs = {str(run.number): run for run in own_runs(view) if run.score is not None}
+    runs = {str(run.number): run for run in own_runs(view) if run.is_comparable}
     if url_state.get("run") and url_state.get("run") not in runs:
         notice("This data has no scored predictions of that number, so these are the sidebar's system's.", "warning")
         url_state.put(run=None)
@@ -70,13 +76,19 @@ def _choose_predictions(view: View) -> RecordedRun | None:
     return runs.get(chosen)
 
 
+def _open_run(number: int) -> None:
+    url_state.put(run=str(number), part=None, to=None)
+    _forget_selection()
+
+
 def _forget_selection() -> None:
     url_state.put(cell=None, cause=None, error=None, fix=None)
 
 
 def _slices(subject: Subject) -> None:
     outcome = subject.outcome
-    names = subject.view.derived(("slices", *subject.key), lambda progress: slice_names(subject.system, outcome))
+    train, system = subject.view.task.train, subject.system
+    names = subject.view.derived(("slices", *subject.key), lambda progress: slice_names(train, outcome, system))
     with st.container(horizontal=True, vertical_alignment="bottom"):
         by = url_state.choice("Slice by", [_EVERYTHING, *names], "by", width=260)
         search = url_state.text("And by a text search", "slice", placeholder="caused by", width=260).strip()

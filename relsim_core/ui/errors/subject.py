@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 
 from relsim_core.errors import RelSimError
+from relsim_core.evaluation.causes import Diagnosis, diagnose, diagnose_answers
 from relsim_core.evaluation.results import signed
 from relsim_core.evaluation.run_log import RecordedRun, RunLog
 from relsim_core.evaluation.runs import Outcome
@@ -18,11 +19,13 @@ class Subject:
     view: View
     part: str
     own: RecordedRun | None = None
-    """The user's predictions, which borrow the system's neighbours and evidence."""
+    """The user's predictions."""
+    borrows: bool = False
+    """Whether those are shown with the neighbours and evidence of the sidebar's system, which must be fitted first."""
 
     @property
-    def system(self) -> System:
-        return self.view.run().system
+    def system(self) -> System | None:
+        return self.view.run().system if self.borrows or not self.own else None
 
     @property
     def outcome(self) -> Outcome:
@@ -31,7 +34,12 @@ class Subject:
     @property
     def key(self) -> tuple[object, ...]:
         """For what is derived from it. Borrowed neighbours follow the tab's weights, which the outcome does not."""
-        return (self.outcome, self.system.config) if self.own else (self.outcome,)
+        return self.outcome, self.system and self.system.config
+
+    def diagnose(self, progress: Progress) -> Diagnosis:
+        if system := self.system:
+            return diagnose(system, self.outcome, progress, borrowed=bool(self.own))
+        return diagnose_answers(self.view.task.labels, self.outcome)
 
     def sign(self, table: Table) -> Table:
         """Only the headline's part has a command. Any other is named in the signature."""

@@ -4,15 +4,9 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from relsim_core.caching import digest
-from relsim_core.data.dataset import Dataset
 from relsim_core.extraction.doubtful import Statement
 from relsim_core.extraction.records import FoundRelation, Sentence
 from relsim_core.ui.mark.drawing import show_marks
-
-
-def mentions_version(dataset: Dataset) -> int:
-    """For a key of `View.derived`, which looks at the pairs alone: mentions can change while no pair does."""
-    return hash(tuple((d.id, d.mentions, d.finished) for d in dataset.documents if not d.single_pair))
 
 
 def show_sentences(sentences: Sequence[Sentence], types: Iterable[str], key: str) -> Statement | None:

@@ -6,20 +6,23 @@ import streamlit as st
 
 from relsim_core.errors import RelSimError
 from relsim_core.extraction.finders import LEARNED, NOUNS
-from relsim_core.extraction.marked import MarkedSentences
 from relsim_core.extraction.terms import TermLists
 from relsim_core.extraction.texts import Text, pasted_texts, uploaded_texts
 from relsim_core.ui import url_state
+from relsim_core.ui.intake import take_uploads
 from relsim_core.ui.text import asset, caption
-from relsim_core.ui.upload import file_uploader
 from relsim_core.ui.view import View
+from relsim_core.wording import some
 
 SAMPLE = "sample-documents"
 MAX_CHARACTERS = 2_000_000
 _OPENING_SENTENCES = 5
+_TEXTS, _TERMS = "extract-files", "extract-terms"
+
+Files = dict[str, bytes]
 
 
-def choose_finders(training: MarkedSentences) -> tuple[TermLists, tuple[str, ...]]:
+def choose_finders() -> tuple[TermLists, tuple[str, ...]]:
     with st.popover("Mentions"):
         finders = url_state.several(
             "Find mentions by",
@@ -28,40 +31,53 @@ def choose_finders(training: MarkedSentences) -> tuple[TermLists, tuple[str, ...
             format_func={LEARNED: "Learning from the data", NOUNS: "Noun phrases"}.get,
             help="With neither chosen: learning where the data marks all its mentions, and otherwise noun phrases.",
         )
-        files = file_uploader("Term lists", accept_multiple_files=True, key="extract-terms")
-        names = f" ({', '.join(training.types)})" if training.types else ""
-        caption(f"A term on each line, and a file for each type, named after it{names}.")
-    return TermLists.read((Path(file.name).stem, file.name, file.getvalue()) for file in files), tuple(finders)
+        files = _collect("Term lists", _TERMS)
+        caption("A term on each line, and a file for each mention type, named after it: Drug.txt.")
+    _show_collected("Term lists", _TERMS)
+    return TermLists.read((Path(name).stem, name, content) for name, content in files.items()), tuple(finders)
 
 
-def choose_files() -> list[tuple[str, bytes]]:
-    with st.popover("Upload text"):
-        files = file_uploader("Documents", accept_multiple_files=True, key="extract-files")
-        caption("Plain text with a paragraph a line, or JSON Lines, Parquet or CSV with a field named text.")
-    return [(file.name, file.getvalue()) for file in files]
-
-
-def typed_text(view: View, disabled: bool) -> str:
-    """It outlasts a visit to another page."""
-    kept = f"extract-text-{view.data}"
+def choose_text(view: View) -> Files | str:
+    """The uploaded files or else what is typed. Both outlast a visit to another page."""
+    typing = st.container()
+    with st.container(horizontal=True, vertical_alignment="center"):
+        with st.popover("Upload text"):
+            files = _collect("Documents", _TEXTS)
+            caption("Plain text with a paragraph a line, or CSV, JSON Lines or Parquet with a text or abstract field.")
+        _show_collected("Reading", _TEXTS)
+    if files:
+        return files
+    kept, box = f"extract-text-{view.data}", f"extract-box-{view.data}"
     if kept not in st.session_state:
         st.session_state[kept] = _opening_text(view)
-    box = f"{kept}-box"
     st.session_state.setdefault(box, st.session_state[kept])
-    st.session_state[kept] = st.text_area(
-        "Text", key=box, height=135, disabled=disabled, placeholder="Paste text here.", **url_state.UNLABELLED
+    st.session_state[kept] = typing.text_area(
+        "Text", key=box, height=100, placeholder="Paste text here.", **url_state.UNLABELLED
     )
     return st.session_state[kept]
 
 
-def texts_of(typed: str, files: list[tuple[str, bytes]]) -> list[Text]:
-    texts = uploaded_texts(files, MAX_CHARACTERS) if files else pasted_texts(typed)
+def texts_of(given: Files | str) -> list[Text]:
+    texts = pasted_texts(given) if isinstance(given, str) else uploaded_texts(given.items(), MAX_CHARACTERS)
     if sum(len(text.text) for text in texts) > MAX_CHARACTERS:
         raise RelSimError(
-            f"This page takes up to {MAX_CHARACTERS:,} characters. For more, run `relsim train` and `relsim extract`, "
-            "which has no limit and resumes if it is stopped."
+            f"This page takes up to {MAX_CHARACTERS:,} characters. For more, download the model and run "
+            "`relsim extract`, which has no limit and resumes if it is stopped."
         )
     return texts
+
+
+def _collect(label: str, key: str) -> Files:
+    """All that this tab has uploaded here. A file that comes again, as after an edit, replaces its old version."""
+    files: Files = st.session_state.setdefault(key, {})
+    take_uploads(label, key, files.__setitem__)
+    return files
+
+
+def _show_collected(label: str, key: str) -> None:
+    if files := st.session_state[key]:
+        caption(f"{label}: {some(files)}")
+        st.button("Clear", key=f"{key}-clear", type="tertiary", on_click=files.clear)
 
 
 def _opening_text(view: View) -> str:

@@ -1,6 +1,7 @@
 """The Extract page."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import streamlit as st
 
@@ -9,49 +10,45 @@ from relsim_core.extraction.corpus import json_line
 from relsim_core.extraction.doubtful import DOUBTFUL, MOST_DOUBTFUL, doubtful, with_unlabelled
 from relsim_core.extraction.extractor import Extractor
 from relsim_core.extraction.facts import fact_table, table_bytes
-from relsim_core.extraction.marked import MarkedSentences
-from relsim_core.extraction.models import cached_extractor, is_cached, training_sentences
+from relsim_core.extraction.models import as_model
 from relsim_core.extraction.records import Extraction, Sentence
-from relsim_core.extraction.terms import TermLists
+from relsim_core.models.saved_model import model_bytes
 from relsim_core.ui import url_state
 from relsim_core.ui.download import download_button
-from relsim_core.ui.extract.drawn import mentions_version, show_sentences
-from relsim_core.ui.extract.inputs import SAMPLE, choose_files, choose_finders, texts_of, typed_text
+from relsim_core.ui.extract.drawn import show_sentences
+from relsim_core.ui.extract.inputs import choose_finders, choose_text, texts_of
 from relsim_core.ui.extract.reasons import show_reasons
 from relsim_core.ui.extract.threshold import threshold_slider
+from relsim_core.ui.extract.training import saved_extractor, trained_extractor
 from relsim_core.ui.frame import go_to
 from relsim_core.ui.paging import paged
+from relsim_core.ui.saved_models import choose_model
 from relsim_core.ui.shared import Shared
 from relsim_core.ui.sidebar import select_data
-from relsim_core.ui.text import caption, notice, show_lines, title
+from relsim_core.ui.text import caption, show_lines, title
 from relsim_core.ui.view import View
 from relsim_core.wording import counted
 from relsim_core.workspace.library import free_name, save_dataset
 
 _SENTENCES_A_PAGE = 20
-_TRAINED_UNASKED_UP_TO = 200
-# An extractor holds up to some hundred megabytes.
-_extractors, _results = Shared(3), Shared(8)
+_results = Shared(8)
 
 
 def draw(view: View) -> None:
-    training, identity = view.derived(("extraction", mentions_version(view.dataset)), lambda progress: _training(view))
     with st.container(horizontal=True, vertical_alignment="center"):
-        title("Extract", view.dataset.name)
-        files = choose_files()
-        terms, finders = choose_finders(training)
-    key = (identity, view.choices.model, terms, finders)
-    if not (_extractors.has(key) or _may_train(view, training, terms, finders)):
+        heading = st.container()
+        saved = choose_model(view)
+        terms, finders = choose_finders()
+    with heading:
+        title("Extract", saved.name if saved else view.dataset.name)
+    chosen = saved_extractor(saved, terms, finders) if saved else trained_extractor(view, terms, finders)
+    if not chosen:
         return
-    extractor = _extractors.get(
-        key, lambda progress: cached_extractor(training, view.choices.model, terms, finders, progress)
-    )
+    extractor, key = chosen
     left, right = st.columns([3, 2])
     with left:
-        typed = typed_text(view, disabled=bool(files))
-    found = _results.get(
-        (key, digest(files or typed)), lambda progress: extractor.extract(texts_of(typed, files), progress)
-    )
+        given = choose_text(view)
+    found = _results.get((key, digest(given)), lambda progress: extractor.extract(texts_of(given), progress))
     sentences = [sentence for extraction in found for sentence in extraction.sentences]
     with right:
         threshold = threshold_slider(extractor, [r.confidence for s in sentences for r in s.relations])
@@ -63,38 +60,13 @@ def draw(view: View) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         shown = url_state.switch("Show", ("Text", "Facts"), "found", then=lambda: None)
         _downloads(extractor, [extraction.above(threshold) for extraction in found], kept)
-        _offer_doubtful(view, sentences, threshold)
+        _offer_model(replace(extractor, threshold=threshold), saved.name if saved else view.dataset.name)
+        if not saved:
+            _offer_doubtful(view, sentences, threshold)
     if shown == "Facts":
         _show_facts(extractor, kept)
     else:
         _show_text(extractor, kept)
-
-
-def _training(view: View) -> tuple[MarkedSentences, str]:
-    training = training_sentences(view.dataset, with_dev=True)
-    return training, digest(training.state())
-
-
-def _may_train(view: View, training: MarkedSentences, terms: TermLists, finders: Sequence[str]) -> bool:
-    """A long wait starts only on a click. Until then the page shows what there is to learn from."""
-    is_quick = len(training.sentences) <= _TRAINED_UNASKED_UP_TO and not training.partly_marked
-    if training.labels and (is_quick or is_cached(training, view.choices.model, terms, finders)):
-        return True
-    clicked = st.session_state.get("extract-train")
-    if training.labels and clicked:
-        return True
-    with st.container(horizontal=True, vertical_alignment="center"):
-        if training.labels:
-            st.button(f"Learn from {counted(len(training.sentences), 'sentence')}", type="primary", key="extract-train")
-        if view.data != SAMPLE:
-            st.button("Open the sample of documents", on_click=select_data, args=(SAMPLE,))
-    if not training.labels:
-        notice("Extraction learns from related pairs in sentences, and this data has none yet.")
-        return False
-    caption("The language model reads each sentence once. It then finds relations like these in any text of yours.")
-    examples = dict.fromkeys(sentence for sentence, _ in training.related())
-    show_sentences([training.less_negatives(sentence) for sentence in list(examples)[:5]], training.types, "examples")
-    return False
 
 
 def _downloads(extractor: Extractor, found: Sequence[Extraction], kept: Sequence[Sentence]) -> None:
@@ -105,6 +77,11 @@ def _downloads(extractor: Extractor, found: Sequence[Extraction], kept: Sequence
     download_button("xlsx", lambda: facts(".xlsx"), "facts.xlsx", help="The table of facts")
     about = "Each document, with its mentions and relations"
     download_button("JSON Lines", lambda: b"".join(map(json_line, found)), "relations.jsonl", help=about)
+
+
+def _offer_model(extractor: Extractor, name: str) -> None:
+    about = "With its term lists and this threshold, for another workspace. It holds the training sentences."
+    download_button("Download the model", lambda: model_bytes(as_model(extractor, name)), f"{name}.relsim", help=about)
 
 
 def _offer_doubtful(view: View, sentences: Sequence[Sentence], threshold: float) -> None:

@@ -42,9 +42,9 @@ def threshold_slider(extractor: Extractor, confidences: Sequence[float]) -> floa
     linked = url_state.get("threshold")
     percent = int(linked) if linked in map(str, _PERCENTS) else round(100 * extractor.threshold)
     curve, found = extractor.held_out, np.array(confidences)
-    basis = "The training data is too small to hold any of it out."
+    basis = "Precision and recall are not known with added term lists, or with very little training data."
     if curve:
-        basis = f"On {counted(curve.sentences, 'held-out sentence')} with {counted(curve.marked, 'relation')}."
+        basis = f"Measured on {counted(curve.sentences, 'held-out training sentence')}, not on your text."
     steps = {step: _figures(extractor, found, step / 100) for step in _PERCENTS}
     component = st.components.v2.component("threshold", html=_HTML, css=_CSS, js=_JS, isolate_styles=False)
     component(key=_KEY, data={"percent": percent, "steps": steps, "basis": basis}, on_percent_change=moved)
