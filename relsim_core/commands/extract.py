@@ -6,7 +6,10 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from relsim_core.commands._shared import AsJson, check_output, print_json, progress_bar
+from relsim_core.commands._options import (
+    AsJson,
+)
+from relsim_core.commands._output import check_output, print_json, progress_bar
 from relsim_core.errors import RelSimError
 from relsim_core.wording import counted
 

@@ -5,31 +5,15 @@ from typing import Annotated
 
 import typer
 
-from relsim_core.commands._choices import (
-    Assignments,
-    Corrected,
-    MeasureName,
-    MetricName,
-    MorePatterns,
-    Negative,
-    SettingsName,
-    SourceName,
-    SystemChoices,
-    TaskName,
-    TrainedSystem,
-    chosen_data,
-)
-from relsim_core.commands._shared import (
-    Corpus,
+from relsim_core.commands._options import (
     Data,
-    Model,
-    SkipBad,
-    Symmetric,
-    Unlinked,
-    check_output,
-    progress_bar,
-    write_dataset,
+    DataOptions,
+    MetricName,
+    Negative,
+    SystemOptions,
+    with_option_groups,
 )
+from relsim_core.commands._output import check_output, progress_bar
 from relsim_core.errors import RelSimError
 from relsim_core.models.registry import MOST_ACCURATE
 from relsim_core.wording import counted
@@ -38,36 +22,26 @@ app = typer.Typer()
 
 
 @app.command()
+@with_option_groups
 def train(
     data: Data,
     out: Annotated[Path, typer.Option(metavar="MODEL", help="The file to write, such as relations.relsim.")],
-    task: TaskName = None,
-    system: TrainedSystem = None,
-    measure: MeasureName = None,
-    settings: SettingsName = None,
-    assignments: Assignments = None,
+    data_options: DataOptions,
+    system_options: SystemOptions,
     metric: MetricName = None,
     negative: Negative = None,
-    model: Model = None,
-    corpus: Corpus = None,
-    source: SourceName = None,
-    more_patterns: MorePatterns = False,
-    corrected: Corrected = False,
-    skip_bad: SkipBad = False,
-    unlinked: Unlinked = None,
-    symmetric: Symmetric = None,
 ) -> None:
     """Fit a system on all labelled data but the test part, and save it."""
+    from relsim_core.commands._data import chosen_data
+    from relsim_core.commands._systems import task_configs
+    from relsim_core.evaluation.scorers import dataset_metric
     from relsim_core.extraction import models
     from relsim_core.models.saved_model import save
 
-    check_output(out, data, corpus, model)
-    dataset = chosen_data(data, None, skip_bad, task, corrected, unlinked, symmetric)
-    options = {"measure": measure}
-    choices = SystemChoices(
-        system, settings, options, assignments, model, source, corpus, more_patterns, None, corrected, metric, negative
-    )
-    configs = choices.configs(dataset, MOST_ACCURATE)
+    check_output(out, data, system_options.corpus, system_options.model)
+    dataset = chosen_data(data, data_options)
+    chosen_metric = dataset_metric(dataset, metric, negative)
+    configs = task_configs(system_options, dataset, MOST_ACCURATE, chosen_metric, data_options.corrected)
     with progress_bar() as progress:
         trained = models.train(dataset, lambda one: configs[one.name], progress)
     save(trained, out)
@@ -79,45 +53,32 @@ def train(
 
 
 @app.command()
+@with_option_groups
 def predict(
     data: Annotated[str, typer.Argument(metavar="MODEL", help="What `train` wrote, or DATA to train on first.")],
     unlabelled: Annotated[Path, typer.Argument(help="The examples to label, in any format.")],
     out: Annotated[Path, typer.Option(help="A .csv, .tsv, .xlsx, .jsonl, .json or .txt file.")],
-    task: TaskName = None,
-    system: TrainedSystem = None,
-    measure: MeasureName = None,
-    settings: SettingsName = None,
-    assignments: Assignments = None,
-    model: Model = None,
-    corpus: Corpus = None,
-    source: SourceName = None,
-    more_patterns: MorePatterns = False,
-    corrected: Corrected = False,
-    skip_bad: SkipBad = False,
-    unlinked: Unlinked = None,
-    symmetric: Symmetric = None,
+    data_options: DataOptions,
+    system_options: SystemOptions,
 ) -> None:
     """Label new examples, each with a confidence and its nearest neighbour."""
+    from relsim_core.commands._data import chosen_data, write_dataset
+    from relsim_core.commands._systems import task_configs
     from relsim_core.data.writing import format_for
     from relsim_core.evaluation import training
     from relsim_core.evaluation.prediction import label_dataset
     from relsim_core.models.saved_model import is_model, load
 
     format = format_for(out)
-    check_output(out, data, unlabelled, corpus, model)
-    new = chosen_data(str(unlabelled), None, skip_bad)
+    check_output(out, data, unlabelled, system_options.corpus, system_options.model)
+    task, skip_bad = data_options.task, data_options.skip_bad
+    new = chosen_data(str(unlabelled), DataOptions(skip_bad=skip_bad))
     if not is_model(data):
-        options = {"measure": measure}
-        choices = SystemChoices(
-            system, settings, options, assignments, model, source, corpus, more_patterns, None, corrected
-        )
-        dataset = chosen_data(data, None, skip_bad, task, corrected, unlinked, symmetric)
-        configs = choices.configs(dataset, MOST_ACCURATE)
+        dataset = chosen_data(data, data_options)
+        configs = task_configs(system_options, dataset, MOST_ACCURATE, None, data_options.corrected)
         with progress_bar() as progress:
             trained = training.train(dataset, lambda one: configs[one.name], progress)
-    elif any(
-        (system, measure, settings, assignments, model, corpus, source, more_patterns, corrected, unlinked, symmetric)
-    ):
+    elif system_options != SystemOptions() or data_options != DataOptions(skip_bad=skip_bad, task=task):
         raise RelSimError(f"{data} is trained already. Give the options that choose a system to `relsim train`.")
     else:
         trained = load(data).only(task) if task else load(data)

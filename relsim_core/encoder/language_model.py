@@ -11,6 +11,7 @@ from typing import Any
 
 from relsim_core.encoder import checks
 from relsim_core.errors import RelSimError
+from relsim_core.extras import language_model_advice
 
 DEFAULT_MODEL = "FacebookAI/roberta-base"
 _ALIASES = {"roberta-base": DEFAULT_MODEL, "roberta-large": "FacebookAI/roberta-large"}
@@ -62,11 +63,8 @@ def _load(name: str, identity: str) -> LanguageModel:
     try:
         import torch
         import transformers
-    except ImportError as error:
-        raise RelSimError(
-            "This needs the language model, as its input is not in the cache. Install the lm extra: "
-            'run pip install ".[lm]" in the RelSim folder.'
-        ) from error
+    except (ImportError, OSError) as error:  # Windows raises OSError for a missing DLL
+        raise RelSimError(f"This input is not in the cache. {language_model_advice()}") from error
     transformers.logging.set_verbosity_error()
     transformers.logging.disable_progress_bar()
     device, has_bfloat16 = _device(torch)

@@ -12,7 +12,7 @@ from relsim_core.encoder.context_encoder import first_layers
 from relsim_core.encoder.language_model import LanguageModel, load_language_model, model_id
 from relsim_core.encoder.sentence_cache import CACHE_BYTES, Arrays, load_arrays, save_arrays
 from relsim_core.encoder.words import Words, split_words
-from relsim_core.paths import cache_dir
+from relsim_core.paths import cache_path
 from relsim_core.progress import Progress, silent
 
 VERSION = 1
@@ -47,7 +47,7 @@ def read_sentences(
     sentences: Sequence[str], model: str, progress: Progress = silent, keep: bool = True
 ) -> Iterator[Reading]:
     """In order. Each must have from 1 to `MAX_WORDS` words. With `keep`, they come from the cache and go to it."""
-    folder = cache_dir("words") if keep else None
+    folder = cache_path("words") if keep else None
     identity, done = model_id(model), 0
     for chunk in _chunks(sentences):
         paths = {words.spelled: folder / _file_name(identity, words) for words in chunk} if folder else {}
@@ -79,7 +79,7 @@ def read_missing(sentences: Sequence[str], model: str, progress: Progress = sile
 
 
 def _unread(sentences: Sequence[str], model: str) -> list[str]:
-    folder, identity = cache_dir("words"), model_id(model)
+    folder, identity = cache_path("words"), model_id(model)
     distinct = dict.fromkeys(sentences)
     return [text for text in distinct if not (folder / _file_name(identity, split_words(text))).exists()]
 

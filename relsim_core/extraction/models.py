@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import replace
-from importlib.util import find_spec
 from pathlib import Path
 from typing import BinaryIO
 
@@ -21,11 +20,12 @@ from relsim_core.extraction.records import Extraction
 from relsim_core.extraction.scoring import Curve
 from relsim_core.extraction.terms import TermLists
 from relsim_core.extraction.training import chosen_finders, fit_extractor
+from relsim_core.extras import has_language_model
 from relsim_core.models.base import System
 from relsim_core.models.config import Config
 from relsim_core.models.joint import JointSystem
 from relsim_core.models.saved_model import Model, load, model_bytes, read_model
-from relsim_core.paths import cache_dir
+from relsim_core.paths import cache_path
 from relsim_core.progress import Progress, silent
 
 VERSION = 2
@@ -57,7 +57,7 @@ def train(
     if only_pairs:
         return model
     # MaxEnt needs no language model, and must train without one.
-    if len(model.systems) > 1 or not marked.has_real_negatives or not find_spec("torch"):
+    if len(model.systems) > 1 or not marked.has_real_negatives or not has_language_model():
         return replace(model, extras={_SENTENCES: marked.state()})
     fitted = model.system
     extractor = fit_extractor(marked, fitted.config.model, classifier=fitted, measure=True, progress=progress)
@@ -126,7 +126,7 @@ def cached_extractor(
 
 
 def is_cached(training: MarkedSentences, model: str, terms: TermLists, finders: Collection[str]) -> bool:
-    return (cache_dir(_CACHE) / _cache_name(training, model, terms, finders)).exists()
+    return (cache_path(_CACHE) / _cache_name(training, model, terms, finders)).exists()
 
 
 def _cache_name(training: MarkedSentences, model: str, terms: TermLists, finders: Collection[str]) -> str:

@@ -13,7 +13,7 @@ from relsim_core.models.background import BackgroundTraining
 from relsim_core.models.base import System
 from relsim_core.models.finetuned.system import Finetuned
 from relsim_core.models.learning_curve import Point
-from relsim_core.paths import cache_dir
+from relsim_core.paths import cache_path
 from relsim_core.progress import Progress
 from relsim_core.ui import theme, url_state
 from relsim_core.ui.shared import Countdown
@@ -60,7 +60,7 @@ def show_training(system: System) -> None:
 
 
 def _asked_for(name: str) -> Path:
-    return cache_dir("trainings") / name
+    return cache_path("trainings") / name
 
 
 def _ask(name: str, system: str, uses_corrections: bool, work: Callable[[Progress], Any]) -> None:

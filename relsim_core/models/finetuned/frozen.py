@@ -11,7 +11,7 @@ from relsim_core.encoder.language_model import LanguageModel, model_id
 from relsim_core.encoder.layers import Layers
 from relsim_core.encoder.sentence_cache import CACHE_BYTES, Arrays, load_arrays, save_arrays
 from relsim_core.models.finetuned.passages import Passage, by_length
-from relsim_core.paths import cache_dir
+from relsim_core.paths import cache_path
 from relsim_core.progress import Progress
 
 _CPU_BATCH_TOKENS, _GPU_BATCH_TOKENS = 1024, 16_384
@@ -22,7 +22,7 @@ class FrozenStates:
 
     def __init__(self, lm: LanguageModel, frozen: int, last: int) -> None:
         self._lower, self._upper = Layers(lm, 0, frozen), Layers(lm, frozen, last)
-        self._folder, self._identity = cache_dir("layers"), (model_id(lm.name), frozen, last)
+        self._folder, self._identity = cache_path("layers"), (model_id(lm.name), frozen, last)
         self._batch_tokens = _CPU_BATCH_TOKENS if lm.network.device.type == "cpu" else _GPU_BATCH_TOKENS
 
     def batches(self, passages: Sequence[Passage]) -> list[list[int]]:

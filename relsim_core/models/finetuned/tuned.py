@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from importlib.util import find_spec
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
@@ -11,13 +12,15 @@ from relsim_core.caching import array_cache, digest
 from relsim_core.data.dataset import Example
 from relsim_core.data.metric import Metric
 from relsim_core.encoder.language_model import LanguageModel, load_language_model, model_id
+from relsim_core.errors import RelSimError
+from relsim_core.extras import pip_install
 from relsim_core.models.finetuned.lessons import Lesson, label_flips, lessons_of
 from relsim_core.models.finetuned.passages import Passage, prompted_passages, sentence_passages
 from relsim_core.models.learning_curve import Point
 from relsim_core.models.memo import Memo
 from relsim_core.models.mention_types import TypeIndex
 from relsim_core.models.span_network import SpanTargets
-from relsim_core.paths import cache_dir
+from relsim_core.paths import cache_path
 from relsim_core.progress import Progress
 
 if TYPE_CHECKING:
@@ -41,6 +44,8 @@ class Recipe(NamedTuple):
 
     def network(self) -> "Network":
         lm = load_language_model(self.model)
+        if not find_spec("peft"):
+            raise RelSimError(f"Fine-tuning needs the package peft. To add it: {pip_install('peft')}")
         from relsim_core.models.finetuned.network import Network
 
         return Network(lm, self.layers)
@@ -134,7 +139,7 @@ def fine_tune(
         network.frozen.fill_cache([*passages, *(lesson.passage for lesson in checked)], progress)
         network.initialise(passages, len(labels), len(types.names), spans, random)
         epochs = recipe.epochs or min(max(_ENOUGH_PASSAGES / len(taught), _FEWEST_EPOCHS), _MOST_EPOCHS)
-        checkpoint = cache_dir(_cache.folder) / f"{name}.checkpoint"
+        checkpoint = cache_path(_cache.folder) / f"{name}.checkpoint"
         training = Training(network, taught, checked, labels, metric, epochs, recipe.rate, recipe.seed, checkpoint)
         place = training.run(progress)
         return place.best | {"curve": np.array(place.curve)}
