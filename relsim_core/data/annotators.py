@@ -1,10 +1,11 @@
 """Several annotators' copies of a document become one, whose relations hold each annotator's label."""
 
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Sequence
+from collections.abc import Collection, Hashable, Sequence
 from itertools import combinations
 from pathlib import PurePosixPath
-from typing import NamedTuple
+
+import msgspec
 
 from relsim_core.data.dataset import Span
 from relsim_core.data.documents import Document, Mention, Relation, Schema, pair_id
@@ -14,7 +15,7 @@ from relsim_core.wording import counted, some
 Fragments = tuple[Span, ...]
 
 
-class Copy(NamedTuple):
+class Copy(msgspec.Struct):
     """A document as one file has it."""
 
     file: str
@@ -24,12 +25,12 @@ class Copy(NamedTuple):
 
 
 def merge_annotators(copies: list[Copy], schema: Schema, remarks: list[str]) -> list[Copy]:
-    if len({copy[:2] for copy in copies}) < 2:
+    if _count_annotators(copies) < 2:
         return copies
     alike: dict[Hashable, list[Copy]] = defaultdict(list)
     for copy in copies:
         alike[_identity(copy.document)].append(copy)
-    shared = {key: same for key, same in alike.items() if len(same) > 1 and _by_different_annotators(same)}
+    shared = {key: same for key, same in alike.items() if 1 < len(same) == _count_annotators(same)}
     shared = _without_chance_repeats(shared, copies)
     if not shared:
         return copies
@@ -51,8 +52,9 @@ def _identity(document: Document) -> Hashable:
     return document.part, document.text, document.source_id
 
 
-def _by_different_annotators(same: list[Copy]) -> bool:
-    return len({copy[:2] for copy in same}) == len(same)
+def _count_annotators(copies: list[Copy]) -> int:
+    """Each file counts as another annotator's."""
+    return len({(copy.file, copy.annotator) for copy in copies})
 
 
 def _without_chance_repeats(shared: dict[Hashable, list[Copy]], copies: list[Copy]) -> dict[Hashable, list[Copy]]:
@@ -130,9 +132,7 @@ def _voted(
     every_link = [link for given in links.values() for link in given]
     uses = Counter(link.label for link in every_link)
     said = {
-        annotator: sorted((link.label for link in links[annotator]), key=lambda label: -uses[label])
-        if annotator in links
-        else []
+        annotator: sorted((link.label for link in links.get(annotator, ())), key=lambda label: -uses[label])
         for annotator in documents
     }
     notes = tuple(dict.fromkeys(note for link in every_link for note in link.notes))
@@ -145,12 +145,15 @@ def _voted(
                 votes.append((annotator, label))
         id = pair_id(modifier, head) + (f"#{rank + 1}" if rank else "")
         voted = every_link[0]._replace(id=id, modifier=modifier, head=head, notes=notes, name="")
-        relations.append(voted._replace(label=_majority(votes), votes=tuple(votes)))
+        relations.append(voted._replace(label=majority([label for _, label in votes]), votes=tuple(votes)))
     return relations
 
 
-def _majority(votes: Sequence[tuple[str, str]]) -> str | None:
-    ranked = Counter(label for _, label in votes).most_common(2)
+def majority(labels: Collection[str]) -> str | None:
+    """None in a tie."""
+    if len(labels) == 1:
+        return next(iter(labels))
+    ranked = Counter(labels).most_common(2)
     tied = len(ranked) == 2 and ranked[0][1] == ranked[1][1]
     return ranked[0][0] if ranked and not tied else None
 

@@ -32,7 +32,8 @@ class Mention(NamedTuple):
     @property
     def span(self) -> Span:
         """The whole stretch, which is what models read."""
-        return self.fragments[0][0], self.fragments[-1][1]
+        fragments = self.fragments
+        return fragments[0] if len(fragments) == 1 else (fragments[0][0], fragments[-1][1])
 
 
 class Relation(NamedTuple):

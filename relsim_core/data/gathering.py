@@ -72,7 +72,7 @@ def with_answers(copies: list[Copy], readings: Sequence[Reading]) -> list[Copy]:
         return copies
     answers = {id: label for reading in readings for id, label in reading.answers.items()}
     keyed_part = "test" if any(copy.document.part == "test" for copy in copies) else "train"
-    labelled_in = {_record(d): file for file, _, d in copies if d.single_pair and not _is_blank(d)}
+    labelled_in = {_record(c.document): c.file for c in copies if c.document.single_pair and not _is_blank(c.document)}
     kept = []
     for copy in copies:
         document = copy.document
@@ -81,7 +81,7 @@ def with_answers(copies: list[Copy], readings: Sequence[Reading]) -> list[Copy]:
                 continue
             if document.part == keyed_part and document.name in answers:
                 answered = document.relations[0]._replace(label=answers[document.name])
-                copy = copy._replace(document=document._replace(relations=(answered,)))
+                copy = Copy(copy.file, copy.annotator, document._replace(relations=(answered,)))
         kept.append(copy)
     return kept
 

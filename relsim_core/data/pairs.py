@@ -4,6 +4,7 @@ from bisect import bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import product
+from operator import attrgetter
 
 from relsim_core.data import limits
 from relsim_core.data.dataset import Example, Span
@@ -17,6 +18,8 @@ VOTE_PREFIX, SUGGESTION, CONCEPT_RELATION = "label by ", "suggestion", "concept 
 
 Facts = dict[tuple[str, str], list[str]]
 """The labels that a document gives to each two concepts."""
+Links = dict[Span, set[Span]]
+"""For the span of a modifier, those of its heads."""
 
 
 def sentences_of(document: Document) -> Sequence[Span]:
@@ -40,20 +43,22 @@ def is_finished(document: Document, sentence: Span) -> bool:
 
 def sentence_groups(document: Document) -> list[tuple[Span, list[Mention]]]:
     """Each sentence that has mentions, with them. Sentences that a mention runs across count as one."""
-    mentions = sorted(document.mentions, key=lambda mention: mention.fragments)
+    mentions = sorted(document.mentions, key=attrgetter("fragments"))
     sentences = (sentences_of(document) if mentions else ()) or [(0, len(document.text))]
-    starts = [start for start, _ in sentences]
+    later_starts = [start for start, _ in sentences[1:]]
     groups: list[tuple[Span, list[Mention]]] = []
     group_start = group_end = 0
+    members: list[Mention] = []
     for mention in mentions:
         start, end = mention.span
         if start >= group_end:
-            group_start = min(start, starts[max(bisect_right(starts, start) - 1, 0)])
-            groups.append(((0, 0), []))
+            group_start, members = min(start, sentences[bisect_right(later_starts, start)][0]), []
+        elif end > group_end:
+            groups.pop()
         if end > group_end:
-            group_end = max(end, sentences[max(bisect_right(starts, end - 1) - 1, 0)][1])
-            groups[-1] = ((group_start, group_end), groups[-1][1])
-        groups[-1][1].append(mention)
+            group_end = max(end, sentences[bisect_right(later_starts, end - 1)][1])
+            groups.append(((group_start, group_end), members))
+        members.append(mention)
     return groups
 
 
@@ -83,12 +88,12 @@ class PairMaker:
     def _add_all_pairs(self, document: Document, mentions: dict[str, Mention]) -> None:
         groups = sentence_groups(document)
         sentence_of = {mention.id: sentence for sentence, members in groups for mention in members}
-        linked = set()
+        linked: Links = defaultdict(set)
         for relation in document.relations:
             modifier, head = mentions[relation.modifier], mentions[relation.head]
-            linked.add((modifier.span, head.span))
+            linked[modifier.span].add(head.span)
             if relation.label in self.symmetric:
-                linked.add((head.span, modifier.span))
+                linked[head.span].add(modifier.span)
             sentences = sorted([sentence_of[modifier.id], sentence_of[head.id]])
             if example := self._linked(document, relation, modifier, head, *sentences):
                 self.tasks[relation.task]["unlabelled" if relation.label is None else document.part].append(example)
@@ -115,15 +120,14 @@ class PairMaker:
         return _example(name, document, relation, modifier, head, (first[0], last[1]))
 
     def _unlinked(
-        self, document: Document, sentence: Span, members: list[Mention], linked: set[tuple[Span, Span]], facts: Facts
+        self, document: Document, sentence: Span, members: list[Mention], linked: Links, facts: Facts
     ) -> list[Example]:
-        name = document.name or document.id
         treatment = self.schema.unlinked
         if treatment == "negative" and not is_finished(document, sentence):
             treatment = "unannotated"
         start, end = sentence
         if len(members) > limits.MAX_SENTENCE_MENTIONS or end - start > limits.MAX_SENTENCE_CHARS:
-            self.cases["crowded"].append(name)
+            self.cases["crowded"].append(document.name or document.id)
             return []
         if treatment == "skip":
             self.counts["skip"] += 1
@@ -132,28 +136,8 @@ class PairMaker:
         by_span: dict[Span, Mention] = {}
         for mention in members:
             by_span.setdefault(mention.span, mention)
-        ends = [(m, m.id, m.type, span, (span[0] - start, span[1] - start)) for span, m in by_span.items()]
         label = self.schema.negative if treatment == "negative" else None
-        text, notes, id, part = document.text[start:end], document.notes, document.id, document.part
-        examples = [
-            Example(
-                f"{name}-{modifier_id}-{head_id}",
-                text,
-                modifier_here,
-                head_here,
-                label,
-                True,
-                notes + _concept_notes(facts, modifier, head) if facts else notes,
-                (modifier_type, head_type),
-                id,
-                pair_id(modifier_id, head_id),
-                start,
-                part,
-            )
-            for modifier, modifier_id, modifier_type, modifier_span, modifier_here in ends
-            for head, head_id, head_type, head_span, head_here in ends
-            if modifier is not head and (modifier_span, head_span) not in linked
-        ]
+        examples = _unlinked_examples(document, sentence, by_span, linked, label, facts)
         self._count_unlinked(treatment, len(examples))
         return examples
 
@@ -194,6 +178,27 @@ class PairMaker:
                 f"{limits.MAX_SENTENCE_MENTIONS} mentions or {limits.MAX_SENTENCE_CHARS:,} characters, "
                 f"in {some(dict.fromkeys(found), 3)}."
             )
+
+
+def _unlinked_examples(
+    document: Document, sentence: Span, mentions: dict[Span, Mention], linked: Links, label: str | None, facts: Facts
+) -> list[Example]:
+    """Most of a dataset's examples are made here, so the inner loop computes as little as it can."""
+    start, end = sentence
+    text, notes, id, part = document.text[start:end], document.notes, document.id, document.part
+    placed = [(span, (span[0] - start, span[1] - start), m.id, m.type, m) for span, m in mentions.items()]
+    examples = []
+    for modifier_span, modifier_here, modifier_id, modifier_type, modifier in placed:
+        heads = linked.get(modifier_span, ())
+        name_start, relation_start = f"{document.name or id}-{modifier_id}-", pair_id(modifier_id, "")
+        for head_span, head_here, head_id, head_type, head in placed:
+            if head is not modifier and head_span not in heads:
+                name, relation, types = name_start + head_id, relation_start + head_id, (modifier_type, head_type)
+                said = notes + _concept_notes(facts, modifier, head) if facts else notes
+                examples.append(
+                    Example(name, text, modifier_here, head_here, label, True, said, types, id, relation, start, part)
+                )
+    return examples
 
 
 def _example(

@@ -1,6 +1,6 @@
 """Work out from a dataset's log which label each example has now, and who gave it."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from threading import Lock
@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from cachetools import LRUCache, cached
 
+from relsim_core.data.annotators import majority
 from relsim_core.data.dataset import Dataset, Task
 from relsim_core.data.deriving import without_cycle_collection
 from relsim_core.data.documents import ANNOTATOR, SETTLEMENT, Relation
@@ -105,15 +106,6 @@ def tally(events: Sequence[Event], uids: Container[str], voted_on: Mapping[str, 
         if len(votes) > 1 and len(set(votes.values())) > 1:
             said.disputed[uid] = votes
     return said
-
-
-def majority(labels: Iterable[str]) -> str | None:
-    """None in a tie."""
-    labels = list(labels)
-    if len(labels) == 1:
-        return labels[0]
-    (best, most), *others = Counter(labels).most_common(2)
-    return None if others and others[0][1] == most else best
 
 
 def _file_votes(said: Judgements, voted_on: Mapping[str, Relation]) -> dict[str, Votes]:

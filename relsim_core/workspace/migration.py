@@ -10,6 +10,7 @@ from urllib.parse import unquote
 
 from filelock import FileLock
 
+from relsim_core.data.annotators import majority
 from relsim_core.data.dataset import Dataset
 from relsim_core.data.deriving import documented
 from relsim_core.data.documents import Document, RelationType, Schema
@@ -19,7 +20,6 @@ from relsim_core.errors import RelSimError
 from relsim_core.workspace import library
 from relsim_core.workspace.database import database_path
 from relsim_core.workspace.events import PART, Event, Log, in_force, now
-from relsim_core.workspace.judgements import majority
 from relsim_core.workspace.library import SAMPLE_NAMES, Entry
 from relsim_core.workspace.snapshots import Snapshot
 from relsim_core.workspace.sources import read_sample

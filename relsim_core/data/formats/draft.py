@@ -31,15 +31,20 @@ class Draft:
         """A key that is text or a number gives the mention its id. Any other, such as a span, gives a number."""
         if key in self.mentions:
             raise RelSimError(f"two marked spans have the id {key!r}")
-        spans = []
-        for fragment in sorted(fragments):
-            check_range(fragment, len(self.text), "characters")
-            spans.append(trimmed(self.text, fragment))
+        spans = (self._checked(fragments[0]),) if len(fragments) == 1 else tuple(map(self._checked, sorted(fragments)))
         if isinstance(key, str):
             id = key if key.isalnum() else key.translate(_RESERVED_IN_IDS)
         else:
             id = f"T{key}" if isinstance(key, int) else f"T{len(self.mentions) + 1}"
-        self.mentions[key] = Mention(id, tuple(spans), type, notes, concept)
+        self.mentions[key] = Mention(id, spans, type, notes, concept)
+
+    def _checked(self, span: Span) -> Span:
+        """Within the text, and without white space at its ends."""
+        (start, end), text = span, self.text
+        if 0 <= start < end <= len(text) and not (text[start].isspace() or text[end - 1].isspace()):
+            return span
+        check_range(span, len(text), "characters")
+        return trimmed(text, span)
 
     def link(
         self, modifier: Hashable, head: Hashable, label: str, name: str = "", notes: Notes = (), suggested: bool = False
