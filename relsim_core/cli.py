@@ -31,7 +31,8 @@ def main() -> None:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding=None if stream.isatty() else "utf-8", errors="backslashreplace")
     try:
-        app()
+        # On Windows, Click would turn the glob of `--corpus "*.txt"` into many arguments.
+        app(windows_expand_args=False)
     except (RelSimError, OSError) as error:
         sys.exit(f"relsim: {error}")
 

@@ -37,10 +37,16 @@ def cache_dir(*parts: str) -> Path:
     return folder if os.access(folder, os.W_OK) else _writable_copy(folder)
 
 
+def scratch_folder() -> Path:
+    """A new private folder, which is deleted when this process ends."""
+    folder = Path(tempfile.mkdtemp(prefix="relsim-"))
+    atexit.register(shutil.rmtree, folder, ignore_errors=True)
+    return folder
+
+
 @cached(cache={}, lock=Lock())
 def _writable_copy(folder: Path) -> Path:
-    copy = Path(tempfile.mkdtemp(prefix="relsim-cache-"))
-    atexit.register(shutil.rmtree, copy, ignore_errors=True)
+    copy = scratch_folder()
     with suppress(OSError):  # what is missing or unreadable is computed again
         for file in filter(Path.is_file, folder.iterdir()):
             shutil.copyfile(file, copy / file.name)

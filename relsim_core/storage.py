@@ -26,7 +26,10 @@ def atomic_write(path: Path) -> Iterator[Path]:
         yield scratch
         if replaces:
             _copy_permissions(path, scratch)
-        scratch.replace(path)
+        try:
+            scratch.replace(path)
+        except PermissionError as error:  # as on Windows, while Excel shows the file
+            raise PermissionError(f"Cannot replace {path}. Close it in any program that has it open.") from error
     finally:
         scratch.unlink(missing_ok=True)
 

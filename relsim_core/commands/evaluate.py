@@ -1,5 +1,6 @@
 """`relsim evaluate`."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -23,7 +24,7 @@ from relsim_core.errors import RelSimError
 from relsim_core.models.registry import MOST_ACCURATE, default_system
 
 if TYPE_CHECKING:
-    from relsim_core.data.dataset import Dataset
+    from relsim_core.evaluation.results import Scorer
     from relsim_core.evaluation.summary import Evaluation
     from relsim_core.evaluation.tables import Table
     from relsim_core.models.config import Config
@@ -67,7 +68,7 @@ def evaluate(
     default = MOST_ACCURATE if find_mentions else default_system(scorer.dataset.tasks)
     configs = task_configs(system_options, scorer.dataset, default, scorer.metric, corrected)
     if find_mentions:
-        _end_to_end(scorer.dataset, configs[scorer.dataset.tasks[0].name], with_dev, corrected, as_json)
+        _end_to_end(replace(scorer, with_dev=with_dev), configs[scorer.dataset.tasks[0].name], note, corrected, as_json)
         return
     with progress_bar() as progress:
         result = summary.evaluate(scorer.dataset, lambda one: configs[one.name], progress, split, with_dev)
@@ -89,15 +90,17 @@ def evaluate(
     typer.echo(run.provenance_text())
 
 
-def _end_to_end(dataset: "Dataset", config: "Config", with_dev: bool, corrected: bool, as_json: bool) -> None:
+def _end_to_end(scorer: "Scorer", config: "Config", note: str, corrected: bool, as_json: bool) -> None:
     from relsim_core.extraction.end_to_end import evaluate_end_to_end
+    from relsim_core.extraction.recording import record_end_to_end
 
     with progress_bar() as progress:
-        found = evaluate_end_to_end(dataset, config, with_dev, progress)
+        found = evaluate_end_to_end(scorer.dataset, config, scorer.with_dev, progress)
+    run = record_end_to_end(scorer, found, config, note)
     if as_json:
-        print_json(found.to_dict() | {"corrected": corrected})
+        print_json(found.to_dict() | {"low": run.low, "high": run.high, **run.provenance(), "corrected": corrected})
     else:
-        typer.echo(found.to_text())
+        typer.echo(f"{found.to_text()}\nStrict, 95% interval: {run.low:.2f} to {run.high:.2f}\n{run.provenance_text()}")
 
 
 def _report(result: "Evaluation", channel_table: "Table | None", corrected: bool) -> str:

@@ -46,7 +46,7 @@ def train(
     trees = read_treebank(treebank)
     checkpoints = cache_dir("grammar", "checkpoints")
     with progress_bar() as progress:
-        grammar = training.train(trees, cycles, training.Settings(seed), checkpoints, jobs, progress)
+        grammar = training.train(trees, cycles, training.TrainingSettings(seed), checkpoints, jobs, progress)
     grammar.save(out)
     trim_cache(checkpoints, 100 << 20)
     typer.echo(f"Wrote {out}: {grammar.rules.sizes.sum():,} states, from {len(trees):,} trees.")

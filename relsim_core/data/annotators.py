@@ -7,9 +7,9 @@ from pathlib import PurePosixPath
 
 import msgspec
 
-from relsim_core.data.dataset import Span
 from relsim_core.data.documents import Document, Mention, Relation, Schema, pair_id
 from relsim_core.data.files import stem
+from relsim_core.text.tokens import Span
 from relsim_core.wording import counted, some
 
 Fragments = tuple[Span, ...]

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterator
+from itertools import chain
 from typing import NamedTuple
 
 from relsim_core.data.dataset import Dataset, Example, Task
@@ -83,19 +84,14 @@ def _repeats(task: Task) -> Iterator[Finding]:
                 conflicts.append(same)
             elif len(same) > len({part for part, _ in same}):
                 duplicates.append(same)
-    for kind, groups, message in (
-        ("conflicting labels", conflicts, "Given more than once with different labels: {}."),
-        (
-            "duplicates",
-            duplicates,
-            "Given more than once with the same label: {}. Copies flatter leave-one-out.",
-        ),
-        (
-            "train-test overlap",
-            overlaps,
-            "In both the training part and the dev or test part: {}. That flatters their scores.",
-        ),
-    ):
-        if groups:
-            how_many = counted(len(groups), "text" if groups is overlaps else "example")
-            yield Finding(task.name, kind, message.format(how_many), tuple(c for g in groups for c in g))
+    if conflicts:
+        message = f"Given more than once with different labels: {counted(len(conflicts), 'example')}."
+        yield Finding(task.name, "conflicting labels", message, tuple(chain(*conflicts)))
+    if duplicates:
+        message = f"Given more than once with the same label: {counted(len(duplicates), 'example')}."
+        yield Finding(task.name, "duplicates", f"{message} Scores hold out copies together.", tuple(chain(*duplicates)))
+    if overlaps:
+        message = f"In both the training part and the dev or test part: {counted(len(overlaps), 'text')}."
+        yield Finding(
+            task.name, "train-test overlap", f"{message} That flatters their scores.", tuple(chain(*overlaps))
+        )

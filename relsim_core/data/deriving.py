@@ -2,12 +2,12 @@
 
 import gc
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 
 from relsim_core.data.dataset import Dataset, Example, Task
-from relsim_core.data.documents import UNLINKED, Change, Changes, Document, Relation, RelationType
+from relsim_core.data.documents import UNLINKED, Change, Document, Relation, RelationType
 from relsim_core.data.pairs import PairMaker, task_of
 from relsim_core.data.records import pair_document
 from relsim_core.errors import RelSimError
@@ -104,8 +104,8 @@ def with_unique_ids(documents: Sequence[Document]) -> tuple[Document, ...]:
     return tuple(unique)
 
 
-def relabelled(dataset: Dataset, changes: Changes) -> Dataset:
-    """The dataset with these labels in its documents. No example changes its part."""
+def relabelled(dataset: Dataset, changes: Mapping[str, Change]) -> Dataset:
+    """The dataset with these labels, by `Example.uid`, in its documents. No example changes its part."""
     if not changes:
         return dataset
     by_document: dict[str, dict[str, Change]] = defaultdict(dict)

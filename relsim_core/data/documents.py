@@ -1,6 +1,5 @@
 """Documents with their mentions and relations: what a dataset is made of. A bare noun pair is the smallest."""
 
-from collections.abc import Mapping
 from typing import NamedTuple
 
 from relsim_core.text.tokens import Span
@@ -131,7 +130,3 @@ class Change(NamedTuple):
 
     label: str | None
     given_by: str = ANNOTATOR
-
-
-Changes = Mapping[str, Change]
-"""By `Example.uid`."""

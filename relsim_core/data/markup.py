@@ -5,8 +5,9 @@ from collections.abc import Iterable, Iterator
 from functools import cache
 from itertools import accumulate
 
-from relsim_core.data.dataset import Example, Span
+from relsim_core.data.dataset import Example
 from relsim_core.errors import RelSimError
+from relsim_core.text.tokens import Span
 
 TAG = re.compile(r"<(/?[eE][12])>")
 # How other projects mark the two arguments: what opens and closes the first, then the second.

@@ -2,15 +2,16 @@
 
 from bisect import bisect_right
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import product
 from operator import attrgetter
 
 from relsim_core.data import limits
-from relsim_core.data.dataset import Example, Span
+from relsim_core.data.dataset import Example
 from relsim_core.data.documents import Document, Mention, Notes, Relation, Schema, pair_id
 from relsim_core.errors import RelSimError
 from relsim_core.text.sentences import split_sentences
+from relsim_core.text.tokens import Span
 from relsim_core.wording import counted, some
 
 VOTE_PREFIX, SUGGESTION, CONCEPT_RELATION = "label by ", "suggestion", "concept relation"
@@ -60,6 +61,24 @@ def sentence_groups(document: Document) -> list[tuple[Span, list[Mention]]]:
             groups.append(((group_start, group_end), members))
         members.append(mention)
     return groups
+
+
+def passages(document: Document, relations: Iterable[Relation] | None = None) -> Sequence[Span]:
+    """Its sentences, with those that a mention or a relation runs across joined. By default all its relations count."""
+    if not document.mentions:
+        return sentences_of(document)
+    spans = {mention.id: mention.span for mention in document.mentions}
+    stretches = [*sentences_of(document), *spans.values()]
+    for relation in document.relations if relations is None else relations:
+        edges = (*spans[relation.modifier], *spans[relation.head])
+        stretches.append((min(edges), max(edges)))
+    joined: list[Span] = []
+    for start, end in sorted(stretches):
+        if joined and start < joined[-1][1]:
+            joined[-1] = joined[-1][0], max(end, joined[-1][1])
+        else:
+            joined.append((start, end))
+    return joined
 
 
 class PairMaker:

@@ -9,7 +9,6 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from relsim_core.data import limits
-from relsim_core.data.dataset import Span
 from relsim_core.data.documents import (
     ANNOTATOR,
     MODEL,
@@ -24,6 +23,7 @@ from relsim_core.data.documents import (
 )
 from relsim_core.data.markup import trimmed
 from relsim_core.errors import RelSimError
+from relsim_core.text.tokens import Span
 from relsim_core.wording import counted
 
 PART_NAMES = {

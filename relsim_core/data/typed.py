@@ -1,9 +1,9 @@
 """What a user types to try a system: a tagged sentence, two nominals, or a plain sentence."""
 
-from relsim_core.data.dataset import Example, Span
+from relsim_core.data.dataset import Example
 from relsim_core.data.markup import as_tagged, parse_tagged
 from relsim_core.errors import RelSimError
-from relsim_core.text.tokens import tokenize
+from relsim_core.text.tokens import Span, tokenize
 
 _MAX_NOMINAL_WORDS = 3
 

@@ -25,7 +25,7 @@ MAX_CYCLES = 6
 
 
 @dataclass(frozen=True)
-class Settings:
+class TrainingSettings:
     seed: int = 0
     split_iterations: int = 40
     merge_iterations: int = 20
@@ -35,13 +35,13 @@ class Settings:
     word_tying: float = 10.0
 
 
-DEFAULTS = Settings()
+DEFAULTS = TrainingSettings()
 
 
 def train(
     trees: Sequence[Tree],
     cycles: int = 4,
-    settings: Settings = DEFAULTS,
+    settings: TrainingSettings = DEFAULTS,
     checkpoints: Path | None = None,
     jobs: int | None = None,
     progress: Progress = silent,
@@ -68,7 +68,7 @@ def train(
     return grammar
 
 
-def _cycle(grammar: Grammar, derivations: Derivations, settings: Settings, pool: Executor) -> Iterator[Grammar]:
+def _cycle(grammar: Grammar, derivations: Derivations, settings: TrainingSettings, pool: Executor) -> Iterator[Grammar]:
     """Yields the grammar after each iteration of EM."""
     grammar = split(grammar, settings.noise, np.random.default_rng([settings.seed, grammar.cycles]))
     for _ in range(settings.split_iterations):
@@ -80,7 +80,7 @@ def _cycle(grammar: Grammar, derivations: Derivations, settings: Settings, pool:
         yield grammar
 
 
-def x_bar(trees: Sequence[Tree], binarised: Binarised, settings: Settings) -> Grammar:
+def x_bar(trees: Sequence[Tree], binarised: Binarised, settings: TrainingSettings) -> Grammar:
     """The grammar read straight off the trees, with one state for each symbol."""
     inventory, rule_symbols, entries, (_, symbols, edges) = binarised
     frequency = np.zeros((len(inventory.symbols), LANES))

@@ -1,5 +1,6 @@
 """`workspace.sqlite`, the one file that holds a workspace's datasets and everything said about them."""
 
+import os
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
@@ -50,8 +51,7 @@ def database_path(workspace: Workspace) -> Path:
 @contextmanager
 def reading(workspace: Workspace) -> Iterator[sqlite3.Connection]:
     """A consistent view. A workspace that was never written to reads as empty, and is not created."""
-    _migrate_if_due(workspace)
-    path = database_path(workspace)
+    path = _upgraded(workspace)
     with _connection(path if path.exists() else ":memory:") as database:
         database.execute("BEGIN")
         yield database
@@ -60,7 +60,7 @@ def reading(workspace: Workspace) -> Iterator[sqlite3.Connection]:
 @contextmanager
 def writing(workspace: Workspace) -> Iterator[sqlite3.Connection]:
     """One transaction, which is on disk when the block ends. Other writers wait for it."""
-    _migrate_if_due(workspace)
+    _upgraded(workspace)
     workspace.folder()
     with _connection(database_path(workspace)) as database:
         database.execute("PRAGMA synchronous = FULL")
@@ -86,11 +86,15 @@ def _connection(path: Path | str) -> Iterator[sqlite3.Connection]:
         raise RelSimError(f"The workspace {path} could not be used: {error}.") from error
 
 
-def _migrate_if_due(workspace: Workspace) -> None:
-    if database_path(workspace).exists():
-        return
-    if any(any(workspace.root.glob(pattern)) for pattern in VERSION_1_FILES):
-        # Not at the top: the migration fills the new file through the modules that stand on this one.
-        from relsim_core.workspace.migration import migrate
+def _upgraded(workspace: Workspace) -> Path:
+    """The file to read, after carrying over what release 0.2.0 left in the workspace."""
+    path = database_path(workspace)
+    if path.exists() or not any(any(workspace.root.glob(pattern)) for pattern in VERSION_1_FILES):
+        return path
+    # Not at the top: the migration fills the new file through the modules that stand on this one.
+    from relsim_core.workspace.migration import migrate, migrated_copy
 
-        migrate(workspace)
+    if not os.access(workspace.root, os.W_OK):
+        return database_path(migrated_copy(workspace))
+    migrate(workspace)
+    return path

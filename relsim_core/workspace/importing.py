@@ -106,6 +106,8 @@ def _read(
     unlinked: str | None = None,
     symmetric: Sequence[str] = (),
 ) -> Dataset:
+    """A path gives the file as it is now, without what was annotated under that path."""
+
     def as_it_is(name_or_path: str | Path, symmetric: Sequence[str] = ()) -> Imported:
         _, path = locate(workspace, Path(name_or_path) if Path(name_or_path).is_file() else name_or_path)
         if path:

@@ -27,6 +27,7 @@ from relsim_core.workspace.store import Workspace
 from relsim_core.workspace.updating import apply_update, plan_update
 
 _log = logging.getLogger("relsim")
+_NOTHING_READ = Imported(Dataset("", ()), [], [])
 
 
 def available_datasets(workspace: Workspace) -> list[str]:
@@ -131,9 +132,7 @@ def _load(
         return read_path(path, choices, unlinked, symmetric)
     if path and not entry:
         return _unkept(workspace, path, unlinked, symmetric)
-    found = (
-        _in_step(workspace, entry, path, skip_bad, unlinked) if entry and path else Imported(Dataset("", ()), [], [])
-    )
+    found = _in_step(workspace, entry, path, skip_bad, unlinked) if entry and path else _NOTHING_READ
     dataset = library.read(workspace, entry) if entry else read_sample(str(name_or_path))
     if entry and entry.is_project:
         dataset = corrected(workspace, dataset)
@@ -158,7 +157,7 @@ def _in_step(workspace: Workspace, entry: Entry, path: Path, skip_bad: bool, unl
     """Take in what has changed in the files of a dataset that was annotated by its path."""
     stamp = files_stamp(path)
     if stamp == entry.stamp:
-        return Imported(Dataset(entry.name, ()), [], [])
+        return _NOTHING_READ
     imported = read_path(path, None, unlinked)
     if imported.problems and not (skip_bad and imported.dataset.tasks):
         return imported

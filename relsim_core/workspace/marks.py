@@ -10,9 +10,8 @@ from collections.abc import Container, Iterable, Mapping, Sequence
 from dataclasses import replace
 
 from relsim_core.data.dataset import Dataset
-from relsim_core.data.deriving import task_of
 from relsim_core.data.documents import SOURCE, Document, Mention, Relation, RelationType, Schema
-from relsim_core.data.pairs import is_finished, sentences_of
+from relsim_core.data.pairs import is_finished, passages, task_of
 from relsim_core.text.tokens import Span
 from relsim_core.workspace.events import Event, in_force
 from relsim_core.workspace.layers import FINISHED, OPEN, MarkChange, Marks, Sheet, joined
@@ -53,21 +52,6 @@ def schema_after(schema: Schema, events: Sequence[Event]) -> Schema:
         for name, definition, joins, symmetric in value["relations"]
     )
     return schema._replace(mention_types=tuple(value["mention_types"]), relations=relations)
-
-
-def passages(document: Document) -> Sequence[Span]:
-    """What is marked at a time: a sentence, or the run of them that a mention or relation of the source spans."""
-    if not document.mentions:
-        return sentences_of(document)
-    spans = {mention.id: mention.span for mention in document.mentions}
-    ends = [(*spans[relation.modifier], *spans[relation.head]) for relation in document.relations]
-    merged: list[Span] = []
-    for start, end in sorted([*sentences_of(document), *spans.values(), *((min(e), max(e)) for e in ends)]):
-        if merged and start < merged[-1][1]:
-            merged[-1] = merged[-1][0], max(end, merged[-1][1])
-        else:
-            merged.append((start, end))
-    return merged
 
 
 def marks_within(document: Document, spans: Sequence[Span]) -> dict[Span, Marks]:

@@ -6,8 +6,10 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
+from threading import Lock
 from urllib.parse import unquote
 
+from cachetools import cached
 from filelock import FileLock
 
 from relsim_core.data.annotators import majority
@@ -17,6 +19,7 @@ from relsim_core.data.documents import Document, RelationType, Schema
 from relsim_core.data.records import pair_document
 from relsim_core.data.releases import RELEASES, identified
 from relsim_core.errors import RelSimError
+from relsim_core.paths import scratch_folder
 from relsim_core.workspace import library
 from relsim_core.workspace.database import database_path
 from relsim_core.workspace.events import PART, Event, Log, in_force, now
@@ -24,7 +27,7 @@ from relsim_core.workspace.library import SAMPLE_NAMES, Entry
 from relsim_core.workspace.snapshots import Snapshot
 from relsim_core.workspace.sources import read_sample
 from relsim_core.workspace.store import Workspace
-from relsim_core.workspace.version_1 import OldEvent, Question, read_dataset, read_log
+from relsim_core.workspace.version_1 import OldEvent, OldTask, read_dataset, read_log
 
 _ABOUT_AN_EXAMPLE = ("label", "settle", "skip", "tags", "note")
 _OLD_SAMPLES = ("sample", "sample-multiway")
@@ -54,29 +57,29 @@ class _OldLog:
     def events_for(self, dataset: Dataset, project: OldEvent | None = None, is_new: bool = False) -> list[Event]:
         """What was said of a dataset. One that `is_new` to the workspace takes the labels of a scope that is
         claimed only if it is that very file."""
-        questions: dict[str, list[Question]] = defaultdict(list)
-        for question in map(Question, dataset.tasks if self.scopes or project else ()):
+        tasks_in: dict[str, list[OldTask]] = defaultdict(list)
+        for task in map(OldTask, dataset.tasks if self.scopes or project else ()):
             if project:
-                questions[project.scope].append(question)
+                tasks_in[project.scope].append(task)
                 continue
             for scope in self.scopes:
-                is_open = not is_new or scope.scope not in self.claimed or scope.value == question.labels
-                if is_open and question.is_asked_by(scope, self.said[scope.scope]):
-                    questions[scope.scope].append(question)
+                is_open = not is_new or scope.scope not in self.claimed or scope.value == task.labels
+                if is_open and task.resembles(scope, self.said[scope.scope]):
+                    tasks_in[scope.scope].append(task)
         for scope in self.scopes:
-            if any(is_new or question.name == scope.key for question in questions.get(scope.scope, ())):
+            if any(is_new or task.name == scope.key for task in tasks_in.get(scope.scope, ())):
                 self.claimed.add(scope.scope)
-        return _with_old_outcomes(list(self._converted(questions, len(dataset.tasks) > 1)))
+        return _with_old_outcomes(list(self._converted(tasks_in, len(dataset.tasks) > 1)))
 
-    def _converted(self, questions: Mapping[str, Sequence[Question]], several_tasks: bool) -> Iterator[Event]:
+    def _converted(self, tasks_in: Mapping[str, Sequence[OldTask]], several_tasks: bool) -> Iterator[Event]:
         for old in self.events:
             targets: list[tuple[str, object]] = []
-            for question in questions.get(old.scope, ()):
+            for task in tasks_in.get(old.scope, ()):
                 if old.kind in _ABOUT_AN_EXAMPLE:
-                    value = question.spelled(old.value) if old.kind in ("label", "settle") else old.value
-                    targets += [(uid, value) for uid in question.uids.get(old.key, ())]
+                    value = task.spelled(old.value) if old.kind in ("label", "settle") else old.value
+                    targets += [(uid, value) for uid in task.uids.get(old.key, ())]
                 elif old.kind == "relations":
-                    targets.append((question.name if several_tasks else "", old.value))
+                    targets.append((task.name if several_tasks else "", old.value))
                 elif old.kind == "undo":
                     targets = [(old.key, None)]
             for copy, (key, value) in enumerate(targets):  # rows of the same content shared their events
@@ -141,6 +144,14 @@ def migrate(workspace: Workspace) -> None:
             shutil.rmtree(scratch.root)
     except OSError as error:
         raise RelSimError(f"{workspace.root} is from RelSim 0.2.0, and could not be upgraded: {error}.") from error
+
+
+@cached(cache={}, lock=Lock())
+def migrated_copy(workspace: Workspace) -> Workspace:
+    """For reading a workspace that cannot be written to."""
+    copy = Workspace(scratch_folder())
+    _fill(copy, workspace)
+    return copy
 
 
 def _fill(new: Workspace, old: Workspace) -> None:

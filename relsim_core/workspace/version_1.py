@@ -61,7 +61,7 @@ def _examples(rows: list[list]) -> tuple[Example, ...]:
     )
 
 
-class Question:
+class OldTask:
     """A task as a scope would record it."""
 
     def __init__(self, task: Task) -> None:
@@ -80,7 +80,7 @@ class Question:
         """The label in the task's own letter case, which another version of its file need not share."""
         return self._spellings.get(label) or self._spellings.get(label.casefold(), label)
 
-    def is_asked_by(self, scope: OldEvent, said: Sequence[OldEvent]) -> bool:
+    def resembles(self, scope: OldEvent, said: Sequence[OldEvent]) -> bool:
         given = {(event.key, self.spelled(event.value)) for event in said if event.kind in ("label", "settle")}
         ours = {key: label for key, label in self.labels.items() if label}
         theirs = {key: self.spelled(label) for key, label in scope.value.items() if label}
@@ -92,7 +92,7 @@ class Question:
             return same_label_set and _mostly_shared(self.labels, scope.value)
         if not _mostly_shared(ours, theirs):
             return False
-        # A label that the log itself put there is no sign of another question.
+        # A label that the log itself put there is no sign of another task.
         shared = ours.keys() & theirs.keys()
         pairs = [(theirs[key] if (key, ours[key]) in given else ours[key], theirs[key]) for key in shared]
         return _agree(pairs, _SAME_NAME_KAPPA if scope.key == self.name else _OTHER_NAME_KAPPA)

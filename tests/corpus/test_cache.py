@@ -10,7 +10,7 @@ import pytest
 from relsim_core.data.dataset import Pair
 from relsim_core.errors import RelSimError
 from relsim_core.mining.corpus import CorpusSource, extraction, mapping, reading
-from relsim_core.mining.corpus.mapping import Job, run_job
+from relsim_core.mining.corpus.mapping import MiningJob, run_job
 from relsim_core.mining.corpus.queries import HEARST, PARAPHRASE, SUCH_AS, Query
 from relsim_core.mining.corpus.sentences import sentence_bounds, sentence_text
 from relsim_core.mining.corpus.store import method
@@ -109,7 +109,7 @@ def test_the_scanner_misses_nothing_that_tagging_every_sentence_finds(shared_dat
     bounds = filter(None, {sentence_bounds(block, offset) for offset in range(0, len(block), 15)})
     plain = extraction.extract({sentence_text(block[start:end]): queries for start, end in bounds})
     shards = CorpusSource((str(tmp_path / "slice.txt"),)).shards()
-    (answers,) = run_job(Job(shards, tuple(queries), method()))
+    (answers,) = run_job(MiningJob(shards, tuple(queries), method()))
     fast = [(query, *found) for query, sentences in answers.items() for found in sentences.values()]
     assert len(fast) > 10
     assert sorted(fast) == sorted(plain)

@@ -13,7 +13,7 @@ from distributed import LocalCluster
 from relsim_core.data.dataset import Pair
 from relsim_core.errors import RelSimError
 from relsim_core.mining.corpus import CorpusSource, scheduling
-from relsim_core.mining.corpus.mapping import Job, run_job
+from relsim_core.mining.corpus.mapping import MiningJob, run_job
 from relsim_core.mining.evidence import CHANNELS
 
 PAIRS = [Pair("coffee", "guy"), Pair("honey", "bee"), Pair("coffee", "bee")]
@@ -116,4 +116,4 @@ def test_the_missing_extra_is_named(source, monkeypatch):
 
 def test_a_worker_of_another_release_refuses(source):
     with pytest.raises(RelSimError, match="another release"):
-        run_job(Job(CorpusSource(source.paths).shards(), (), "0-old"))
+        run_job(MiningJob(CorpusSource(source.paths).shards(), (), "0-old"))

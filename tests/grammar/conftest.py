@@ -2,7 +2,7 @@ import random
 
 import pytest
 
-from relsim_core.grammar.training import Settings, train
+from relsim_core.grammar.training import TrainingSettings, train
 from relsim_core.grammar.treebank import read_trees
 
 
@@ -40,4 +40,4 @@ def toy_trees(toy_treebank):
 
 @pytest.fixture(scope="session")
 def toy_grammar(toy_trees):
-    return train(toy_trees, 2, Settings())
+    return train(toy_trees, 2, TrainingSettings())

@@ -15,7 +15,7 @@ from relsim_core.grammar.expectation import expect
 from relsim_core.grammar.forest import SAME, WORD, Scores, best_derivation, inside_pass, outside_pass
 from relsim_core.grammar.lanes import padded
 from relsim_core.grammar.rules import Rules
-from relsim_core.grammar.training import Settings, split, x_bar
+from relsim_core.grammar.training import TrainingSettings, split, x_bar
 from relsim_core.grammar.treebank import read_trees
 
 TAG, EMPTY, ROOT, X, Y = range(5)
@@ -122,7 +122,7 @@ def test_decoding_finds_the_greatest_product():
 def test_training_statistics_equal_enumeration():
     trees = list(read_trees("(S (NP (A a)) (VP (B b) (A c))) (S (A a) (B a) (VP (B b)))"))
     binarised = binarise(trees)
-    grammar = split(x_bar(trees, binarised, Settings()), 0.9, np.random.default_rng(0))
+    grammar = split(x_bar(trees, binarised, TrainingSettings()), 0.9, np.random.default_rng(0))
     grammar = replace(grammar, frequency=grammar.frequency * np.arange(1, 17))
     emissions, rules = grammar.lexicon.entry_emissions(), grammar.rules
     starts, all_symbols, all_edges = binarised.derivations

@@ -8,14 +8,14 @@ from relsim_core.grammar import grammar as grammar_module
 from relsim_core.grammar.binarise import binarise
 from relsim_core.grammar.grammar import Grammar
 from relsim_core.grammar.parser import Parser
-from relsim_core.grammar.training import Settings, em_step, split, train, x_bar
+from relsim_core.grammar.training import TrainingSettings, em_step, split, train, x_bar
 from relsim_core.grammar.treebank import read_treebank, read_trees
 
 
 def test_likelihood_never_falls_in_plain_em(shared_data):
     trees = read_treebank(shared_data / "treebank" / "masc-dev.mrg.gz")[:200]
     binarised, random = binarise(trees), np.random.default_rng(0)
-    grammar = x_bar(trees, binarised, Settings(word_smoothing=0, word_tying=0))
+    grammar = x_bar(trees, binarised, TrainingSettings(word_smoothing=0, word_tying=0))
     with ThreadPoolExecutor(1) as pool:
         for _ in range(2):
             grammar, history = split(grammar, 0.1, random), []
@@ -55,7 +55,9 @@ def test_clusters_recover_valency(toy_grammar):
 
 
 def test_the_seed_decides_the_grammar_whatever_the_cores(toy_trees):
-    one, two, other = (train(toy_trees, 1, Settings(seed), jobs=jobs) for seed, jobs in ((0, 1), (0, 3), (1, 1)))
+    one, two, other = (
+        train(toy_trees, 1, TrainingSettings(seed), jobs=jobs) for seed, jobs in ((0, 1), (0, 3), (1, 1))
+    )
     assert np.array_equal(one.rules.weights, two.rules.weights)
     assert not np.array_equal(one.rules.weights, other.rules.weights)
 

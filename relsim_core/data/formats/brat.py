@@ -13,13 +13,12 @@ from relsim_core.data.decoding import decode
 from relsim_core.data.documents import Document, Mention, Notes, Relation
 from relsim_core.data.files import File
 from relsim_core.data.formats.draft import Draft
-from relsim_core.data.formats.output import document_losses, links_of
+from relsim_core.data.formats.output import UNTYPED, document_losses, links_of
 from relsim_core.data.records import MALFORMED, Reading
 from relsim_core.errors import RelSimError
 from relsim_core.wording import some
 
 NAME = "brat"
-UNTYPED = "Entity"
 CONFIGURATION = "annotation.conf"
 _ANNOTATION_SUFFIXES = ("ann", "a1", "a2", "rel")
 _SPAN = re.compile(r"(\S+) +(\d+ +\d+(?:;\d+ \d+)*)(?:\s(.*))?")
@@ -153,7 +152,11 @@ def _files(dataset: Dataset) -> dict[str, bytes]:
 def _file_name(name: str) -> str:
     """Safe on any system, and not one that a reader passes over."""
     safe = re.sub(r"[^\w.-]+", "_", name).strip("._")[:60] or "document"
-    return f"_{safe}" if re.match(r"readme|licen[cs]e|copyright|(con|prn|aux|nul)$", safe, re.IGNORECASE) else safe
+    return (
+        f"_{safe}"
+        if re.match(r"readme|licen[cs]e|copyright|(con|prn|aux|nul|com\d|lpt\d)(\.|$)", safe, re.IGNORECASE)
+        else safe
+    )
 
 
 def _word(name: str) -> str:

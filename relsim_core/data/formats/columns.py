@@ -81,7 +81,7 @@ def known_names(row: Sequence[str]) -> int:
     """How many roles the row would name, were it the header."""
     names = {_plain(cell) for cell in row}
     roles = sum(not names.isdisjoint(_NAMES[role]) for role in ("sentence", "label", "relation", "id"))
-    return roles + 2 * any(names.issuperset(pair) for pair in _PAIRS)
+    return roles + 2 if any(names.issuperset(pair) for pair in _PAIRS) else roles
 
 
 def find_layout(rows: list[list[str]], named: bool, choice: ColumnChoice) -> tuple[Layout, int]:
@@ -89,7 +89,7 @@ def find_layout(rows: list[list[str]], named: bool, choice: ColumnChoice) -> tup
     top, has_header = (0, True) if named else _find_top(rows)
     if choice.has_header is not None and not named:
         has_header = choice.has_header
-    body = rows[top + has_header :]
+    body = rows[top + 1 :] if has_header else rows[top:]
     sample = body[:: max(1, len(body) // _SAMPLE_ROWS)]
     header = rows[top] if has_header else []
     width = max(len(header), _usual([len(row) for row in sample]))
@@ -120,8 +120,10 @@ def _unique(names: list[str]) -> tuple[str, ...]:
 
 def _usual(widths: list[int]) -> int:
     """The greatest width that is not an exception: blank last cells make rows shorter, faults longer."""
-    exceptions = (len(widths) - 1) // 4 if len(widths) != 4 else 1
-    return sorted(widths, reverse=True)[exceptions] if widths else 0
+    if not widths:
+        return 0
+    exceptions = 1 if len(widths) == 4 else (len(widths) - 1) // 4  # under a quarter of the rows, or one of four
+    return sorted(widths, reverse=True)[exceptions]
 
 
 def _find_top(rows: list[list[str]]) -> tuple[int, bool]:
@@ -212,8 +214,7 @@ def _guess_id_and_label(
 def _settle_relation(roles: dict[str, int], values: list[list[str]]) -> bool:
     """A `relation` column is the label, or the task where a `label` column answers yes or no."""
     relation = roles.pop("relation", None)
-    if relation is None or "label" not in roles:
-        roles.update({} if relation is None else {"label": relation})
+    if relation is None or roles.setdefault("label", relation) == relation:
         return True
     labels = {label.casefold() for label in values[roles["label"]]}
     if labels <= _YES_OR_NO or (labels == {"0", "1"} and len(set(values[relation])) != 2):

@@ -4,16 +4,16 @@ import re
 from collections.abc import Iterator
 from itertools import count
 
-from relsim_core.data.dataset import Dataset, Span
+from relsim_core.data.dataset import Dataset
 from relsim_core.data.documents import Document
 from relsim_core.data.formats.draft import Draft, cuts_word, notes_of, read_documents
 from relsim_core.data.formats.json_files import Placed, Record, cell_text, integer, json_lines
-from relsim_core.data.formats.output import document_losses, document_place, links_of, named_notes
+from relsim_core.data.formats.output import UNTYPED, document_losses, document_place, links_of, named_notes
 from relsim_core.data.records import Reading
 from relsim_core.errors import RelSimError
+from relsim_core.text.tokens import Span
 
 NAME = "doccano"
-UNTYPED = "Entity"
 losses = document_losses
 _FIELDS = frozenset({"id", "text", "entities", "relations", "label", "labels", "Comments", "split"})
 

@@ -4,12 +4,12 @@ import re
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from functools import cached_property
 
-from relsim_core.data.dataset import Span
 from relsim_core.data.documents import ConceptRelation, Document, Mention, Notes, Relation, pair_id
 from relsim_core.data.formats.json_files import Placed, Record, cell_text
 from relsim_core.data.markup import trimmed
 from relsim_core.data.records import MALFORMED, Reading, check_range, clean_label, content_id
 from relsim_core.errors import RelSimError
+from relsim_core.text.tokens import Span
 from relsim_core.wording import counted
 
 _ASTRAL = re.compile("[\U00010000-\U0010ffff]")

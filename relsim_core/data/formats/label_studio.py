@@ -8,13 +8,12 @@ from relsim_core.data.dataset import Dataset
 from relsim_core.data.documents import Document, Notes
 from relsim_core.data.formats.draft import Draft, notes_of
 from relsim_core.data.formats.json_files import Placed, Record, cell_text, integer, json_array
-from relsim_core.data.formats.output import document_losses, document_place, links_of, named_notes
+from relsim_core.data.formats.output import UNTYPED, document_losses, document_place, links_of, named_notes
 from relsim_core.data.records import MALFORMED, Reading
 from relsim_core.errors import RelSimError
 from relsim_core.wording import counted
 
 NAME = "Label Studio"
-UNTYPED = "Entity"
 UNNAMED = "related"
 """The label of every link, in a project whose relations have no names."""
 _ADDRESS = re.compile(r"(/data/|[a-z][a-z0-9]*://)\S+")

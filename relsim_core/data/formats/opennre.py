@@ -3,7 +3,7 @@
 import re
 import unicodedata
 
-from relsim_core.data.dataset import Dataset, Example, Span
+from relsim_core.data.dataset import Dataset, Example
 from relsim_core.data.formats.draft import cuts_word
 from relsim_core.data.formats.json_files import Placed, Record, cell_text, integer, json_lines
 from relsim_core.data.formats.output import pair_losses
@@ -11,6 +11,7 @@ from relsim_core.data.formats.pair_records import Marked, pair_records, read_pai
 from relsim_core.data.formats.tokens import JoinedTokens
 from relsim_core.data.records import Reading, check_range
 from relsim_core.errors import RelSimError
+from relsim_core.text.tokens import Span
 
 NAME = "OpenNRE"
 losses = pair_losses

@@ -11,6 +11,9 @@ from relsim_core.data.pairs import is_finished, sentence_groups
 from relsim_core.data.records import NOTE_PREFIX
 from relsim_core.wording import counted, some
 
+UNTYPED = "Entity"
+"""Written for a mention that has no type, since the annotation tools need one."""
+
 
 class Row(NamedTuple):
     id: str

@@ -1,9 +1,10 @@
 """What TACRED, OpenNRE and FewRel share: a JSON record for each pair, with the arguments given by offsets."""
 
 from collections.abc import Callable, Iterator
+from itertools import filterfalse
 from typing import NamedTuple
 
-from relsim_core.data.dataset import Dataset, Example, Span
+from relsim_core.data.dataset import Dataset, Example
 from relsim_core.data.formats.json_files import Placed, Record, cell_text
 from relsim_core.data.formats.output import named_notes, rows_of
 from relsim_core.data.records import (
@@ -14,6 +15,7 @@ from relsim_core.data.records import (
     clean_label,
     pair_document,
 )
+from relsim_core.text.tokens import Span
 from relsim_core.wording import some
 
 FIELDS = frozenset(
@@ -33,7 +35,7 @@ def read_pairs(reading: Reading, records: list[Placed], mark: Callable[[Record],
     dropped = set()
     for number, (place, record) in enumerate(records, 1):
         notes = []
-        for key in () if FIELDS.issuperset(record) else [key for key in record if key not in FIELDS]:
+        for key in filterfalse(FIELDS.__contains__, record):
             if isinstance(record[key], list | dict):
                 dropped.add(key)
             elif value := cell_text(record[key]):

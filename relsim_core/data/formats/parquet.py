@@ -8,12 +8,12 @@ import pyarrow.parquet as pq
 
 from relsim_core.data import limits
 from relsim_core.data.formats.json_files import cell_text
-from relsim_core.data.formats.table_files import Table
+from relsim_core.data.formats.table_files import CellTable
 from relsim_core.errors import RelSimError
 
 
-def read_parquet(name: str, content: bytes) -> Table:
-    table = Table(name, "Parquet", named=True)
+def read_parquet(name: str, content: bytes) -> CellTable:
+    table = CellTable(name, "Parquet", named=True)
     try:
         source = _opened(name, content)
         columns = [column for column in source.schema_arrow.names if not column.startswith("__index_level")]

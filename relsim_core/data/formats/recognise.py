@@ -29,7 +29,7 @@ from relsim_core.data.formats.columns import ColumnChoice, known_names
 from relsim_core.data.formats.json_files import Placed, Record, cell_text, is_json, json_records, unwrapped
 from relsim_core.data.formats.parquet import read_parquet
 from relsim_core.data.formats.table import read_table
-from relsim_core.data.formats.table_files import Table, read_delimited
+from relsim_core.data.formats.table_files import CellTable, read_delimited
 from relsim_core.data.formats.workbook import read_workbook
 from relsim_core.data.markup import as_tagged
 from relsim_core.data.records import NotData, Reading
@@ -63,15 +63,15 @@ def read_file(file: File, choices: Choices) -> list[Reading]:
     """One reading, or one for each sheet of a workbook."""
     default = choices.get("", ColumnChoice())
     found = _read(*file)
-    return [read_table(x, choices.get(x.file, default)) if isinstance(x, Table) else x for x in found]
+    return [read_table(x, choices.get(x.file, default)) if isinstance(x, CellTable) else x for x in found]
 
 
-def tables_in(name: str, content: bytes) -> list[Table]:
+def tables_in(name: str, content: bytes) -> list[CellTable]:
     """A file's rows as text, with no word on what the columns hold. None of a file in another format."""
-    return [found for found in _read(name, content) if isinstance(found, Table)]
+    return [found for found in _read(name, content) if isinstance(found, CellTable)]
 
 
-def _read(name: str, content: bytes) -> list[Table | Reading]:
+def _read(name: str, content: bytes) -> list[CellTable | Reading]:
     if is_workbook(content):
         return [*read_workbook(name, content)]
     if content.startswith(b"PAR1"):
@@ -136,7 +136,7 @@ def _lines(text: str) -> list[str]:
     return text.replace("\r\n", "\n").replace("\r", "\n").split("\n")
 
 
-def _read_json(name: str, text: str) -> Table | Reading:
+def _read_json(name: str, text: str) -> CellTable | Reading:
     reading = Reading(name, "JSON")
     records = json_records(reading, text)
     if len(records) == 1 and not reading.problems and _format_of(records[0][1]) is None:
@@ -154,7 +154,7 @@ def _format_of(record: Record) -> ModuleType | None:
     return next((module for module in _OF_RECORDS if module.recognises(record)), None)
 
 
-def _as_table(reading: Reading, records: list[Placed]) -> Table:
+def _as_table(reading: Reading, records: list[Placed]) -> CellTable:
     keys = list(dict.fromkeys(key for _, record in records for key in record))
     unknown = f"{reading.file} is JSON, but holds no examples in a shape that RelSim reads"
     if len(keys) > limits.MAX_COLUMNS or (len(records) == 1 and not known_names(keys)) or (records and not keys):
@@ -165,7 +165,7 @@ def _as_table(reading: Reading, records: list[Placed]) -> Table:
     if is_nested and not is_marked and known_names(keys) < 3 and not _has_short_texts(sample):
         raise NotData(f"{unknown}. Its keys are {some(keys, 10)}. {_likely_format(keys)}")
     limits.check_count(reading.file, len(keys) * len(records), limits.MAX_CELLS, "cells")
-    table = Table(reading.file, "JSON", problems=reading.problems, named=True)
+    table = CellTable(reading.file, "JSON", problems=reading.problems, named=True)
     table.add("the keys", [key or " " for key in keys])
     for place, record in records:
         table.add(place, [cell_text(record.get(key)) for key in keys])

@@ -3,18 +3,18 @@
 from bisect import bisect_right
 from collections.abc import Iterator
 
-from relsim_core.data.dataset import Dataset, Span
+from relsim_core.data.dataset import Dataset
 from relsim_core.data.documents import Document, Mention
 from relsim_core.data.formats.draft import Draft, notes_of, read_documents
 from relsim_core.data.formats.dygie import declare_scierc
 from relsim_core.data.formats.json_files import Placed, Record, cell_text, integer, json_array
-from relsim_core.data.formats.output import affecting, document_losses, document_place, links_of, named_notes
+from relsim_core.data.formats.output import UNTYPED, affecting, document_losses, document_place, links_of, named_notes
 from relsim_core.data.formats.tokens import JoinedTokens, split_into_tokens
-from relsim_core.data.pairs import sentence_groups, sentences_of
+from relsim_core.data.pairs import passages
 from relsim_core.data.records import Reading
+from relsim_core.text.tokens import Span
 
 NAME = "SpERT"
-UNTYPED = "Entity"
 _FIELDS = frozenset({"tokens", "entities", "relations", "orig_id", "id", "split"})
 
 
@@ -69,16 +69,7 @@ def _records(dataset: Dataset, document: Document) -> Iterator[Record]:
 
 def _stretches(dataset: Dataset, document: Document) -> list[tuple[Span, list[Mention]]]:
     """The sentences with their mentions. Those that a mention or a relation runs across are joined."""
-    spans = {mention.id: mention.span for mention in document.mentions}
-    linked = [spans[link.modifier] + spans[link.head] for link in links_of(dataset, document)]
-    ties = [*sentences_of(document), *(span for span, _ in sentence_groups(document))]
-    ties += [(min(edges), max(edges)) for edges in linked]
-    joined: list[Span] = []
-    for start, end in sorted(ties):
-        if joined and start < joined[-1][1]:
-            joined[-1] = (joined[-1][0], max(end, joined[-1][1]))
-        else:
-            joined.append((start, end))
+    joined = passages(document, links_of(dataset, document))
     members: list[list[Mention]] = [[] for _ in joined]
     starts = [start for start, _ in joined]
     for mention in document.mentions:

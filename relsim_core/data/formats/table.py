@@ -6,19 +6,19 @@ from operator import itemgetter
 from unicodedata import normalize
 
 from relsim_core.data import limits
-from relsim_core.data.dataset import Span
 from relsim_core.data.documents import SourceTable
 from relsim_core.data.formats.columns import ROLES, TYPE_ROLES, ColumnChoice, find_layout
-from relsim_core.data.formats.table_files import Table
+from relsim_core.data.formats.table_files import CellTable
 from relsim_core.data.markup import MASK, TAG, as_tagged, untag
 from relsim_core.data.records import NOTE_PREFIX, PART_NAMES, Layout, Reading, clean_label, pair_document
 from relsim_core.errors import RelSimError
+from relsim_core.text.tokens import Span
 from relsim_core.wording import counted, some
 
 _MAX_MENTIONS = 30
 
 
-def read_table(table: Table, choice: ColumnChoice) -> Reading:
+def read_table(table: CellTable, choice: ColumnChoice) -> Reading:
     """A reading whose layout is not complete has no documents."""
     reading = Reading(table.file, table.format, problems=list(table.problems))
     for remark in table.remarks:

@@ -16,7 +16,7 @@ _SAMPLE_LINES = 100
 
 
 @dataclass
-class Table:
+class CellTable:
     file: str
     format: str
     rows: list[list[str]] = field(default_factory=list)
@@ -42,7 +42,10 @@ class Table:
                 limits.check_record_count(self.file, len(self.rows) - 1)
 
 
-def read_delimited(name: str, text: str) -> Table:
+Table = CellTable
+
+
+def read_delimited(name: str, text: str) -> CellTable:
     limits.check_count(name, max(text.count("\n"), text.count("\r")), limits.MAX_TABLE_LINES, "lines")
     limits.check_count(name, max(map(text.count, _SEPARATORS)), limits.MAX_CELLS, "cells")
     lines = [line.decode() for line in text.encode().splitlines(keepends=True)]  # text would break at \x85 too
@@ -50,10 +53,10 @@ def read_delimited(name: str, text: str) -> Table:
         raise NotData(f"{name} is no table: a line is over the limit of {limits.MAX_LINE_CHARS:,} characters.")
     sample = [line for line in lines[: 10 * _SAMPLE_LINES] if line.strip()][:_SAMPLE_LINES]
     separator = max(_SEPARATORS, key=lambda candidate: _fit(name, sample, candidate))
-    table = Table(name, "TSV" if separator == "\t" else "CSV")
+    table = CellTable(name, "TSV" if separator == "\t" else "CSV")
     _read_quoted(table, lines, separator)
     if separator == "\t" and (table.problems or _swallows_rows(table)):
-        table = Table(name, "TSV")  # as in R-BERT's files, where a quote is just a quote
+        table = CellTable(name, "TSV")  # as in R-BERT's files, where a quote is just a quote
         for number, line in enumerate(lines, 1):
             table.add(f"line {number}", line.rstrip("\r\n").split("\t"))
     return table
@@ -77,7 +80,7 @@ def _fit(name: str, sample: list[str], separator: str) -> tuple[int, float]:
     return names, 0 if in_prose else regular
 
 
-def _read_quoted(table: Table, lines: list[str], separator: str) -> None:
+def _read_quoted(table: CellTable, lines: list[str], separator: str) -> None:
     is_guarded = any(GUARDED.search(line) for line in lines if "'" in line)
     done = 0
     while done < len(lines):
@@ -100,7 +103,7 @@ def _read_quoted(table: Table, lines: list[str], separator: str) -> None:
             limits.check_count(table.file, len(table.problems), limits.MAX_BAD_RECORDS, "bad records")
 
 
-def _swallows_rows(table: Table) -> bool:
+def _swallows_rows(table: CellTable) -> bool:
     """Whether a stray quote has run one cell on into the next row."""
     tabs = max(1, max(map(len, table.rows[:_SAMPLE_LINES]), default=0) - 1)
     return any("\n" in cell and cell.count("\t") >= tabs for row in table.rows for cell in row)

@@ -3,10 +3,9 @@
 from collections.abc import Iterable, Sequence
 from itertools import accumulate, pairwise
 
-from relsim_core.data.dataset import Span
 from relsim_core.data.records import check_range
 from relsim_core.errors import RelSimError
-from relsim_core.text.tokens import tokenize
+from relsim_core.text.tokens import Span, tokenize
 
 BRACKETS = {"-LRB-": "(", "-RRB-": ")", "-LSB-": "[", "-RSB-": "]", "-LCB-": "{", "-RCB-": "}"}
 

@@ -7,12 +7,12 @@ from functools import lru_cache
 from itertools import accumulate, takewhile
 from typing import NamedTuple
 
-from relsim_core.data.dataset import Span
 from relsim_core.data.documents import Notes
 from relsim_core.data.files import stem
 from relsim_core.data.formats.draft import Draft
 from relsim_core.data.records import MALFORMED, Reading
 from relsim_core.errors import RelSimError
+from relsim_core.text.tokens import Span
 from relsim_core.wording import some
 
 NAME = "WebAnno TSV"
@@ -30,7 +30,7 @@ Key = tuple[str, str]
 """A mention's layer, and its number in brackets or else its token's id."""
 
 
-class Layer(NamedTuple):
+class _Layer(NamedTuple):
     kind: str
     name: str
     features: tuple[tuple[str, int], ...]
@@ -41,7 +41,7 @@ class Layer(NamedTuple):
 
 
 @dataclass
-class Marks:
+class _Annotations:
     sentences: list[str] = field(default_factory=list)
     length: int = 0
     """Of the sentences so far, with a line end after each."""
@@ -60,7 +60,7 @@ def read(reading: Reading, lines: list[str]) -> None:
     layers = _wanted(every_layer)
     if unused := [layer.name.rpartition(".")[2] for layer in every_layer if layer not in layers]:
         reading.remark(f"these layers are not read: {some(unused)}.")
-    marks, number = Marks(), 1
+    marks, number = _Annotations(), 1
     try:
         for text, rows in _sentences(reading, lines):
             sentence, first = Draft(text), int(rows[0][1][2])
@@ -85,7 +85,7 @@ def read(reading: Reading, lines: list[str]) -> None:
         reading.add(draft.document("", sentences=spans)._replace(name=stem(reading.file)))
 
 
-def _layers(lines: list[str]) -> Iterator[Layer]:
+def _layers(lines: list[str]) -> Iterator[_Layer]:
     column = 0
     for line in takewhile(lambda line: not line.startswith("#Text="), lines):
         if match := _LAYER.match(line.strip()):
@@ -95,10 +95,10 @@ def _layers(lines: list[str]) -> Iterator[Layer]:
             features = [(x, column + i) for i, x in enumerate(names) if i not in slots and not x.startswith("BT_")]
             features.sort(key=lambda feature: feature[0].lower() not in _NAMING_FEATURES)
             column += len(names)
-            yield Layer(match[1], match[2], tuple(features), names[-1].removeprefix("BT_"), column - 1)
+            yield _Layer(match[1], match[2], tuple(features), names[-1].removeprefix("BT_"), column - 1)
 
 
-def _wanted(layers: list[Layer]) -> list[Layer]:
+def _wanted(layers: list[_Layer]) -> list[_Layer]:
     """The relation layers and the span layers that they join, or all span layers if there are none. No grammar."""
     of_meaning = [layer for layer in layers if not _OF_GRAMMAR.search(layer.name)]
     relations = [layer for layer in of_meaning if layer.kind == "RL"]
@@ -125,7 +125,7 @@ def _sentences(reading: Reading, lines: list[str]) -> Iterator[tuple[str, list[t
         yield "\n".join(texts), rows
 
 
-def _read_row(marks: Marks, layers: list[Layer], number: int, token: str, cells: list[str], span: Span) -> None:
+def _read_row(marks: _Annotations, layers: list[_Layer], number: int, token: str, cells: list[str], span: Span) -> None:
     for layer in layers:
         if cells[layer.last_column] == "_" and layer.kind == "RL":
             continue
@@ -146,7 +146,7 @@ def _read_row(marks: Marks, layers: list[Layer], number: int, token: str, cells:
 
 
 @lru_cache(maxsize=4096)
-def _stack(layer: Layer, cells: tuple[str, ...]) -> list[tuple[str, str, Notes]]:
+def _stack(layer: _Layer, cells: tuple[str, ...]) -> list[tuple[str, str, Notes]]:
     """The layer's annotations on a row: each one's number, its type or label, and its other features."""
     stack = []
     for values in zip(*map(_values, cells), strict=False):

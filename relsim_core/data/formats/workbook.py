@@ -10,7 +10,7 @@ from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, Shee
 
 from relsim_core.data import limits
 from relsim_core.data.formats.json_files import cell_text
-from relsim_core.data.formats.table_files import Table
+from relsim_core.data.formats.table_files import CellTable
 from relsim_core.errors import RelSimError
 from relsim_core.wording import counted
 
@@ -20,7 +20,7 @@ _SHARED_STRING_START = re.compile(rb"<(?:\w+:)?si\b")
 _FORMULA_WITHOUT_RESULT = re.compile(rb"</f>(?:<v ?/>|<v></v>)?</c>")
 
 
-def read_workbook(name: str, content: bytes) -> list[Table]:
+def read_workbook(name: str, content: bytes) -> list[CellTable]:
     """A table for each visible sheet that holds anything."""
     try:
         remarks = _check_size(name, content)
@@ -28,7 +28,7 @@ def read_workbook(name: str, content: bytes) -> list[Table]:
         tables = []
         for sheet in book.sheets_metadata:
             if sheet.visible == SheetVisibleEnum.Visible and sheet.typ == SheetTypeEnum.WorkSheet:
-                tables.append(Table(f"{name}/{sheet.name}", "xlsx"))
+                tables.append(CellTable(f"{name}/{sheet.name}", "xlsx"))
                 rows = book.get_sheet_by_name(sheet.name, load_merged_cells=False).to_python(skip_empty_area=False)
                 for number, row in enumerate(rows, 1):
                     tables[-1].add(f"row {number}", [cell if type(cell) is str else _shown(cell) for cell in row])

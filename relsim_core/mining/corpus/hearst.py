@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from relsim_core.mining.corpus.queries import SUCH_AS, Finding, Query, inflections
+from relsim_core.mining.corpus.queries import SUCH_AS, FoundTerm, Query, inflections
 from relsim_core.text.chunks import Parse
 from relsim_core.text.lemmas import noun_lemma
 from relsim_core.text.word_classes import FUNCTION_WORDS
@@ -16,7 +16,7 @@ Listed = tuple[int | None, list[int]]
 """The chunk that names a class, if any is sure, and the chunks of its members."""
 
 
-def list_mates(parse: Parse, query: Query) -> Iterator[Finding]:
+def list_mates(parse: Parse, query: Query) -> Iterator[FoundTerm]:
     """The hypernym and co-hyponyms of the query's noun."""
     forms = inflections(query.first)
     match = _such_as if query.pattern == SUCH_AS else _any_pattern
@@ -31,7 +31,7 @@ def list_mates(parse: Parse, query: Query) -> Iterator[Finding]:
         found += [("cohyponyms", parse.at(i)) for i in members if not parse.is_name(parse.at(i).end - 1)]
         for kind, chunk in found:
             if chunk.word not in forms and _is_content_word(chunk.word):
-                yield Finding(kind, noun_lemma(chunk.word), (parse.span(token, token + 1),), parse.head_span(chunk))
+                yield FoundTerm(kind, noun_lemma(chunk.word), (parse.span(token, token + 1),), parse.head_span(chunk))
 
 
 def _such_as(parse: Parse, index: int) -> Listed:

@@ -18,13 +18,13 @@ from relsim_core.mining.corpus.store import digest, method
 _scanner = lru_cache(maxsize=1)(Scanner)
 
 
-class Job(NamedTuple):
+class MiningJob(NamedTuple):
     shards: Sequence[Shard]
     queries: tuple[Query, ...]
     method: str
 
 
-def run_job(job: Job) -> list[Answers | str]:
+def run_job(job: MiningJob) -> list[Answers | str]:
     """For each shard, its answers or else why it cannot be read."""
     if job.method != method():
         raise RelSimError("A worker runs another release of RelSim. Install the same one on every machine.")

@@ -6,7 +6,7 @@ from itertools import product
 
 import lemminflect
 
-from relsim_core.mining.corpus.queries import WORDS_BETWEEN, Finding, Query, inflections
+from relsim_core.mining.corpus.queries import WORDS_BETWEEN, FoundTerm, Query, inflections
 from relsim_core.mining.verbs import AUXILIARIES, BE, GET, NEGATIONS, verb_lemma
 from relsim_core.text.chunks import FINITE, Chunk, Parse
 from relsim_core.text.word_classes import CONJUNCTIONS, PARTICLES, PREPOSITIONS
@@ -29,7 +29,7 @@ _IDIOMS = frozenset(
 )
 
 
-def paraphrases(parse: Parse, query: Query) -> Iterator[Finding]:
+def paraphrases(parse: Parse, query: Query) -> Iterator[FoundTerm]:
     for i, j in product(parse.heads(inflections(query.first)), parse.heads(inflections(query.second))):
         between = [word for word in parse.words[i + 1 : j] if word[0].isalnum()]
         if not between or len(between) - (between[0] in _THAT) > WORDS_BETWEEN:
@@ -41,7 +41,7 @@ def paraphrases(parse: Parse, query: Query) -> Iterator[Finding]:
             continue
         if term := _conjunction(parse, left, right) or _preposition(parse, left, right) or _verb(parse, left, right):
             words = parse.span(parse.at(left + 1).start, parse.at(right - 1).end)
-            yield Finding("paraphrases", term, (parse.span(i, i + 1), parse.span(j, j + 1)), words)
+            yield FoundTerm("paraphrases", term, (parse.span(i, i + 1), parse.span(j, j + 1)), words)
 
 
 def _crosses_a_phrase(tags: list[str]) -> bool:

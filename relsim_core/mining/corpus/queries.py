@@ -7,8 +7,9 @@ from typing import NamedTuple
 
 import lemminflect
 
-from relsim_core.data.dataset import Pair, Span
+from relsim_core.data.dataset import Pair
 from relsim_core.text.lemmas import noun_lemma, plural
+from relsim_core.text.tokens import Span
 
 SENTENCES_PER_QUERY = 1000
 WORDS_BETWEEN = 8
@@ -31,7 +32,7 @@ class Query(NamedTuple):
     second: str = ""
 
 
-class Finding(NamedTuple):
+class FoundTerm(NamedTuple):
     """What one sentence says in answer to one query."""
 
     kind: str
@@ -42,7 +43,7 @@ class Finding(NamedTuple):
     """Where the term stands in the sentence."""
 
 
-Answers = dict[Query, dict[int, tuple[str, list[Finding]]]]
+Answers = dict[Query, dict[int, tuple[str, list[FoundTerm]]]]
 """For each query, its sentences and their findings, by the digest of the sentence."""
 
 

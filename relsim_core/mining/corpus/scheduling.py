@@ -23,7 +23,7 @@ from joblib.externals import loky
 
 from relsim_core.errors import RelSimError
 from relsim_core.extras import pip_install
-from relsim_core.mining.corpus.mapping import Job, run_job
+from relsim_core.mining.corpus.mapping import MiningJob, run_job
 from relsim_core.mining.corpus.queries import Answers, Query
 from relsim_core.mining.corpus.shards import Shard
 from relsim_core.mining.corpus.store import method
@@ -39,7 +39,7 @@ _CONNECT_SECONDS = 5
 _KEPT = "Finished work is kept, so the next run resumes."
 
 
-def plan_jobs(work: Mapping[tuple[Query, ...], Sequence[Shard]]) -> list[Job]:
+def plan_jobs(work: Mapping[tuple[Query, ...], Sequence[Shard]]) -> list[MiningJob]:
     """Large files first, so that none is left to run alone; small ones in bundles."""
     jobs = []
     for queries, shards in work.items():
@@ -49,16 +49,16 @@ def plan_jobs(work: Mapping[tuple[Query, ...], Sequence[Shard]]) -> list[Job]:
             bundle.append(shard)
             size += shard.size
             if size >= enough:
-                jobs.append(Job(bundle, queries, method()))
+                jobs.append(MiningJob(bundle, queries, method()))
                 bundle, size = [], 0
         if bundle:
-            jobs.append(Job(bundle, queries, method()))
+            jobs.append(MiningJob(bundle, queries, method()))
     return jobs
 
 
 def run_jobs(
-    jobs: Sequence[Job], scheduler: str | None, workers: int | None
-) -> Generator[tuple[Job, list[Answers | str]], None, None]:
+    jobs: Sequence[MiningJob], scheduler: str | None, workers: int | None
+) -> Generator[tuple[MiningJob, list[Answers | str]], None, None]:
     """Results as they come. When a local worker dies, a new pool takes over what is unfinished."""
     unfinished = dict(enumerate(jobs))
     for _ in range(_POOL_ATTEMPTS):
@@ -74,7 +74,7 @@ def run_jobs(
         raise RelSimError(f"Workers keep dying, perhaps for lack of memory, with {waiting} unread. {_KEPT}")
 
 
-def _drain(executor: Executor, unfinished: dict[int, Job]) -> Iterator[tuple[Job, list[Answers | str]]]:
+def _drain(executor: Executor, unfinished: dict[int, MiningJob]) -> Iterator[tuple[MiningJob, list[Answers | str]]]:
     queue = list(unfinished)[::-1]
     running: dict[Future[list[Answers | str]], int] = {}
     while queue or running:
@@ -102,14 +102,14 @@ def map_on_cluster(work: Callable[[bytes, J], R], shared: bytes, jobs: Iterable[
             yield running.popleft().result()
 
 
-def _repays_processes(jobs: Sequence[Job]) -> bool:
+def _repays_processes(jobs: Sequence[MiningJob]) -> bool:
     """A process takes seconds to start. Threads do for a few nouns: unpacking and scanning free the GIL."""
     size = sum(shard.size for job in jobs for shard in job.shards)
     return size > 1 << 28 or (size > 1 << 23 and max(len(job.queries) for job in jobs) > 300)
 
 
 @contextmanager
-def _local(jobs: Sequence[Job], workers: int | None) -> Iterator[Executor]:
+def _local(jobs: Sequence[MiningJob], workers: int | None) -> Iterator[Executor]:
     count = min(len(jobs), workers or min(loky.cpu_count(), _MOST_LOCAL_WORKERS))
     if count > 1 and (workers or _repays_processes(jobs)):
         # Unlike multiprocessing, loky neither forks a threaded server nor runs its main script again.

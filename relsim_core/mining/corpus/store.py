@@ -11,7 +11,7 @@ from functools import cache, lru_cache
 from itertools import groupby, islice
 
 from relsim_core.caching import cache_database
-from relsim_core.mining.corpus.queries import SENTENCES_PER_QUERY, Answers, Finding, Query
+from relsim_core.mining.corpus.queries import SENTENCES_PER_QUERY, Answers, FoundTerm, Query
 from relsim_core.mining.corpus.shards import Shard
 from relsim_core.paths import SHIPPED_CACHE, cache_dir
 
@@ -120,7 +120,7 @@ class Store:
             self._db.executemany("INSERT OR IGNORE INTO merged VALUES (?, ?, ?)", rows)
         return merged
 
-    def sentences(self, query: Query) -> Iterator[tuple[str, str, list[Finding]]]:
+    def sentences(self, query: Query) -> Iterator[tuple[str, str, list[FoundTerm]]]:
         """The distinct sentences that count for a query, each with its first file and its findings."""
         select = "SELECT digest, shard, rowid FROM hits WHERE query = ? ORDER BY digest"
         with closing(self._db.execute(select, (_id(query),))) as rows:
@@ -132,8 +132,8 @@ class Store:
                 yield sentence, path, [_finding(*fields) for fields in json.loads(findings)]
 
 
-def _finding(kind: str, term: str, nouns: list[list[int]], words: list[int]) -> Finding:
-    return Finding(kind, term, tuple((start, end) for start, end in nouns), (words[0], words[1]))
+def _finding(kind: str, term: str, nouns: list[list[int]], words: list[int]) -> FoundTerm:
+    return FoundTerm(kind, term, tuple((start, end) for start, end in nouns), (words[0], words[1]))
 
 
 @contextmanager
