@@ -1,6 +1,6 @@
 """Coverage and SemEval-2007 accuracy with the model, the corpus and both.
 
-Accuracy is paper A's: one neighbour, weights tuned by leave-one-out, averaged over the seven relations.
+Accuracy is Nakov and Kozareva's: one neighbour, weights tuned by leave-one-out, averaged over the seven relations.
 `--priors` shows, from the training part alone, how the weight of the model in `both` was chosen.
 """
 

@@ -1,6 +1,6 @@
 """Train the grammar, parse the dev trees and fit maxent, on one core and an empty workspace.
 
-By default it trains on a fifth of the trees; `--full` trains on them all, and adds paper B's tables.
+By default it trains on a fifth of the trees; `--full` trains on them all, and adds Jamison's tables.
 """
 
 import os
@@ -58,7 +58,7 @@ def main(data: Path, full: bool) -> None:
         for example in task.test[:100]:
             system.explain(example)
     for opening in ("first", "second") if full else ():
-        with timed(f"paper B's tables, {opening} time"):
+        with timed(f"Jamison's tables, {opening} time"):
             jamison_tables(task)
     print(pd.DataFrame(rows).to_string(index=False, float_format="%.2f"))
 

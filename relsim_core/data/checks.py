@@ -92,6 +92,5 @@ def _repeats(task: Task) -> Iterator[Finding]:
         yield Finding(task.name, "duplicates", f"{message} Scores hold out copies together.", tuple(chain(*duplicates)))
     if overlaps:
         message = f"In both the training part and the dev or test part: {counted(len(overlaps), 'text')}."
-        yield Finding(
-            task.name, "train-test overlap", f"{message} That flatters their scores.", tuple(chain(*overlaps))
-        )
+        remedy = "Scores leave out of training those with the same arguments too."
+        yield Finding(task.name, "train-test overlap", f"{message} {remedy}", tuple(chain(*overlaps)))

@@ -24,6 +24,7 @@ _ANNOTATION_SUFFIXES = ("ann", "a1", "a2", "rel")
 _SPAN = re.compile(r"(\S+) +(\d+ +\d+(?:;\d+ \d+)*)(?:\s(.*))?")
 _SYMMETRIC = re.compile(r"^[ \t]*([^\s#<]\S*)[ \t].*<REL-TYPE>:\S*symmetric", re.MULTILINE)
 _NOTE, _REFERENCE = "note", "reference"
+_RESERVED_NAME = re.compile(r"readme|licen[cs]e|copyright|(con|prn|aux|nul|com\d|lpt\d)(\.|$)", re.IGNORECASE)
 _MAX_EQUIVALENTS = 100
 
 
@@ -152,11 +153,7 @@ def _files(dataset: Dataset) -> dict[str, bytes]:
 def _file_name(name: str) -> str:
     """Safe on any system, and not one that a reader passes over."""
     safe = re.sub(r"[^\w.-]+", "_", name).strip("._")[:60] or "document"
-    return (
-        f"_{safe}"
-        if re.match(r"readme|licen[cs]e|copyright|(con|prn|aux|nul|com\d|lpt\d)(\.|$)", safe, re.IGNORECASE)
-        else safe
-    )
+    return f"_{safe}" if _RESERVED_NAME.match(safe) else safe
 
 
 def _word(name: str) -> str:
