@@ -1,65 +1,51 @@
 """`relsim compare`."""
 
+from dataclasses import replace
 from typing import Annotated
 
 import typer
 
-from relsim_core.commands._choices import (
-    Corrected,
-    MetricName,
-    MorePatterns,
-    Negative,
-    SourceName,
-    Split,
-    TaskName,
-    WithDev,
-    chosen_config,
-)
-from relsim_core.commands._recording import Note, TablesFolder, check_folder, chosen_scorer, write_tables
-from relsim_core.commands._shared import (
+from relsim_core.commands._options import (
     AsJson,
-    Corpus,
     Data,
-    Model,
-    SkipBad,
-    Symmetric,
+    DataOptions,
+    MetricName,
+    Negative,
+    Note,
+    SourceOptions,
+    Split,
+    TablesFolder,
     TestFile,
-    Unlinked,
-    print_json,
-    progress_bar,
+    WithDev,
+    with_option_groups,
 )
+from relsim_core.commands._output import check_folder, print_json, progress_bar, write_tables
 
 app = typer.Typer()
 
 
 @app.command()
+@with_option_groups
 def compare(
     data: Data,
     runs: Annotated[
         list[str],
         typer.Argument(metavar="RUN...", help="A system's name, a recorded run's number, or a file of predictions."),
     ],
+    *,
     test: TestFile = None,
-    task: TaskName = None,
+    data_options: DataOptions,
+    source_options: SourceOptions,
     metric: MetricName = None,
     negative: Negative = None,
     split: Split = None,
     with_dev: WithDev = False,
-    model: Model = None,
-    corpus: Corpus = None,
-    source: SourceName = None,
-    more_patterns: MorePatterns = False,
-    corrected: Corrected = False,
-    skip_bad: SkipBad = False,
-    unlinked: Unlinked = None,
-    symmetric: Symmetric = None,
     note: Note = "",
     out: TablesFolder = None,
     as_json: AsJson = False,
 ) -> None:
     """Score systems, recorded runs and your own predictions on the same examples, and test their differences."""
-    from dataclasses import replace
-
+    from relsim_core.commands._systems import chosen_config, chosen_scorer
     from relsim_core.evaluation.comparison import SideBySide
     from relsim_core.evaluation.public import check_run_name, named_run
     from relsim_core.evaluation.results import Result
@@ -68,23 +54,10 @@ def compare(
     check_folder(out)
     for run in runs:
         check_run_name(run)
-    scorer = chosen_scorer(
-        data,
-        test=test,
-        task=task,
-        skip_bad=skip_bad,
-        unlinked=unlinked,
-        symmetric=symmetric,
-        corrected=corrected,
-        metric=metric,
-        negative=negative,
-        with_dev=with_dev,
-    )
+    scorer = replace(chosen_scorer(data, test, data_options, metric, negative), with_dev=with_dev)
 
     def of_system(system: str) -> Result:
-        config = replace(
-            chosen_config(system, model, source, corpus, more_patterns, None, corrected), metric=scorer.metric
-        )
+        config = chosen_config(source_options, system, scorer.metric, data_options.corrected)
         with progress_bar() as progress:
             return scorer.of_evaluation(evaluate(scorer.dataset, config, progress, split, with_dev), note)
 
@@ -93,7 +66,7 @@ def compare(
         typer.echo(remark, err=True)
     tables = [compared.scores_table(), compared.differences_table()] if len(runs) > 1 else [compared.scores_table()]
     if out:
-        write_tables(tables, out, data, test, corpus, model, runs)
+        write_tables(tables, out, data, test, source_options.corpus, source_options.model, runs)
     if as_json:
         print_json(compared.to_dict())
         return

@@ -5,9 +5,17 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from relsim_core.commands._choices import Corrected, MetricName, Negative, TaskName
-from relsim_core.commands._recording import Note, chosen_scorer
-from relsim_core.commands._shared import AsJson, Data, SkipBad, Symmetric, TestFile, Unlinked, print_json, progress_bar
+from relsim_core.commands._options import (
+    AsJson,
+    Data,
+    DataOptions,
+    MetricName,
+    Negative,
+    Note,
+    TestFile,
+    with_option_groups,
+)
+from relsim_core.commands._output import print_json, progress_bar
 
 if TYPE_CHECKING:
     from relsim_core.evaluation.run_log import RecordedRun, RunLog
@@ -48,33 +56,23 @@ def show(number: Number, as_json: AsJson = False) -> None:
 
 
 @runs.command()
+@with_option_groups
 def add(
     data: Data,
     predictions: Annotated[Path, typer.Argument(help="id<TAB>label lines, or a table with optional probabilities.")],
+    *,
     name: Annotated[str, typer.Option(help="What to call them. Default: the file's name.")] = "",
     note: Note = "",
     test: TestFile = None,
-    task: TaskName = None,
+    data_options: DataOptions,
     metric: MetricName = None,
     negative: Negative = None,
-    corrected: Corrected = False,
-    skip_bad: SkipBad = False,
-    unlinked: Unlinked = None,
-    symmetric: Symmetric = None,
     as_json: AsJson = False,
 ) -> None:
     """Record your own model's predictions, for Errors, Compare, Results and Annotate."""
-    scorer = chosen_scorer(
-        data,
-        test=test,
-        task=task,
-        skip_bad=skip_bad,
-        unlinked=unlinked,
-        symmetric=symmetric,
-        corrected=corrected,
-        metric=metric,
-        negative=negative,
-    )
+    from relsim_core.commands._systems import chosen_scorer
+
+    scorer = chosen_scorer(data, test, data_options, metric, negative)
     result = scorer.of_file(predictions, name, note)
     _print(result.recorded(), as_json, *result.remarks)
 

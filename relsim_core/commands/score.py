@@ -5,8 +5,13 @@ from typing import Annotated
 
 import typer
 
-from relsim_core.commands._choices import MetricName, Negative
-from relsim_core.commands._shared import AsJson, Symmetric, print_json
+from relsim_core.commands._options import (
+    AsJson,
+    MetricName,
+    Negative,
+    Symmetric,
+)
+from relsim_core.commands._output import print_json
 
 app = typer.Typer()
 

@@ -5,30 +5,20 @@ from typing import Annotated
 
 import typer
 
-from relsim_core.commands._choices import (
-    Corrected,
-    MetricName,
-    MorePatterns,
-    Negative,
-    SourceName,
-    Split,
-    TaskName,
-    WithDev,
-    chosen_config,
-)
-from relsim_core.commands._recording import TablesFolder, check_folder, chosen_scorer, write_tables
-from relsim_core.commands._shared import (
+from relsim_core.commands._options import (
     AsJson,
-    Corpus,
     Data,
-    Model,
-    SkipBad,
-    Symmetric,
+    DataOptions,
+    MetricName,
+    Negative,
+    SourceOptions,
+    Split,
+    TablesFolder,
     TestFile,
-    Unlinked,
-    print_json,
-    progress_bar,
+    WithDev,
+    with_option_groups,
 )
+from relsim_core.commands._output import check_folder, print_json, progress_bar, write_tables
 
 app = typer.Typer()
 Paper = Annotated[
@@ -38,51 +28,36 @@ Paper = Annotated[
 
 
 @app.command()
+@with_option_groups
 def tables(
     data: Data,
+    *,
     test: TestFile = None,
-    task: TaskName = None,
+    data_options: DataOptions,
+    source_options: SourceOptions,
     paper: Paper = None,
     out: TablesFolder = None,
     metric: MetricName = None,
     negative: Negative = None,
     split: Split = None,
     with_dev: WithDev = False,
-    model: Model = None,
-    corpus: Corpus = None,
-    source: SourceName = None,
-    more_patterns: MorePatterns = False,
-    corrected: Corrected = False,
-    skip_bad: SkipBad = False,
-    unlinked: Unlinked = None,
-    symmetric: Symmetric = None,
     as_json: AsJson = False,
 ) -> None:
     """Compute a paper's tables, beside the published figures."""
+    from relsim_core.commands._systems import chosen_config, chosen_scorer
     from relsim_core.papers.tables import PAPERS_SOURCE, paper_tables
 
     check_folder(out)
-    scorer = chosen_scorer(
-        data,
-        test=test,
-        task=task,
-        skip_bad=skip_bad,
-        unlinked=unlinked,
-        symmetric=symmetric,
-        corrected=corrected,
-        metric=metric,
-        negative=negative,
-    )
-    source = source or (None if corpus else PAPERS_SOURCE)
-    config = replace(
-        chosen_config("neighbours", model, source, corpus, more_patterns, None, corrected), metric=scorer.metric
-    )
+    scorer = chosen_scorer(data, test, data_options, metric, negative)
+    if not (source_options.source or source_options.corpus):
+        source_options = replace(source_options, source=PAPERS_SOURCE)
+    config = chosen_config(source_options, "neighbours", scorer.metric, data_options.corrected)
     with progress_bar() as progress:
         computed = paper_tables(
             scorer.dataset, paper, config, scorer.circumstances, split or "random", with_dev, progress
         )
     if out:
-        write_tables(computed, out, data, test, corpus, model)
+        write_tables(computed, out, data, test, source_options.corpus, source_options.model)
     (signature,), (command,) = computed[0].signatures, computed[0].commands
     if as_json:
         print_json({table.name: table.records() for table in computed} | {"signature": signature, "command": command})

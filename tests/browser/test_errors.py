@@ -18,7 +18,7 @@ from relsim_core.workspace.judgements import judgements
 from relsim_core.workspace.library import save_dataset
 from relsim_core.workspace.store import Workspace
 from tests.browser.harness import Server, choose, settle, visit
-from tests.evaluation.running import command
+from tests.running import command
 
 MULTIWAY = "sample-multiway"
 

@@ -16,7 +16,7 @@ from relsim_core.evaluation.results import Scorer
 from relsim_core.evaluation.run_log import RunLog
 from relsim_core.evaluation.signature import DataChoice
 from relsim_core.workspace.store import Workspace
-from tests.evaluation.running import command
+from tests.running import command
 
 DATA = "sample-multiway"
 GENERAL = ("--source", "model")

@@ -14,7 +14,7 @@ from relsim_core.evaluation.keys import load_key
 from relsim_core.evaluation.scorers import score_answers
 from relsim_core.papers.nakov_kozareva import nakov_kozareva_tables
 from relsim_core.workspace.store import Workspace
-from tests.evaluation.running import command
+from tests.running import command
 
 CASES = Path(__file__).parent / "score_cases"
 
