@@ -43,7 +43,7 @@ def check(system: str, balanced: bool) -> None:
 def main() -> None:
     with tempfile.TemporaryDirectory() as home:
         os.environ.setdefault("RELSIM_HOME", home)
-        for system in [name for name in sys.argv[1:] if name in SYSTEMS] or SYSTEMS:
+        for system in [name for name in sys.argv[1:] if name in SYSTEMS] or ("neighbours", "kernel", "maxent"):
             check(system, "--balanced" in sys.argv)
 
 

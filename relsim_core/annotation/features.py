@@ -1,62 +1,51 @@
-"""Fixed, label-free features for the learner: the Nyström map of a kernel onto some landmark examples."""
+"""The learner's regression before any label: a kernel, approximated through some landmark examples."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Sequence
 from itertools import pairwise
-from typing import Any
 
 import numpy as np
-from scipy.linalg import cholesky, solve_triangular
 from sklearn.feature_extraction.text import TfidfVectorizer
+from sklearn.utils.extmath import safe_sparse_dot
 
 from relsim_core.data.dataset import Example
-from relsim_core.encoder.context import encode_missing
-from relsim_core.models.kernel.space import ContextSpace
+from relsim_core.encoder.context import context_features, encode_missing, standardiser
+from relsim_core.mining.masked import MaskedSource
+from relsim_core.models.kernel.fit import all_rows
+from relsim_core.models.kernel.ridge import LowRankRidge
+from relsim_core.models.kernel.settings import Settings
+from relsim_core.models.kernel.space import KernelSpace, MinedSpace
 from relsim_core.progress import Progress, silent
 from relsim_core.text.tokens import tokenize
 
 LANDMARKS = 2_000
-"""Up to this many examples, the features reproduce the kernel exactly."""
+"""Up to this many examples, the kernel is exact."""
 _MAX_CELLS = 60_000_000
-_BLOCK = 2_000
-_JITTER = 1e-3  # duplicates make the landmarks' kernel singular
+_SETTINGS = Settings()
 
 
-def context_map(examples: Sequence[Example], model: str, progress: Progress = silent) -> np.ndarray:
-    """Shape (examples, landmarks), from the `kernel` system's view of each sentence."""
+def context_map(examples: Sequence[Example], model: str, progress: Progress = silent) -> LowRankRidge:
+    """On the `kernel` system's view of each sentence, under its starting settings."""
     encode_missing(examples, model, progress)
     landmarks = [examples[row] for row in _landmarks(examples)]
-    space = ContextSpace(landmarks, model)
-    blocks = (space.embed(examples[start : start + _BLOCK]) for start in range(0, len(examples), _BLOCK))
-    return _nystrom(space.kernel, space.embed(landmarks), blocks, len(examples), progress)
+    features, scale = context_features(landmarks, model), standardiser(landmarks, model)
+    space = KernelSpace(landmarks, features, scale, _SETTINGS, MinedSpace(MaskedSource(), {}))
+    (rows,) = all_rows(examples, space.rows, progress)
+    return LowRankRidge.empty(space.gram()[0], rows, _SETTINGS.ridge)
 
 
-def word_map(examples: Sequence[Example], progress: Progress = silent) -> np.ndarray:
-    """The same from words alone, with no language model."""
+def word_map(examples: Sequence[Example], progress: Progress = silent) -> LowRankRidge:
+    """On words alone, with no language model."""
     vectors = TfidfVectorizer(analyzer=_terms, dtype=np.float32).fit_transform(examples)
-    blocks = (vectors[start : start + _BLOCK] for start in range(0, len(examples), _BLOCK))
-    return _nystrom(lambda a, b: (a @ b.T).toarray(), vectors[_landmarks(examples)], blocks, len(examples), progress)
+    landmarks = _landmarks(examples)
+    progress("Comparing examples", 0, 1)
+    rows = safe_sparse_dot(vectors, vectors[landmarks].T, dense_output=True)
+    return LowRankRidge.empty(rows[landmarks], rows, _SETTINGS.ridge)
 
 
 def _landmarks(examples: Sequence[Example]) -> list[int]:
     """Keys are hashes, so the smallest are a random sample that row order does not change."""
     count = min(LANDMARKS, _MAX_CELLS // len(examples))
     return sorted(range(len(examples)), key=lambda row: examples[row].key)[:count]
-
-
-def _nystrom(
-    kernel: Callable[[Any, Any], np.ndarray],
-    landmarks: Any,
-    blocks: Iterator[Any],
-    total: int,
-    progress: Progress,
-) -> np.ndarray:
-    gram = kernel(landmarks, landmarks).astype(np.float64)
-    lower = cholesky(gram + _JITTER * np.eye(len(gram)), lower=True).astype(np.float32)
-    features = np.empty((total, len(gram)), dtype=np.float32)
-    for start, block in zip(range(0, total, _BLOCK), blocks, strict=True):
-        progress("Preparing suggestions", start, total)
-        features[start : start + _BLOCK] = solve_triangular(lower, kernel(block, landmarks).T, lower=True).T
-    return features
 
 
 def _terms(example: Example) -> list[str]:

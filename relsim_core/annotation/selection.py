@@ -21,14 +21,15 @@ def most_informative(learner: Learner, rows: np.ndarray, count: int) -> list[int
     order = np.argsort(margins, kind="stable")[:_BENEFICIARIES]
     rows, doubt = rows[order], np.exp(-margins[order] / _MARGIN_SCALE).astype(np.float32)
     size = min(len(rows), max(count, _CANDIDATES))
-    features = learner.features[rows]
-    covariance = features[:size] @ learner.covariance.astype(np.float32) @ features.T
+    basis = learner.ridge.basis[rows]
+    # As a multiple of a label's noise.
+    covariance = basis[:size] @ basis.T
     chosen: list[int] = []
     for _ in range(min(count, size)):
         own = covariance.diagonal().copy()
-        total = own + learner.noise[rows[:size]]
+        total = own + 1
         gain = doubt[:size] * (covariance**2 @ doubt - own**2 * doubt[:size]) / total
         gain[chosen] = -np.inf
         chosen.append(best := int(gain.argmax()))
-        covariance -= np.outer(covariance[:, best], covariance[best] / np.float32(total[best]))
+        covariance -= np.outer(covariance[:, best], covariance[best] / total[best])
     return rows[chosen].tolist()

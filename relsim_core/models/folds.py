@@ -2,9 +2,10 @@
 
 import heapq
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 from scipy import sparse
@@ -64,9 +65,12 @@ def linked(*keys: Sequence[Hashable]) -> np.ndarray:
     return connected_components(links, directed=False)[1]
 
 
-def members(groups: np.ndarray) -> list[np.ndarray]:
-    """The positions in each group."""
-    return np.split(np.argsort(groups, kind="stable"), np.cumsum(np.bincount(groups))[:-1])
+def shared_groups(groups: np.ndarray) -> list[np.ndarray]:
+    """The positions in each group of two or more."""
+    sizes = np.bincount(groups)
+    positions = np.flatnonzero(sizes[groups] > 1)
+    by_group = positions[np.argsort(groups[positions], kind="stable")]
+    return np.split(by_group, np.cumsum(sizes[sizes > 1]))[:-1]
 
 
 def group_folds(examples: Sequence[Example], groups: np.ndarray, count: int = FOLDS) -> list[Fold]:
@@ -75,8 +79,10 @@ def group_folds(examples: Sequence[Example], groups: np.ndarray, count: int = FO
     Groups of one size come in the order of a hash of their content, which is as good as random. Labels play no
     part, so correcting one moves nothing.
     """
-    keys = [example.key for example in examples]
-    largest_first = sorted(members(groups), key=lambda rows: (-len(rows), min(keys[row] for row in rows.tolist())))
+    keys, members = [example.key for example in examples], defaultdict(list)
+    for row, group in enumerate(groups.tolist()):
+        members[group].append(row)
+    largest_first = sorted(members.values(), key=lambda rows: (-len(rows), min(keys[row] for row in rows)))
     sizes = [(0, fold) for fold in range(min(count, len(largest_first)))]
     fold_of = np.empty(len(examples), np.int64)
     for rows in largest_first:
@@ -107,5 +113,6 @@ def lexical_folds(examples: Sequence[Example], groups: np.ndarray, count: int = 
     return folds
 
 
+@lru_cache(maxsize=1 << 16)
 def _plain(text: str) -> str:
     return " ".join(_WORD.findall(text.casefold())) or text

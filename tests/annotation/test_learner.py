@@ -6,11 +6,12 @@ from sklearn.kernel_ridge import KernelRidge
 
 from relsim_core.annotation import features
 from relsim_core.annotation.decisions import settle
-from relsim_core.annotation.learner import RIDGE, Learner
+from relsim_core.annotation.learner import Learner
 from relsim_core.annotation.queues import QUEUES, upcoming
 from relsim_core.data.dataset import Dataset, Task
 from relsim_core.data.deriving import documented
 from relsim_core.data.metric import Metric
+from relsim_core.models.kernel.ridge import LowRankRidge
 from relsim_core.workspace.judgements import Judgements, judgements
 from tests.annotation.tasks import keep_toy, make_task, sentence, set_label
 
@@ -20,6 +21,7 @@ def with_uids(task):
 
 
 TASK = with_uids(make_task())
+RIDGE = 0.05
 
 
 def learner_for(task):
@@ -32,13 +34,14 @@ def queue(name, task=TASK, said=None, annotator="me", search=""):
     return [task.examples[row] for row in upcoming(name, task, said, annotator, learner, 100, search).rows]
 
 
-@pytest.mark.parametrize("seed", range(4))
-def test_adding_changing_and_removing_labels_equals_refitting(seed):
+@pytest.mark.parametrize(("seed", "steps"), [(0, 300), (1, 15), (2, 15)])
+def test_adding_changing_and_removing_labels_equals_refitting(seed, steps):
     random = np.random.default_rng(seed)
-    points = random.normal(size=(len(TASK.examples), 20 + 20 * seed))
+    points = random.normal(size=(len(TASK.examples), 20 + 30 * seed)).astype(np.float32)
     points /= np.linalg.norm(points, axis=1, keepdims=True)
-    learner = Learner(TASK, points.astype(np.float32), Metric())
-    for _ in range(15):
+    # With the axes for landmarks, a point is its own row of the linear kernel.
+    learner = Learner(TASK, LowRankRidge.empty(np.eye(points.shape[1]), points.copy(), RIDGE - 1e-3), Metric())
+    for _ in range(steps):
         chosen = random.choice(len(TASK.examples), random.integers(1, 30), replace=False)
         given = {TASK.examples[row].uid: str(random.choice(["Other", "New"])) for row in chosen}
         learner.update(given)
@@ -68,7 +71,13 @@ def test_fewer_landmarks_than_examples_and_duplicates_still_learn(monkeypatch):
     monkeypatch.setattr(features, "LANDMARKS", 30)
     task = make_task(train=60)
     learner = learner_for(replace(task, train=task.train * 2))
-    assert (learner.features.shape[1], learner.curve) == (30, {0: 100})
+    assert (learner.ridge.basis.shape[1], learner.curve) == (30, {0: 100})
+
+
+def test_a_copy_does_not_vouch_for_a_wrong_label():
+    wrong = replace(TASK.train[0], label="Other")
+    task = with_uids(replace(make_task(), train=(wrong, replace(wrong, id="copy"), *TASK.train[1:])))
+    assert set(queue("suspects", task)) == set(task.train[:2])
 
 
 def test_the_default_queue_asks_about_the_unfamiliar_and_never_about_the_test_part():

@@ -14,7 +14,9 @@ from relsim_core.errors import RelSimError
 from relsim_core.mining.evidence import Evidence, Vectors, pair_key, pairs_of
 from relsim_core.models.kernel import fit as kernel_fit
 from relsim_core.models.kernel import prompted as kernel
-from relsim_core.models.kernel.space import ContextSpace
+from relsim_core.models.kernel import stored, tuning
+from relsim_core.models.kernel.ridge import ExactRidge
+from relsim_core.models.kernel.space import KernelSpace
 from relsim_core.models.kernel.system import Kernel
 from relsim_core.models.kernel.tuning import SettingsScorer
 
@@ -66,6 +68,16 @@ def form(request, monkeypatch):
             monkeypatch.setattr(kernel_fit, name, value)
 
 
+@pytest.fixture
+def store_all(monkeypatch):
+    monkeypatch.setattr(stored, "_STORED_FROM", 0)
+    monkeypatch.setattr(kernel, "_FEWEST_STORED", 1)
+
+
+def refuse(*arguments):
+    raise InterruptedError
+
+
 def examples(count, start=0, kinds=KINDS):
     labels = list(kinds)
     made = []
@@ -84,7 +96,7 @@ def turned(example):
 
 
 def fit(train, blind=True, **parameters):
-    return Kernel(source=Initials(blind), **parameters).fit(train)
+    return Kernel(source=Initials(blind), one_pass=False, **parameters).fit(train)
 
 
 def accuracy(predictions, gold):
@@ -149,8 +161,8 @@ def test_leave_one_out_equals_refitting_with_flipped_copies_written_out():
 
 def test_tuning_judges_the_very_model_that_is_fitted():
     system = fit(examples(60), blind=False).variant_
-    tried = SettingsScorer(system._training, system.model, system._mined).held_out(system.settings_)
-    np.testing.assert_allclose(tried[system._position], system._held_out_scores, atol=1e-4)
+    tried = SettingsScorer(system._training, system.model, system._mined, "").held_out(system.settings_)
+    np.testing.assert_allclose(tried, system._held_out_scores[system._order], atol=1e-4)
 
 
 def test_flipping_teaches_the_direction_that_training_hardly_has():
@@ -212,23 +224,18 @@ def test_row_order_changes_nothing(tmp_path, monkeypatch):
     np.testing.assert_array_equal(first.explain(3).contributions, second.explain(56).contributions[::-1])
 
 
-def test_a_second_fit_reads_the_cache_unless_something_changed(form, monkeypatch):
+def test_a_second_fit_reads_the_cache_unless_something_changed(form, store_all, monkeypatch):
     train, new = examples(60), examples(3, start=1000)
     first = fit(train)
-
-    def refuse(*arguments):
-        raise InterruptedError
-
     monkeypatch.setattr(kernel, "choose_settings", refuse)
-    monkeypatch.setattr(kernel_fit, "solve_kernel", refuse)
+    monkeypatch.setattr(kernel, "factorise", refuse)
     for again in (fit(train), fit(train, channel_weights=first.channel_weights_)):
-        np.testing.assert_allclose(again.predict_proba(new), first.predict_proba(new), atol=1e-5)
+        np.testing.assert_array_equal(again.predict_proba(new), first.predict_proba(new))
         for target in (4, new[0]):
-            np.testing.assert_allclose(
-                again.explain(target).contributions, first.explain(target).contributions, atol=1e-5
-            )
+            assert again.explain(target).contributions == pytest.approx(first.explain(target).contributions, abs=1e-5)
     for changed in (
         {"train": [replace(train[0], label="Other"), *train[1:]]},
+        {"train": [replace(train[0], types=("Drug", "Drug")), *train[1:]]},
         {"train": train, "blind": False},
         {"train": train, "model": "another"},
         {"train": train, "channel_weights": {"head in context": 1}},
@@ -237,7 +244,26 @@ def test_a_second_fit_reads_the_cache_unless_something_changed(form, monkeypatch
             fit(**changed)
 
 
-def test_a_damaged_cache_is_fitted_again(home):
+def test_a_corrected_label_needs_no_new_kernel_and_gives_exactly_a_fresh_fit(form, store_all, tmp_path, monkeypatch):
+    for module in (kernel, tuning):
+        monkeypatch.setattr(module, "MINED_UP_TO", 10)
+    train, new = examples(60), examples(20, start=1000)
+    corrected = [replace(train[0], label="Other"), *train[1:]]
+
+    def results(train):
+        system = fit(train)
+        return np.concatenate([system.predict_proba(new), system.held_out().probabilities])
+
+    fresh = results(corrected)
+    monkeypatch.setenv("RELSIM_HOME", str(tmp_path / "another"))
+    before = results(train)
+    monkeypatch.setattr(ExactRidge, "of", refuse)
+    monkeypatch.setattr(KernelSpace, "_kernels", refuse)
+    np.testing.assert_array_equal(results(corrected), fresh)
+    assert np.abs(before - fresh).max() > 0.01
+
+
+def test_a_damaged_cache_is_fitted_again(home, store_all):
     train = examples(30)
     expected = fit(train).held_out().probabilities
     for path in (home / "cache/kernel").iterdir():
@@ -247,7 +273,7 @@ def test_a_damaged_cache_is_fitted_again(home):
 
 def test_a_large_training_set_is_mined_only_on_request(monkeypatch):
     monkeypatch.setattr(kernel, "MINED_UP_TO", 10)
-    monkeypatch.setattr("relsim_core.models.kernel.tuning.MINED_UP_TO", 10)
+    monkeypatch.setattr(tuning, "MINED_UP_TO", 10)
     train = examples(40)
     assert Kernel(source=object()).fit(train).channel_weights_["paraphrases"] == 0
     assert accuracy(fit(train, blind=False, channel_weights={"paraphrases": 1}).held_out(), train) == 1
@@ -266,11 +292,3 @@ def test_cross_val_score():
     train = examples(60)
     scores = cross_val_score(Kernel(source=Initials()), train, [x.label for x in train], cv=3, error_score="raise")
     assert scores.min() > 0.8
-
-
-def test_the_label_free_kernel_is_a_kernel():
-    train = examples(30)
-    space = ContextSpace(train)
-    gram = space.kernel(space.embed(train), space.embed(train))
-    np.testing.assert_allclose(np.diag(gram), 1, atol=1e-5)
-    assert np.linalg.eigvalsh(gram).min() > 0

@@ -5,27 +5,32 @@ from sklearn.metrics.pairwise import rbf_kernel
 
 from relsim_core.models.kernel import ridge as kernel_ridge
 from relsim_core.models.kernel.calibration import Calibration
-from relsim_core.models.kernel.ridge import solve, solve_low_rank
+from relsim_core.models.kernel.ridge import ExactRidge, LowRankRidge
 
 RIDGE = 0.05
 GROUPS = [np.array([3, 17]), np.array([0, 8, 29])]
 LANDMARKS = 12
 
 
-@pytest.fixture(params=["exact", "low rank"])
+@pytest.fixture(params=["exact", "low rank", "low rank, by steps"])
 def fitted(request, monkeypatch):
-    """A solution for 30 points, the kernel that it stands for over 31, the last one's row, and the targets."""
+    """A regression on 30 points, the kernel that it stands for over 31, the last one's row, and the targets."""
     monkeypatch.setattr(kernel_ridge, "_BLOCK", 7)
+    monkeypatch.setattr(kernel_ridge, "_STRIP", 4)
     random = np.random.default_rng(0)
     points, targets = random.normal(size=(31, 4)), random.normal(size=(30, 3))
     points[17] = points[3]
     gram = rbf_kernel(points, gamma=0.2)
     if request.param == "exact":
-        return solve(gram[:30, :30], targets, RIDGE, GROUPS), gram, gram[30, :30], targets
+        return ExactRidge.of(gram[:30, :30], RIDGE, GROUPS), gram, gram[30, :30], targets
     rows, among = gram[:, :LANDMARKS], gram[:LANDMARKS, :LANDMARKS]
     nystrom = rows @ np.linalg.solve(among + kernel_ridge._JITTER * np.eye(LANDMARKS), rows.T)
     nystrom += np.eye(31) * (1 - np.diag(nystrom)[:30].mean())
-    return solve_low_rank(among, rows[:30].copy(), targets, RIDGE, GROUPS), nystrom, rows[30], targets
+    ridge = LowRankRidge.empty(among, rows[:30].copy(), RIDGE)
+    if request.param == "low rank, by steps":
+        for share in (0.1, 0.5, 0.2, 0.9):
+            ridge.refit(random.random(30) < share, GROUPS)
+    return ridge.refit(np.ones(30, bool), GROUPS), nystrom, rows[30], targets
 
 
 def refit(gram, targets, keep, query):
@@ -34,19 +39,21 @@ def refit(gram, targets, keep, query):
 
 
 def test_new_scores_match_scikit_learn_and_are_a_weighted_sum_of_targets(fitted):
-    solution, gram, row, targets = fitted
+    ridge, gram, row, targets = fitted
     expected = refit(gram, targets, np.arange(30), 30)
-    np.testing.assert_allclose(row @ solution.coefficients, expected, atol=1e-8)
-    np.testing.assert_allclose(solution.smoother.weights(row) @ targets, expected, atol=1e-8)
+    np.testing.assert_allclose(row @ ridge.solve(targets).coefficients, expected, atol=1e-8)
+    np.testing.assert_allclose(ridge.weights(row) @ targets, expected, atol=1e-8)
 
 
 def test_closed_form_leave_one_out_equals_refitting(fitted):
-    solution, gram, _, targets = fitted
+    ridge, gram, _, targets = fitted
     for position in range(30):
         group = next((group for group in GROUPS if position in group), np.array([position]))
         keep = np.setdiff1d(np.arange(30), group)
-        np.testing.assert_allclose(solution.held_out[position], refit(gram, targets, keep, position), atol=1e-8)
-        weights = solution.smoother.held_out_weights(position, group)
+        np.testing.assert_allclose(
+            ridge.solve(targets).held_out[position], refit(gram, targets, keep, position), atol=1e-8
+        )
+        weights = ridge.held_out_weights(position)
         np.testing.assert_allclose(weights, refit(gram, np.eye(30), keep, position), atol=1e-8)
 
 

@@ -14,8 +14,8 @@ from relsim_core.grammar.tree import Tree
 from relsim_core.models.maxent import system as maxent
 from relsim_core.models.maxent.features import PAPER_GROUPS, features, parse_examples
 from relsim_core.models.maxent.system import PRIOR_WIDTH, MaxEnt
-from relsim_core.papers import paper_b_trials
-from relsim_core.papers.paper_b import paper_b_tables
+from relsim_core.papers import jamison_trials
+from relsim_core.papers.jamison import jamison_tables
 from relsim_core.workspace.loading import load_dataset
 
 CRAYOLA = parse_tagged("The Crayola <e1>box</e1> contained two <e2>pencils</e2>.")
@@ -134,14 +134,14 @@ def test_a_fit_is_cached_by_its_input(task, monkeypatch):
     assert np.array_equal(MaxEnt().fit(task.train).predict_proba(task.test), first)
 
 
-@pytest.mark.parametrize("with_paper", [False, True])
-def test_the_tables_hold_the_systems_scores_and_are_cached(task, with_paper, monkeypatch):
-    tables = {table.name: table for table in paper_b_tables(task, with_paper=with_paper)}
+@pytest.mark.parametrize("with_published", [False, True])
+def test_the_tables_hold_the_systems_scores_and_are_cached(task, with_published, monkeypatch):
+    tables = {table.name: table for table in jamison_tables(task, with_published=with_published)}
     score = Run(task, MaxEnt(["between", "tags"]).fit(task.train)).outcome().score
     assert tables["paper-b-table-9"].frame["+POS"].iloc[-1] == pytest.approx(score)
-    assert ("66.42" in tables["paper-b-table-3"].to_text()) == with_paper
-    monkeypatch.setattr(paper_b_trials, "Run", None)
-    again = paper_b_tables(task, with_paper=with_paper)
+    assert ("66.42" in tables["paper-b-table-3"].to_text()) == with_published
+    monkeypatch.setattr(jamison_trials, "Run", None)
+    again = jamison_tables(task, with_published=with_published)
     assert [table.to_latex() for table in again] == [table.to_latex() for table in tables.values()]
 
 

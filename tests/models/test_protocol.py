@@ -21,8 +21,8 @@ from relsim_core.evaluation.significance import interval
 from relsim_core.models.config import Config
 from relsim_core.models.folds import example_groups
 from relsim_core.models.predictions import Predictions
-from relsim_core.models.registry import SYSTEMS
 from tests import plain
+from tests.models.systems import QUICK_SYSTEMS
 
 pytestmark = pytest.mark.usefixtures("quick_encoder")
 
@@ -35,7 +35,7 @@ def sentence(text, label="a", **fields):
     return replace(parse_tagged(text), label=label, **fields)
 
 
-@pytest.mark.parametrize("name", SYSTEMS)
+@pytest.mark.parametrize("name", QUICK_SYSTEMS)
 def test_random_labels_on_doubled_rows_score_chance(name):
     outcomes = []
     for seed in range(8):

@@ -16,13 +16,14 @@ from relsim_core.evaluation.projection import project
 from relsim_core.evaluation.runs import Run
 from relsim_core.models.base import HELD_OUT
 from relsim_core.models.config import Config
-from relsim_core.models.registry import SYSTEMS, default_system
+from relsim_core.models.registry import default_system
 from tests import plain
+from tests.models.systems import QUICK_SYSTEMS
 
 pytestmark = pytest.mark.usefixtures("quick_encoder")
 
 
-@pytest.mark.parametrize("name", SYSTEMS)
+@pytest.mark.parametrize("name", QUICK_SYSTEMS)
 def test_the_shared_interface(name):
     task = load_dataset("sample").task("Cause-Effect")
     system = Config(name, source=MaskedSource()).build().fit(task.train)
@@ -48,7 +49,7 @@ def test_the_shared_interface(name):
 
 
 @pytest.mark.filterwarnings("error::FutureWarning", "error::DeprecationWarning")
-@pytest.mark.parametrize("name", SYSTEMS)
+@pytest.mark.parametrize("name", QUICK_SYSTEMS)
 def test_scikit_learn_takes_each_system_for_a_classifier(name):
     task, system = load_dataset("sample").task("Cause-Effect"), Config(name, source=MaskedSource()).build()
     X, y = list(task.train), [int(x.label == "true") for x in task.train]
@@ -66,14 +67,14 @@ def test_scikit_learn_takes_each_system_for_a_classifier(name):
         system.set_params(colour=1)
 
 
-@pytest.mark.parametrize("name", SYSTEMS)
+@pytest.mark.parametrize("name", QUICK_SYSTEMS)
 def test_one_label_is_refused(name):
     train = [x for x in load_dataset("sample").tasks[0].train if x.label == "true"]
     with pytest.raises(RelSimError, match="at least two labels"):
         Config(name, source=MaskedSource()).build().fit(train)
 
 
-@pytest.mark.parametrize("name", SYSTEMS)
+@pytest.mark.parametrize("name", QUICK_SYSTEMS)
 def test_probabilities_follow_sorted_classes_with_over_ten_labels(name):
     task = load_dataset("sample-multiway").tasks[0]
     common = [x for x in task.train if sum(x.label == other.label for other in task.train) > 3]
@@ -87,7 +88,7 @@ def test_probabilities_follow_sorted_classes_with_over_ten_labels(name):
     assert (answers == y).mean() > 0.25
 
 
-@pytest.mark.parametrize("name", SYSTEMS)
+@pytest.mark.parametrize("name", QUICK_SYSTEMS)
 def test_a_system_pickles_and_must_be_fitted(name):
     task, system = load_dataset("sample").tasks[0], Config(name, source=MaskedSource()).build()
     for method, argument in (
@@ -106,7 +107,7 @@ def test_a_system_pickles_and_must_be_fitted(name):
     assert copy.explain(0).label == system.explain(0).label
 
 
-@pytest.mark.parametrize("name", SYSTEMS)
+@pytest.mark.parametrize("name", QUICK_SYSTEMS)
 def test_mention_types_are_features(name):
     """The label is the head's type, and the words say nothing of it."""
     random = np.random.default_rng(0)
@@ -122,14 +123,14 @@ def test_mention_types_are_features(name):
     assert with_types > 0.85 > 0.7 > without
 
 
-@pytest.mark.parametrize("name", SYSTEMS)
+@pytest.mark.parametrize("name", QUICK_SYSTEMS)
 def test_nested_mentions_are_classified(name):
     source, train, _ = plain.random_task(0)
     nested = Example("", "The n1 n2 broke.", (4, 6), (4, 9))
     assert Config(name, source=source).build().fit(train).explain(nested).label in {"L0", "L1", "L2"}
 
 
-@pytest.mark.parametrize("name", SYSTEMS)
+@pytest.mark.parametrize("name", QUICK_SYSTEMS)
 def test_relations_are_found_where_nine_pairs_in_ten_have_none(name):
     """A person works for a firm only if both are of the right kind, which the nouns and their evidence show."""
     random = np.random.default_rng(0)

@@ -23,22 +23,26 @@ class Calibration:
         """One slope for all labels. Among several relations, "no relation" has a slope and a bias of its own:
         its examples are unlike each other, so its score says less than the weakness of the others' does.
         """
-        scores, size = held_out.astype(np.float64), held_out.shape[1]
+        # Labels first: sums over them are then several times as fast.
+        scores, size = np.ascontiguousarray(held_out.T, np.float64), held_out.shape[1]
         special = (np.arange(size) == negative) & (size > 2)
-        rows = np.arange(len(scores))
+        true_labels = targets, np.arange(len(targets))
 
         def calibration(x: np.ndarray) -> "Calibration":
             return cls(3.5 * np.log(size) * np.exp(x[0] + x[1] * special), x[2] * special)
 
         def loss(x: np.ndarray) -> tuple[float, np.ndarray]:
             candidate = calibration(x)
-            logs = log_softmax(candidate.log_odds(scores), axis=1)
-            errors = np.exp(logs)
-            errors[rows, targets] -= 1
-            by_slope = np.einsum("el,el->l", errors, scores) * candidate.slopes
-            gradient = np.array([by_slope.sum(), by_slope @ special, errors.sum(axis=0) @ special])
-            value = -logs[rows, targets].sum() + ((x / _SPREADS) ** 2).sum() / 2
-            return value / len(rows), (gradient + x / _SPREADS**2) / len(rows)
+            log_odds = scores * candidate.slopes[:, None] + candidate.biases[:, None]
+            log_odds -= log_odds.max(axis=0)
+            odds = np.exp(log_odds)
+            totals = odds.sum(axis=0)
+            errors = odds / totals
+            errors[true_labels] -= 1
+            by_slope = np.einsum("le,le->l", errors, scores) * candidate.slopes
+            gradient = np.array([by_slope.sum(), by_slope @ special, errors.sum(axis=1) @ special])
+            value = (np.log(totals) - log_odds[true_labels]).sum() + ((x / _SPREADS) ** 2).sum() / 2
+            return value / len(targets), (gradient + x / _SPREADS**2) / len(targets)
 
         return calibration(minimize(loss, np.zeros(3), jac=True, method="L-BFGS-B", bounds=[(-10, 10)] * 3).x)
 

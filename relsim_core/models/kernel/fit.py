@@ -1,9 +1,11 @@
-"""Solve the `kernel` system's regression, exactly or through landmarks."""
+"""Prepare the `kernel` system's regressions, exactly or through landmarks."""
+
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from relsim_core.models.kernel.ridge import Solution, solve, solve_low_rank
-from relsim_core.models.kernel.space import KernelSpace
+from relsim_core.data.dataset import Example
+from relsim_core.models.kernel.ridge import ExactRidge, LowRankRidge, Ridge
 from relsim_core.models.kernel.training_set import TrainingSet
 from relsim_core.progress import Progress
 
@@ -13,34 +15,40 @@ BLOCK = 1024
 _MOST_LANDMARKS, _FEWEST_LANDMARKS = 5000, 500
 _BASIS_CELLS = 250_000_000
 
+Kernels = Callable[[Sequence[Example]], list[np.ndarray]]
+"""For each regression, the kernel between some examples and the landmarks."""
+
 
 def landmark_count(size: int) -> int:
-    """Beyond `EXACT_UP_TO`, as many landmarks as keep each half of the kernel within 1 GB."""
+    """Beyond `EXACT_UP_TO`, as many landmarks as keep each regression within 1 GB."""
     return size if size <= EXACT_UP_TO else min(max(_BASIS_CELLS // size, _FEWEST_LANDMARKS), _MOST_LANDMARKS)
 
 
-def solve_kernel(training: TrainingSet, space: KernelSpace, progress: Progress) -> list[Solution]:
-    """A solution for each of the kernel's `halves` that the labels need. Their scores add up."""
-    ridge, groups = space.settings.ridge, training.groups
-    goals = [codes[training.targets] for codes in training.label_codes(space.settings.flip)]
-    progress("Fitting the kernel", 0, len(goals) + 1)
-    grams = space.gram()[: len(goals)]
-    rows = _all_rows(training, space, len(goals), len(grams[0]), progress) if len(grams[0]) < len(training) else None
-    solutions: list[Solution] = []
-    for half, goal in enumerate(goals):
-        progress("Fitting the kernel", half + 1, len(goals) + 1)
-        gram = grams.pop(0)
-        solutions.append(
-            solve(gram, goal, ridge, groups) if rows is None else solve_low_rank(gram, rows[half], goal, ridge, groups)
-        )
-    progress("Fitting the kernel", len(goals) + 1, len(goals) + 1)
-    return solutions
+def factorise(
+    training: TrainingSet, grams: list[np.ndarray], kernels: Kernels, ridge: float, progress: Progress
+) -> list[Ridge]:
+    """A regression for each of `grams`, the kernels among the landmarks. The list is emptied, to free their memory."""
+    count, is_exact = len(grams), len(grams[0]) == len(training)
+    rows = [] if is_exact else all_rows(training.examples, kernels, progress)
+    ridges: list[Ridge] = []
+    for done in range(count):
+        progress("Fitting the kernel", done, count)
+        if is_exact:
+            ridges.append(ExactRidge.of(grams.pop(0), ridge, training.groups))
+        else:
+            empty = LowRankRidge.empty(grams.pop(0), rows[done], ridge)
+            ridges.append(empty.refit(np.ones(len(training), bool), training.groups))
+    progress("Fitting the kernel", count, count)
+    return ridges
 
 
-def _all_rows(training: TrainingSet, space: KernelSpace, halves: int, landmarks: int, progress: Progress) -> np.ndarray:
-    space.mined.prepare(training.examples, progress)
-    rows = np.empty((halves, len(training), landmarks), dtype=np.float32)
-    for start in range(0, len(training), BLOCK):
-        progress("Comparing examples with the landmarks", start, len(training))
-        rows[:, start : start + BLOCK] = space.rows(training.examples[start : start + BLOCK])[:halves]
+def all_rows(examples: Sequence[Example], kernels: Kernels, progress: Progress) -> list[np.ndarray]:
+    """`kernels(examples)`, a block at a time."""
+    rows: list[np.ndarray] = []
+    for start in range(0, len(examples), BLOCK):
+        progress("Comparing examples", start, len(examples))
+        blocks = kernels(examples[start : start + BLOCK])
+        rows = rows or [np.empty((len(examples), block.shape[1]), np.float32) for block in blocks]
+        for whole, block in zip(rows, blocks, strict=True):
+            whole[start : start + BLOCK] = block
     return rows

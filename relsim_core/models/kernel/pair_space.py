@@ -1,19 +1,16 @@
 """A pair of mentions as a point, made from one reading of its sentence."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from relsim_core.data.dataset import Example
-from relsim_core.encoder.one_pass import MAX_WORDS, MEANING, SPELLING, WORDING, Reading
+from relsim_core.encoder.one_pass import MAX_WORDS, MEANING, SPELLING, WORDING, Reader, Reading
 from relsim_core.encoder.word_space import WordSpace
 from relsim_core.encoder.words import split_words
-from relsim_core.errors import RelSimError
 from relsim_core.models.base import State
-
-Reader = Callable[[Sequence[str]], Iterable[Reading]]
-"""Gives the readings of some sentences, in order."""
+from relsim_core.models.kernel.settings import all_weights
 
 CHANNEL_WEIGHTS = {
     "modifier in context": 1.5,
@@ -32,6 +29,9 @@ _DISTANCES = np.arange(-0.5, 5, 0.5, dtype=np.float32)
 _FAINT_ATTENTION = 1e-3
 # The first layers' heads attend by position more than by meaning.
 _LOW_HEADS = 0.3
+
+_Part = tuple[str, float, np.ndarray]
+"""A channel, this part's share of its weight, and values of shape (pairs, d)."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,7 +63,7 @@ class PairSpace:
         fields: State = state | {"words": WordSpace(**state["words"])}
         return cls(**fields)
 
-    def _joined(self, parts: list["_Part"]) -> np.ndarray:
+    def _joined(self, parts: list[_Part]) -> np.ndarray:
         blocks = []
         for (channel, share, values), centre in zip(parts, self.centres, strict=True):
             if channel not in {"mention types", "order and distance"}:
@@ -75,7 +75,7 @@ class PairSpace:
             blocks.append(values)
         return np.concatenate(blocks, axis=1)
 
-    def _parts(self, examples: Sequence[Example], read: Reader) -> list["_Part"]:
+    def _parts(self, examples: Sequence[Example], read: Reader) -> list[_Part]:
         rows_of: dict[str, list[int]] = {}
         examples = [within_limit(example) for example in examples]
         for row, example in enumerate(examples):
@@ -89,7 +89,7 @@ class PairSpace:
                 all_values[rows] = values
         return parts
 
-    def _sentence_parts(self, examples: Sequence[Example], reading: Reading) -> list["_Part"]:
+    def _sentence_parts(self, examples: Sequence[Example], reading: Reading) -> list[_Part]:
         spans = sorted({span for x in examples for span in (x.modifier_span, x.head_span)})
         index = {span: i for i, span in enumerate(spans)}
         modifiers = np.array([index[x.modifier_span] for x in examples])
@@ -134,21 +134,10 @@ class PairSpace:
         ]
 
 
-_Part = tuple[str, float, np.ndarray]
-"""A channel, this part's share of its weight, and values of shape (pairs, d)."""
-
-
 def pair_weights(given: Mapping[str, float] | None, without: Sequence[str]) -> dict[str, float]:
     """A weight for every channel, adding up to 1: 0 for any not given, or the usual ones for None."""
-    weights = dict(CHANNEL_WEIGHTS if given is None else given) | dict.fromkeys(without, 0.0)
-    for name, weight in weights.items():
-        if name not in CHANNEL_WEIGHTS:
-            raise RelSimError(f"Unknown channel {name!r} for this data. Choose from: {'; '.join(CHANNEL_WEIGHTS)}.")
-        if not 0 <= weight < np.inf:
-            raise RelSimError(f"The weight of {name!r} must be 0 or more, not {weight}.")
-    if not (total := sum(weights.values())):
-        raise RelSimError("At least one channel needs a weight above 0.")
-    return {name: weights.get(name, 0) / total for name in CHANNEL_WEIGHTS}
+    weights = all_weights(CHANNEL_WEIGHTS if given is None else given, without, CHANNEL_WEIGHTS)
+    return {name: weight / sum(weights.values()) for name, weight in weights.items()}
 
 
 def similarities(left: np.ndarray, right: np.ndarray) -> np.ndarray:

@@ -21,18 +21,20 @@ CHANNEL_NAMES = (*CONTEXT_CHANNELS.values(), *MINED_CHANNELS)
 _CONTEXT_WEIGHTS = dict(zip(CONTEXT_CHANNELS.values(), (0.18, 0.18, 0.2, 0.18, 0.16, 0.1), strict=True))
 
 
-def all_weights(given: Mapping[str, float], without: Collection[str] = ()) -> dict[str, float]:
+def all_weights(
+    given: Mapping[str, float], without: Collection[str] = (), channels: Collection[str] = CHANNEL_NAMES
+) -> dict[str, float]:
     """A weight for every channel: 0 for any not given, and for those in `without`."""
     try:
         given = {name: float(weight) for name, weight in dict(given).items()}
     except (TypeError, ValueError):
         raise RelSimError(f'Channel weights look like {{"head in context": 0.5}}; got {given!r}.') from None
-    if unknown := [name for name in (*given, *without) if name not in CHANNEL_NAMES]:
-        raise RelSimError(f"Unknown channel {unknown[0]!r}. Choose from: {'; '.join(CHANNEL_NAMES)}.")
+    if unknown := [name for name in (*given, *without) if name not in channels]:
+        raise RelSimError(f"Unknown channel {unknown[0]!r}. Choose from: {'; '.join(channels)}.")
     for name, weight in given.items():
         if not 0 <= weight < math.inf:
             raise RelSimError(f"The weight of {name!r} must be 0 or more, not {weight}.")
-    weights = {name: 0.0 if name in without else given.get(name, 0.0) for name in CHANNEL_NAMES}
+    weights = {name: 0.0 if name in without else given.get(name, 0.0) for name in channels}
     if not any(weights.values()):
         raise RelSimError("At least one channel needs a weight above 0.")
     return weights

@@ -1,6 +1,6 @@
 """The kernel between two sets of examples."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Self
 
@@ -8,68 +8,18 @@ import numpy as np
 
 from relsim_core.caching import digest
 from relsim_core.data.dataset import Example
-from relsim_core.encoder.context import Standardiser, standardiser
-from relsim_core.encoder.language_model import DEFAULT_MODEL
+from relsim_core.encoder.context import Standardiser
 from relsim_core.mining.evidence import Source
 from relsim_core.models.base import State
 from relsim_core.models.kernel.settings import MINED_CHANNELS, Settings
 from relsim_core.models.measures import MEASURES
 from relsim_core.models.mention_types import TypeIndex
 from relsim_core.models.similarity import SCALE, ChannelIndex, Encoded
-from relsim_core.progress import Progress, silent
+from relsim_core.progress import Progress
 
 _MEASURE = MEASURES["cosine-tfidf"]
-
-
-def radial(cosines: np.ndarray, settings: Settings) -> np.ndarray:
-    """Turn context cosines into their share of the kernel, in place."""
-    cosines -= 1
-    cosines *= settings.sharpness
-    np.exp(cosines, out=cosines)
-    cosines *= settings.context_share
-    return cosines
-
-
-class ContextSpace:
-    """A label-free kernel on context features, standardised on `reference`."""
-
-    def __init__(
-        self,
-        reference: Sequence[Example] | Standardiser,
-        model: str = DEFAULT_MODEL,
-        progress: Progress = silent,
-        settings: Settings | None = None,
-    ) -> None:
-        self.settings = settings or Settings()
-        self._standardiser = (
-            reference if isinstance(reference, Standardiser) else standardiser(reference, model, progress)
-        )
-
-    def embed(self, examples: Sequence[Example], progress: Progress = silent) -> np.ndarray:
-        """Shape (examples, d), float32. Flipping an example negates the last third and keeps the rest."""
-        return self.points(self._standardiser.unit_parts(examples, progress))
-
-    def points(self, parts: np.ndarray) -> np.ndarray:
-        """`embed`, from standardised features, which it overwrites."""
-        parts *= np.sqrt(np.array(self.settings.context_weights, dtype=np.float32))[:, None]
-        for point in np.array_split(parts, len(parts) // 64 + 1):
-            first, second = point[:, 0:4:2] * 0.5**0.5, point[:, 1:4:2] * 0.5**0.5
-            point[:, 0:2] = point[:, 4:6]
-            point[:, 2:4], point[:, 4:6] = first + second, first - second
-        return parts.reshape(len(parts), parts.shape[1] * parts.shape[2])
-
-    def kernel(self, left: np.ndarray, right: np.ndarray) -> np.ndarray:
-        """Shape (left, right), between rows of `embed`."""
-        return radial(left @ right.T, self.settings)
-
-    def kernels(self, left: np.ndarray, right: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """The kernel, and the kernel with one side flipped, for the multiplications of one."""
-        cut = left.shape[1] * 2 // 3
-        straight, flipped = left[:, :cut] @ right[:, :cut].T, left[:, cut:] @ right[:, cut:].T
-        straight += flipped
-        flipped *= -2
-        flipped += straight
-        return radial(straight, self.settings), radial(flipped, self.settings)
+Cosines = Iterable[tuple[str, np.ndarray]]
+"""Some mined channels' names, each with cosines of shape (examples, landmarks)."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -93,20 +43,14 @@ class MinedSpace:
     def restored(cls, source: Source, state: State) -> Self:
         return cls(source, {name: ChannelIndex.restored(MINED_CHANNELS[name], _MEASURE, state[name]) for name in state})
 
-    def prepare(self, examples: Sequence[Example], progress: Progress) -> None:
-        """Mine what these examples lack in one go, rather than block by block."""
-        if self.indexes:
-            self.source.evidence(examples, progress)
-
-    def cosines(self, examples: Sequence[Example]) -> Iterator[tuple[str, np.ndarray]]:
-        """Each channel's name and cosines, shape (examples, landmarks)."""
+    def cosines(self, examples: Sequence[Example]) -> Cosines:
         if self.indexes:
             evidence = self.source.evidence(examples)
             for name, index in self.indexes.items():
                 yield name, _cosines(index, index.encode(evidence, examples))
 
-    def own_cosines(self) -> Iterator[tuple[str, np.ndarray]]:
-        """The same among the landmarks."""
+    def own_cosines(self) -> Cosines:
+        """Among the landmarks."""
         return ((name, _cosines(index, index.train)) for name, index in self.indexes.items())
 
     def digest(self) -> str:
@@ -118,30 +62,8 @@ def _cosines(index: ChannelIndex, queries: Encoded) -> np.ndarray:
     return np.divide(index.similarities(queries), SCALE, dtype=np.float32)
 
 
-def scale_by_types(straight: np.ndarray, flipped: np.ndarray | None, types: TypeIndex, encoded: np.ndarray) -> None:
-    """Multiply the context kernel by one on mention types, in place. Untyped training data changes nothing."""
-    if types.names:
-        straight *= types.kernel(encoded)
-        if flipped is not None:
-            flipped *= types.kernel(encoded[:, ::-1])
-
-
-def halves(straight: np.ndarray, flipped: np.ndarray | None, flip: float) -> list[np.ndarray]:
-    """The kernels for what a flip keeps of the targets and for what it negates. Overwrites its arguments.
-
-    Fitting each is the same as one fit on the examples and their flipped copies, at a quarter of the cost.
-    """
-    if flipped is None or not flip:
-        return [straight]
-    flipped *= flip
-    straight += flipped
-    flipped *= -2
-    flipped += straight
-    return [straight, flipped]
-
-
 class KernelSpace:
-    """The whole kernel between any examples and the landmarks, over context and mined channels."""
+    """The kernels between any examples and the landmarks, over context and mined channels."""
 
     def __init__(
         self,
@@ -150,29 +72,77 @@ class KernelSpace:
         scale: Standardiser,
         settings: Settings,
         mined: MinedSpace,
+        count: int = 1,
     ) -> None:
-        """`features` are the landmarks' `context_features`."""
-        self.settings, self.mined = settings, mined
-        self._context = ContextSpace(scale, settings=settings)
-        self._points = self._context.points(scale.standardised(features))
+        """`features` are the landmarks' `context_features`, and `count` is the number of regressions to serve."""
+        self._scale, self._settings, self._mined, self._count = scale, settings, mined, count
+        self._landmark_points = self._points(scale.standardised(features))
         self._types = TypeIndex.of(landmarks)
 
     def rows(self, examples: Sequence[Example]) -> list[np.ndarray]:
-        """The kernel's `halves`, each of shape (examples, landmarks)."""
-        return self._halves(self._context.embed(examples), self._types.encode(examples), self.mined.cosines(examples))
+        """For each regression, shape (examples, landmarks)."""
+        points = self._points(self._scale.unit_parts(examples))
+        return self._kernels(points, self._mined.cosines(examples), self._types.encode(examples))
 
     def gram(self) -> list[np.ndarray]:
         """The same among the landmarks."""
-        return self._halves(self._points, self._types.train, self.mined.own_cosines())
+        return self._kernels(self._landmark_points, self._mined.own_cosines(), self._types.train)
 
-    def _halves(
-        self, points: np.ndarray, types: np.ndarray, mined: Iterable[tuple[str, np.ndarray]]
-    ) -> list[np.ndarray]:
-        if self.settings.flip:
-            straight, flipped = self._context.kernels(points, self._points)
+    def _points(self, parts: np.ndarray) -> np.ndarray:
+        """Shape (examples, d), from standardised features, which it overwrites.
+
+        The parts that a flip exchanges are rotated into their sum and their difference. Dot products stay the
+        same, and a flip now only negates the last third of a point.
+        """
+        parts *= np.sqrt(np.array(self._settings.context_weights, dtype=np.float32))[:, None]
+        for block in np.array_split(parts, len(parts) // 64 + 1):
+            first, second = block[:, 0:4:2] * 0.5**0.5, block[:, 1:4:2] * 0.5**0.5
+            block[:, 0:2] = block[:, 4:6]
+            block[:, 2:4], block[:, 4:6] = first + second, first - second
+        return parts.reshape(len(parts), parts.shape[1] * parts.shape[2])
+
+    def _kernels(self, points: np.ndarray, mined: Cosines, types: np.ndarray) -> list[np.ndarray]:
+        others, cut = self._landmark_points, points.shape[1] * 2 // 3
+        if self._settings.flip:
+            kept, negated = points[:, :cut] @ others[:, :cut].T, points[:, cut:] @ others[:, cut:].T
+            straight, flipped = _sum_and_difference(kept, negated)
         else:
-            straight, flipped = self._context.kernel(points, self._points), None
-        scale_by_types(straight, flipped, self._types, types)
-        for name, cosines in mined:
-            straight += self.settings.mined_shares[name] * cosines
-        return halves(straight, flipped, self.settings.flip)
+            straight, flipped = points @ others.T, None
+        return kernels_from(straight, flipped, mined, self._types, types, self._settings)[: self._count]
+
+
+def kernels_from(
+    straight: np.ndarray,
+    flipped: np.ndarray | None,
+    mined: Cosines,
+    landmark_types: TypeIndex,
+    types: np.ndarray,
+    settings: Settings,
+) -> list[np.ndarray]:
+    """The kernel of each regression, from the context cosines as they are and with one side flipped. In place.
+
+    With K the first kernel and F the second, `K + F` learns the relation and `K - F` its direction. That is the
+    same as one fit on the examples and their flipped copies, at a quarter of the cost.
+    """
+    for cosines, own_types in ((straight, types), (flipped, types[:, ::-1])):
+        if cosines is not None:
+            cosines -= 1
+            cosines *= settings.sharpness
+            np.exp(cosines, out=cosines)
+            cosines *= settings.context_share
+            if landmark_types.names:
+                cosines *= landmark_types.kernel(own_types)
+    for name, cosines in mined:
+        straight += settings.mined_shares[name] * cosines
+    if flipped is None:
+        return [straight]
+    flipped *= settings.flip
+    return list(_sum_and_difference(straight, flipped))
+
+
+def _sum_and_difference(first: np.ndarray, second: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """In place, as each may take hundreds of megabytes."""
+    first += second
+    second *= -2
+    second += first
+    return first, second

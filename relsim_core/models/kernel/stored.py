@@ -1,46 +1,67 @@
-"""The `kernel` system's chosen settings and solutions, kept on disk."""
+"""What the `kernel` system keeps on disk. Only the chosen settings depend on the labels."""
 
+import math
+import mmap
+from collections.abc import Callable, Sequence
 from typing import BinaryIO
 
 import numpy as np
+from scipy import sparse
 
-from relsim_core.caching import FileCache, json_cache
-from relsim_core.models.kernel.ridge import ExactSmoother, LowRankSmoother, Solution
+from relsim_core.caching import FileCache, digest, json_cache
+from relsim_core.models.kernel.ridge import ExactRidge, LowRankRidge, Ridge
 
-VERSION = 3
-"""Part of every name. Raise it when the tuning or the solving changes."""
-
+_VERSION = 4
+"""Part of every name. Raise it when the kernels, the tuning or the solving change."""
 _DISK_BYTES = 4 << 30
+_STORED_FROM = 400
+"""With fewer training examples, a regression is prepared again sooner than it is missed."""
 
 
-def _write(file: BinaryIO, solutions: list[Solution]) -> None:
-    """Arrays in NumPy's format, the first saying how many each solution has."""
-    arrays = [[s.coefficients, s.held_out, *vars(s.smoother).values()] for s in solutions]
-    np.save(file, [len(some) for some in arrays])
-    for some in arrays:
-        for array in some:
-            np.save(file, array)
+def name(*parts: object) -> str:
+    return digest(_VERSION, *parts)
 
 
-def _read(file: BinaryIO) -> list[Solution]:
-    """The large arrays are mapped, not read: only an explanation needs them."""
-    solutions = []
-    for count in np.load(file):
-        coefficients, held_out, *rest = (_mapped(file) for _ in range(count))
-        smoother = ExactSmoother(*rest) if len(rest) == 1 else LowRankSmoother(*rest)
-        solutions.append(Solution(np.array(coefficients), np.array(held_out), smoother))
-    return solutions
+def ridges(name: str, size: int, build: Callable[[], list[Ridge]]) -> list[Ridge]:
+    """The regressions on `size` examples."""
+    return build() if size < _STORED_FROM else _ridges.get(f"{name}.ridges", build)
 
 
-def _mapped(file: BinaryIO) -> np.ndarray:
-    """The next array of an open file."""
-    np.lib.format.read_magic(file)
-    shape, fortran_order, dtype = np.lib.format.read_array_header_1_0(file)
-    start = file.tell()
-    array = np.memmap(file, dtype, "r", start, shape, "F" if fortran_order else "C")
-    file.seek(start + array.nbytes)
-    return np.asarray(array)
+def _write_arrays(file: BinaryIO, arrays: Sequence[np.ndarray]) -> None:
+    """In NumPy's format, one after another, behind their number."""
+    for array in (np.array(len(arrays)), *arrays):
+        np.save(file, array)
+
+
+def _read_arrays(file: BinaryIO) -> list[np.ndarray]:
+    """Mapped, not read, so that all fits and processes share one copy in memory."""
+    content, arrays = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ), []
+    for _ in range(np.load(file)):
+        np.lib.format.read_magic(file)
+        shape, is_fortran, dtype = np.lib.format.read_array_header_1_0(file)
+        flat = np.frombuffer(content, dtype, math.prod(shape), file.tell())
+        arrays.append(flat.reshape(shape, order="F" if is_fortran else "C"))
+        file.seek(file.tell() + flat.nbytes)
+    return arrays
+
+
+def _write_ridges(file: BinaryIO, ridges: list[Ridge]) -> None:
+    np.save(file, [isinstance(ridge, ExactRidge) for ridge in ridges])
+    for ridge in ridges:
+        leave_out, *matrices = vars(ridge).values()
+        matrices = ridge.strips if isinstance(ridge, ExactRidge) else matrices
+        _write_arrays(file, [leave_out.data, leave_out.indices, leave_out.indptr, *matrices])
+
+
+def _read_ridges(file: BinaryIO) -> list[Ridge]:
+    ridges: list[Ridge] = []
+    for is_exact in np.load(file):
+        data, indices, indptr, *matrices = _read_arrays(file)
+        leave_out = sparse.csr_array((data, indices, indptr))
+        ridges.append(ExactRidge(leave_out, matrices) if is_exact else LowRankRidge(leave_out, *matrices))
+    return ridges
 
 
 settings = json_cache("kernel", _DISK_BYTES)
-solutions = FileCache("kernel", _DISK_BYTES, _read, _write)
+rows = FileCache("kernel", _DISK_BYTES, _read_arrays, _write_arrays)
+_ridges = FileCache("kernel", _DISK_BYTES, _read_ridges, _write_ridges)

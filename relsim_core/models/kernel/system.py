@@ -11,6 +11,7 @@ from sklearn.utils.validation import check_is_fitted
 from relsim_core.data.dataset import Example
 from relsim_core.data.metric import Metric
 from relsim_core.encoder.language_model import DEFAULT_MODEL
+from relsim_core.encoder.one_pass import Reader
 from relsim_core.mining.evidence import Source
 from relsim_core.mining.sources import choose_source
 from relsim_core.models.base import Ability, Explanation, State, System
@@ -67,6 +68,9 @@ class Kernel(System):
     def channel_removals(self) -> dict[str, dict[str, Any]]:
         used = [name for name, weight in self.channel_weights_.items() if weight]
         return {name: {"without": (*self.without, name)} for name in used} if len(used) > 1 else {}
+
+    def classify_read(self, examples: Sequence[Example], read: Reader, progress: Progress = silent) -> Predictions:
+        return self.variant_.classify_read(examples, read, progress)
 
     def explain(self, target: Example | int) -> Explanation:
         check_is_fitted(self)

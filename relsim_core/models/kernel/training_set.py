@@ -1,35 +1,36 @@
 """A training set as the ridge regression sees it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Self
 
 import numpy as np
 
 from relsim_core.caching import digest
 from relsim_core.data.dataset import Example
 from relsim_core.data.metric import flipped
-from relsim_core.models.folds import members
+from relsim_core.models.folds import shared_groups
 
 _LARGEST_GROUP = 1000
 
 
 @dataclass(frozen=True, eq=False)
 class TrainingSet:
-    """The examples stand in the order of their keys. Those are hashes, so any first part is a random sample."""
+    """The examples stand in an order that follows from hashes of them, so any first part is a random sample."""
 
     examples: Sequence[Example]
     targets: np.ndarray
+    group_numbers: np.ndarray
     labels: tuple[str, ...]
     negative: int | None
-    group_numbers: np.ndarray
 
     def __len__(self) -> int:
         return len(self.examples)
 
-    def first(self, count: int) -> "TrainingSet":
-        return TrainingSet(
-            self.examples[:count], self.targets[:count], self.labels, self.negative, self.group_numbers[:count]
+    def first(self, count: int) -> Self:
+        return replace(
+            self, examples=self.examples[:count], targets=self.targets[:count], group_numbers=self.group_numbers[:count]
         )
 
     @property
@@ -37,28 +38,34 @@ class TrainingSet:
         return any(flipped(label) != label for label in self.labels)
 
     def label_codes(self, flip: float) -> list[np.ndarray]:
-        """Shape (labels, labels): the target for each label, in one array for each of the kernel's `halves`."""
-        own = np.eye(len(self.labels), dtype=np.float32)
+        """For each regression, shape (labels, outputs): the target of each label. Its transpose gives labels' scores.
+
+        With a `flip`, one regression learns the relation and another its direction, as 1 or -1.
+        """
         if not flip or not self.directed:
-            return [own]
-        mirrored = np.array([[flipped(a) == b for b in self.labels] for a in self.labels], dtype=np.float32)
-        return [(own + mirrored) / 2, (own - mirrored) / 2]
+            return [np.eye(len(self.labels), dtype=np.float32)]
+        forwards = [min(label, flipped(label)) for label in self.labels]
+        relations = np.array(forwards)[:, None] == np.unique(forwards)
+        directions = np.array([(label < flipped(label)) - (label > flipped(label)) for label in self.labels])[:, None]
+        # A directed label's score is half the relation's and half the direction's.
+        scaled = relations * np.where(directions == 0, 1, np.sqrt(0.5))
+        return [scaled.astype(np.float32), (scaled * directions).astype(np.float32)]
 
     @cached_property
     def groups(self) -> list[np.ndarray]:
         """Those of two or more examples, which would give each other away and are left out together."""
         groups = [
             group[start : start + _LARGEST_GROUP]
-            for group in members(self.group_numbers)
-            for start in range(0, len(group) - 1, _LARGEST_GROUP)
+            for group in shared_groups(self.group_numbers)
+            for start in range(0, len(group), _LARGEST_GROUP)
         ]
         return sorted(groups, key=lambda group: group[0])
 
-    def group_of(self, position: int) -> np.ndarray:
-        return next((group for group in self.groups if position in group), np.array([position]))
-
     @cached_property
     def digest(self) -> str:
-        keys = [(example.key, example.types) for example in self.examples]
-        groups = [group.tolist() for group in self.groups]
-        return digest(keys, self.targets, self.labels, self.negative, groups)
+        """Of all but the labels."""
+        return digest(content_digest(self.examples), [group.tolist() for group in self.groups])
+
+
+def content_digest(examples: Sequence[Example]) -> str:
+    return digest([(example.key, example.types) for example in examples])

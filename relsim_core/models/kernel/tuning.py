@@ -1,19 +1,22 @@
 """Choose the `kernel` system's settings by leave-one-out on the training data."""
 
 from collections.abc import Callable, Collection, Iterator
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
 from relsim_core.encoder.context import standardiser
 from relsim_core.encoder.context_encoder import FLIPPED_PARTS
+from relsim_core.models.kernel import stored
 from relsim_core.models.kernel.calibration import Calibration
-from relsim_core.models.kernel.ridge import solve
+from relsim_core.models.kernel.ridge import ExactRidge, Ridge
 from relsim_core.models.kernel.settings import CONTEXT_CHANNELS, Settings, all_weights
-from relsim_core.models.kernel.space import MinedSpace, halves, radial, scale_by_types
+from relsim_core.models.kernel.space import MinedSpace, kernels_from
 from relsim_core.models.kernel.training_set import TrainingSet
+from relsim_core.models.kernel.vote import solve_labels
 from relsim_core.models.mention_types import TypeIndex
-from relsim_core.progress import Progress, silent
+from relsim_core.progress import Progress
 
 SAMPLE = 1500
 """Settings are chosen on at most this many examples."""
@@ -34,52 +37,63 @@ def starting_settings(training: TrainingSet, without: Collection[str]) -> Settin
     return Settings(all_weights(weights, without), flip=_FLIP if training.directed else 0)
 
 
-def choose_settings(
-    training: TrainingSet, model: str, mined: MinedSpace, without: Collection[str], progress: Progress = silent
-) -> Settings:
-    """Change one setting at a time, for as long as that clearly lowers the leave-one-out log loss."""
-    best = starting_settings(training, without)
-    scorer = SettingsScorer(training.first(SAMPLE), model, mined)
-    losses = scorer.losses(best)
-    knobs = list(_knobs([name for name in (*CONTEXT_CHANNELS.values(), *scorer.mined) if name not in without]))
-    for done, directions in enumerate(knobs):
-        progress("Choosing settings by leave-one-out", done, len(knobs))
-        start = best
-        for step in directions:
-            while (candidate := step(best)) != best and _clearly_less(tried := scorer.losses(candidate), losses):
-                best, losses = candidate, tried
-            if best != start:
-                break
-    progress("Choosing settings by leave-one-out", len(knobs), len(knobs))
-    return best
-
-
+@dataclass(eq=False)
 class SettingsScorer:
-    """Keeps each channel's cosines, so that trying a setting costs one solve."""
+    """Scores any settings on one sample. Each one's regressions are stored, so other labels cost little."""
 
-    def __init__(self, training: TrainingSet, model: str, mined: MinedSpace) -> None:
-        self.training, self.mined = training, dict(mined.own_cosines())
-        self._types = TypeIndex.of(training.examples)
-        parts = standardiser(training.examples, model).unit_parts(training.examples).swapaxes(0, 1)
-        self._straight = np.stack([part @ part.T for part in parts])
-        self._flipped = np.stack([part @ parts[other].T for part, other in zip(parts, FLIPPED_PARTS, strict=True)])
-
-    def held_out(self, settings: Settings) -> np.ndarray:
-        weights = np.array(settings.context_weights, dtype=np.float32)
-        straight, flipped = radial(np.tensordot(weights, self._straight, 1), settings), None
-        if settings.flip:
-            flipped = radial(np.tensordot(np.sqrt(weights * weights[FLIPPED_PARTS]), self._flipped, 1), settings)
-        scale_by_types(straight, flipped, self._types, self._types.train)
-        for name, share in settings.mined_shares.items():
-            straight += share * self.mined[name]
-        training = self.training
-        systems = zip(halves(straight, flipped, settings.flip), training.label_codes(settings.flip), strict=False)
-        scores = [solve(k, codes[training.targets], settings.ridge, training.groups).held_out for k, codes in systems]
-        return np.sum(scores, axis=0)
+    training: TrainingSet
+    model: str
+    mined: MinedSpace
+    name: str
+    """Follows from the other three, less the labels."""
 
     def losses(self, settings: Settings) -> np.ndarray:
         scores, targets = self.held_out(settings), self.training.targets
         return Calibration.fit(scores, targets, self.training.negative).losses(scores, targets)
+
+    def held_out(self, settings: Settings) -> np.ndarray:
+        training, codes = self.training, self.training.label_codes(settings.flip)
+
+        def build() -> list[Ridge]:
+            return [ExactRidge.of(gram, settings.ridge, training.groups) for gram in self._grams(settings, len(codes))]
+
+        ridges = stored.ridges(stored.name(self.name, settings, len(codes)), len(training), build)
+        return solve_labels(ridges, codes, np.eye(len(training.labels), dtype=np.float32)[training.targets])[1]
+
+    def _grams(self, settings: Settings, count: int) -> list[np.ndarray]:
+        """`KernelSpace.gram`, from cosines that serve all settings."""
+        own_parts, flipped_parts, mined = self._cosines
+        weights, types = np.array(settings.context_weights, dtype=np.float32), TypeIndex.of(self.training.examples)
+        straight, flipped = np.tensordot(weights, own_parts, 1), None
+        if settings.flip:
+            flipped = np.tensordot(np.sqrt(weights * weights[FLIPPED_PARTS]), flipped_parts, 1)
+        used = [(name, mined[name]) for name in settings.mined_shares]
+        return kernels_from(straight, flipped, used, types, types.train, settings)[:count]
+
+    @cached_property
+    def _cosines(self) -> tuple[np.ndarray, np.ndarray, dict[str, np.ndarray]]:
+        """Among the examples: on each context channel, the same with one side flipped, and on each mined channel."""
+        examples = self.training.examples
+        parts = standardiser(examples, self.model).unit_parts(examples).swapaxes(0, 1)
+        straight = np.stack([part @ part.T for part in parts])
+        flipped = np.stack([part @ parts[other].T for part, other in zip(parts, FLIPPED_PARTS, strict=True)])
+        return straight, flipped, dict(self.mined.own_cosines())
+
+
+def choose_settings(scorer: SettingsScorer, start: Settings, without: Collection[str], progress: Progress) -> Settings:
+    """Change one setting at a time, for as long as that clearly lowers the leave-one-out log loss."""
+    best, losses = start, scorer.losses(start)
+    knobs = list(_knobs([name for name in (*CONTEXT_CHANNELS.values(), *scorer.mined.indexes) if name not in without]))
+    for done, directions in enumerate(knobs):
+        progress("Choosing settings by leave-one-out", done, len(knobs))
+        before = best
+        for step in directions:
+            while (candidate := step(best)) != best and _clearly_less(tried := scorer.losses(candidate), losses):
+                best, losses = candidate, tried
+            if best != before:
+                break
+    progress("Choosing settings by leave-one-out", len(knobs), len(knobs))
+    return best
 
 
 def _clearly_less(new: np.ndarray, old: np.ndarray) -> bool:
@@ -103,7 +117,7 @@ def _knobs(channels: list[str]) -> Iterator[tuple[Step, Step]]:
 def _setting_step(name: str, ladder: tuple[float, ...], direction: int) -> Step:
     def step(settings: Settings) -> Settings:
         rung = min(max(ladder.index(getattr(settings, name)) + direction, 0), len(ladder) - 1)
-        return Settings(**{**vars(settings), name: ladder[rung]})
+        return Settings(**vars(settings) | {name: ladder[rung]})
 
     return step
 
