@@ -1,4 +1,6 @@
+from relsim_core.models.base import Ability
+from relsim_core.models.config import Config
 from relsim_core.models.registry import SYSTEMS
 
-QUICK_SYSTEMS = [name for name in SYSTEMS if name != "finetuned"]
-"""Those that fit in a moment. `finetuned` is held to the same promises in its own tests, with a tiny model."""
+QUICK_SYSTEMS = [name for name in SYSTEMS if not Config(name).can(Ability.TRAIN_SLOWLY)]
+"""`finetuned` is held to the same promises in its own tests, with a tiny model."""

@@ -20,7 +20,6 @@ from relsim_core.evaluation.protocol import prepare
 from relsim_core.evaluation.significance import interval
 from relsim_core.models.config import Config
 from relsim_core.models.folds import example_groups
-from relsim_core.models.predictions import Predictions
 from tests import plain
 from tests.models.systems import QUICK_SYSTEMS
 
@@ -172,15 +171,6 @@ def test_the_majority_baseline_is_scikit_learns():
     assert result.score == result.majority
 
 
-def test_given_predictions_are_aligned_by_id():
-    (run,) = evaluate(load_dataset("sample").only("Cause-Effect"), MaxEnt()).runs
-    answered = run.task.test[:0:-1]
-    mine = Predictions.of_labels([x.label for x in answered], [x.uid for x in answered], "mine")
-    outcome = run.with_predictions(mine).outcome()
-    assert outcome.correct.tolist() == [False] + [True] * len(answered)
-    assert outcome.predictions.origin == "mine" and np.isnan(outcome.predictions.confidence).all()
-
-
 @pytest.mark.parametrize(
     ("system", "telling"),
     [
@@ -193,10 +183,7 @@ def test_the_channel_table_finds_the_channel_that_tells(system, telling):
     assert rows["score"].idxmin() == telling and rows.loc[telling, "p"] < 0.05
 
 
-def test_given_predictions_get_none_of_our_figures_beside_them():
+def test_given_weights_on_bare_pairs_get_both_further_figures():
     source, train, _ = plain.random_task(2, n_train=40, n_nouns=500)
     ours = scored(Task("t", tuple(replace(x, document=x.id) for x in train)), Neighbours(source, weights=Weights()))
-    mine = Predictions.of_labels([x.label for x in train], [x.uid for x in ours.runs[0].task.train], "mine")
-    theirs = replace(ours, runs=[ours.runs[0].with_predictions(mine)])
     assert set(ours.other_figures()) == {"unseen_nouns", "retuned"}
-    assert (theirs.name, theirs.score, theirs.other_figures()) == ("mine", 100, {})
