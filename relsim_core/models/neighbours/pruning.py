@@ -9,7 +9,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from numba import njit
+
+from relsim_core.compiling import compiled
 
 _BUCKETS = 512
 _MAX_CHANNELS = 6
@@ -50,7 +51,7 @@ def prune(similarities: np.ndarray, k: int) -> Candidates:
     return Candidates(starts, positions.astype(np.int32), np.ascontiguousarray(similarities[:, queries, positions]))
 
 
-@njit(cache=True, nogil=True)
+@compiled()
 def _survivors(similarities: np.ndarray, k: int) -> np.ndarray:
     channels, queries, size = similarities.shape
     survives = np.zeros((queries, size), np.bool_)
@@ -81,7 +82,7 @@ def _survivors(similarities: np.ndarray, k: int) -> np.ndarray:
     return survives
 
 
-@njit(cache=True, nogil=True)
+@compiled()
 def _roughly_best_first(similarities: np.ndarray, query: int) -> np.ndarray:
     """The examples with any similarity, by a counting sort. The order affects speed, never predictions."""
     channels, _, size = similarities.shape
@@ -106,7 +107,7 @@ def _roughly_best_first(similarities: np.ndarray, query: int) -> np.ndarray:
     return order[: ends[_BUCKETS - 1]]
 
 
-@njit(cache=True, nogil=True)
+@compiled()
 def _best(starts: np.ndarray, positions: np.ndarray, scores: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
     """Uses `scores` up."""
     nearest, values = np.zeros((len(starts) - 1, count), np.int64), np.zeros((len(starts) - 1, count))

@@ -7,8 +7,8 @@ at all, goes to the label more frequent in training, and then to the first in th
 from dataclasses import dataclass
 
 import numpy as np
-from numba import njit
 
+from relsim_core.compiling import compiled
 from relsim_core.models.neighbours.pruning import Candidates
 from relsim_core.models.threads import in_blocks
 
@@ -73,7 +73,7 @@ def frequencies_outside(groups: np.ndarray, targets: np.ndarray, n_labels: int) 
 
 
 # Scores are whole numbers below 2**53, so floating point is exact however the compiler reorders it.
-@njit(cache=True, nogil=True, fastmath=True)
+@compiled(fastmath=True)
 def _nearest_labels(arrays: tuple, first: int, stop: int, by_channel: np.ndarray, chosen: np.ndarray) -> None:
     """A short cut for k = 1, with many settings to an instruction. Where labels tie, it leaves the vote open."""
     starts, similarities, positions, targets, _ = arrays
@@ -96,7 +96,7 @@ def _nearest_labels(arrays: tuple, first: int, stop: int, by_channel: np.ndarray
             chosen[query, n] = winner[n]
 
 
-@njit(cache=True, nogil=True, fastmath=True)
+@compiled(fastmath=True)
 def _vote(
     arrays: tuple,
     first: int,
@@ -173,7 +173,7 @@ def _vote(
                 votes[voters[voter]] = 0
 
 
-@njit(cache=True, nogil=True)
+@compiled()
 def count_answers(chosen: np.ndarray, gold: np.ndarray, n_labels: int) -> np.ndarray:
     """Shape (2, settings, labels): wrong and right answers given."""
     counts = np.zeros((2, chosen.shape[1], n_labels), np.int32)
