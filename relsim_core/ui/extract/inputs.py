@@ -10,7 +10,7 @@ from relsim_core.extraction.terms import TermLists
 from relsim_core.extraction.texts import Text, pasted_texts, uploaded_texts
 from relsim_core.ui import url_state
 from relsim_core.ui.intake import take_uploads
-from relsim_core.ui.text import asset, caption
+from relsim_core.ui.text import asset, caption, notice
 from relsim_core.ui.view import View
 from relsim_core.wording import some
 
@@ -70,14 +70,30 @@ def texts_of(given: Files | str) -> list[Text]:
 def _collect(label: str, key: str) -> Files:
     """All that this tab has uploaded here. A file that comes again, as after an edit, replaces its old version."""
     files: Files = st.session_state.setdefault(key, {})
-    take_uploads(label, key, files.__setitem__)
+
+    def take(name: str, content: bytes) -> None:
+        files[name] = content
+        url_state.put(**{key: some(files)})
+
+    take_uploads(label, key, take)
     return files
 
 
 def _show_collected(label: str, key: str) -> None:
-    if files := st.session_state[key]:
-        caption(f"{label}: {some(files)}")
-        st.button("Clear", key=f"{key}-clear", type="tertiary", on_click=files.clear)
+    """The files live in the server's memory. The URL has their names, so that their loss is not silent."""
+    files = st.session_state[key]
+
+    def clear() -> None:
+        files.clear()
+        url_state.put(**{key: None})
+
+    if files or url_state.get(key):
+        with st.container(horizontal=True, vertical_alignment="center", width="content"):
+            if files:
+                caption(f"{label}: {some(files)}")
+            else:
+                notice(f"Upload {url_state.get(key)} again: a reload or restart ends an upload.", "warning")
+            st.button("Clear", key=f"{key}-clear", type="tertiary", on_click=clear)
 
 
 def _opening_text(view: View) -> str:

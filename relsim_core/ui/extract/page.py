@@ -118,6 +118,7 @@ def _show_text(extractor: Extractor, sentences: Sequence[Sentence]) -> None:
 def _show_facts(extractor: Extractor, sentences: Sequence[Sentence]) -> None:
     table = fact_table(sentences, extractor.training.symmetric)
     caption(f"{counted(len(table), 'distinct fact')}. Double-click a cell to read all of it.")
-    columns = ["modifier", "label", "head", "count", "confidence", "sentences", "documents"]
+    columns = ["modifier", "label", "head", "count", "confidence", "documents", "sentences"]
     confidence = st.column_config.ProgressColumn(format="%.2f", min_value=0, max_value=1, width="small")
-    st.dataframe(table, hide_index=True, height=400, column_order=columns, column_config={"confidence": confidence})
+    config = {"confidence": confidence, "documents": st.column_config.Column(width="small")}
+    st.dataframe(table, hide_index=True, height=400, column_order=columns, column_config=config)
