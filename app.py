@@ -7,4 +7,4 @@ from relsim_core.ui.frame import show_page
 if __name__ == "__main__":
     show_page("Home")
 else:
-    app = st.App(__file__, middleware=server.middleware(), routes=server.ROUTES, lifespan=server.announce)
+    app = st.App(__file__, middleware=server.middleware(), routes=server.ROUTES, lifespan=server.start)

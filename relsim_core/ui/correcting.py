@@ -17,13 +17,13 @@ QUICK_TO_REFIT = 300
 _DUE = "refit-due"
 
 
-def panel(view: View, draw: Callable[[], None], uses_fit: bool = True, decides: bool = False) -> None:
+def panel(view: View, draw: Callable[[], None], decides: bool = False) -> None:
     """A click inside redraws only this, from the same fit. A small task is refitted after each `correction`.
 
     A panel that `decides` labels offers to undo them.
     """
     st.session_state[_DUE] = False
-    _panel(draw, uses_fit and len(view.task.train) > QUICK_TO_REFIT, view if decides else None)
+    _panel(draw, len(view.task.train) > QUICK_TO_REFIT, view if decides else None)
 
 
 @fragment

@@ -18,6 +18,7 @@ from streamlit.web.server.server_util import get_url
 from relsim_core.errors import RelSimError
 from relsim_core.paths import APP_ROOT
 from relsim_core.ui import access, delivery
+from relsim_core.ui.frame import import_pages
 from relsim_core.ui.turns import TakeTurns
 from relsim_core.workspace.store import Workspace
 
@@ -58,8 +59,9 @@ def middleware() -> list[Middleware]:
 
 
 @asynccontextmanager
-async def announce(app: object) -> AsyncIterator[None]:
+async def start(app: object) -> AsyncIterator[None]:
     """Print the link, alone on standard output, and open the app."""
+    threading.Thread(target=import_pages, daemon=True).start()
     address = get_url(_link_host(st.get_option("server.address") or _LOOPBACK))
     print("RelSim is running. Whoever has this link can read and change your data. Ctrl+C stops it.", file=sys.stderr)
     print(f"{address}/?token={_secret()}", flush=True)

@@ -3,7 +3,6 @@
 import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from enum import Flag, auto
 from typing import Any, NamedTuple
 from urllib.parse import parse_qsl, urlencode
 
@@ -21,6 +20,7 @@ from relsim_core.models.measures import DEFAULT_MEASURE, MEASURES
 from relsim_core.models.registry import SYSTEMS, default_system
 from relsim_core.ui import url_state
 from relsim_core.ui.choices import Choices
+from relsim_core.ui.frame import Uses
 from relsim_core.ui.language_models import allowed_models, model_box
 from relsim_core.ui.server import DATA_VARIABLE
 from relsim_core.ui.stepper import forget_example
@@ -33,19 +33,6 @@ _DEV_ROLES = ("held out", "joins training")
 _FOR_ANY_DATA = ("system", "measure", "source", "model", "annotator", "suggest")
 _OF_ONE_DATASET = ("task", "metric", "negative", "split", "dev")
 _SET_ASIDE = "@"
-
-
-class Uses(Flag):
-    """Which choices a page depends on, besides the data."""
-
-    ALWAYS = 0
-    LABELS = auto()
-    """With or without the user's corrections. For a page that lacks this, the frame does not read the data."""
-    TASK = auto()
-    SYSTEM = auto()
-    EVIDENCE = auto()
-    MODEL = auto()
-    SCORING = auto()
 
 
 class Unavailable(NamedTuple):
@@ -69,11 +56,11 @@ class Sidebar:
         if Uses.LABELS in self.uses and not self.unavailable and view.loads:
             self._task(view)
             task = view.whole_task
-        system, measure = self._system(default_system([task] if task else []))
+        system = self._system(default_system([task] if task else []))
         main = st.container()
-        more = st.expander("More") if self.uses & (Uses.EVIDENCE | Uses.MODEL | Uses.SCORING) else main
+        more = st.expander("More") if self.uses & (Uses.EVIDENCE | Uses.METRIC) else main
         with more:
-            choices = self._evidence(Choices(system, measure))
+            choices = self._evidence(Choices(system, self._measure(Config(system))))
         if task is None:
             return replace(view, choices=choices)
         with main:
@@ -116,13 +103,15 @@ class Sidebar:
             about = "Each is trained and tuned apart."
             self._choose(Uses.TASK, "Task", names, "task", names[0], then=_left_task, help=about)
 
-    def _system(self, default: str) -> tuple[str, str]:
+    def _system(self, default: str) -> str:
         about = _glossary({name: entry.about for name, entry in SYSTEMS.items()})
-        system = self._choose(Uses.SYSTEM, "System", list(SYSTEMS), "system", default, help=about)
-        config, about = Config(system), "How two vectors of mined terms are compared."
+        return self._choose(Uses.SYSTEM, "System", list(SYSTEMS), "system", default, help=about)
+
+    def _measure(self, config: Config) -> str:
         if config.takes("measure") and config.can(Ability.MINE):
-            return system, self._choose(Uses.SYSTEM, "Measure", list(MEASURES), "measure", DEFAULT_MEASURE, help=about)
-        return system, url_state.get("measure") if url_state.get("measure") in MEASURES else DEFAULT_MEASURE
+            about = "How two vectors of mined terms are compared."
+            return self._choose(Uses.SYSTEM, "Measure", list(MEASURES), "measure", DEFAULT_MEASURE, help=about)
+        return url_state.get("measure") if url_state.get("measure") in MEASURES else DEFAULT_MEASURE
 
     def _evidence(self, choices: Choices) -> Choices:
         corpus = saved_corpus(self.workspace)
@@ -140,7 +129,7 @@ class Sidebar:
         if not task.dev:
             return False
         about = "Published scores often train on the dev part too."
-        return self._choose(Uses.SCORING, "Dev part", _DEV_ROLES, "dev", _DEV_ROLES[0], help=about) == _DEV_ROLES[1]
+        return self._choose(Uses.SPLIT, "Dev part", _DEV_ROLES, "dev", _DEV_ROLES[0], help=about) == _DEV_ROLES[1]
 
     def _split(self, task: Task) -> str:
         columns = dict.fromkeys(name for example in task.train for name, _ in example.notes)
@@ -150,16 +139,16 @@ class Sidebar:
             "what shares it."
         )
         splits = list(dict.fromkeys([*SPLITS, *columns]))
-        return self._choose(Uses.SCORING, "Folds", splits, "split", SPLITS[0], help=about)
+        return self._choose(Uses.SPLIT, "Folds", splits, "split", SPLITS[0], help=about)
 
     def _metric(self, task: Task) -> Metric | None:
         default = task.metric
         about = "What is tuned for and shown. The F1 scores count direction."
-        name = self._choose(Uses.SCORING, "Metric", METRIC_NAMES, "metric", default.name, help=about)
+        name = self._choose(Uses.METRIC, "Metric", METRIC_NAMES, "metric", default.name, help=about)
         about = "The label for no relation, which the F1 scores leave out."
         usual = default.negative or _NO_NEGATIVE
         labels = list(dict.fromkeys([_NO_NEGATIVE, *task.labels, usual]))
-        negative = self._choose(Uses.SCORING, "Negative label", labels, "negative", usual, help=about)
+        negative = self._choose(Uses.METRIC, "Negative label", labels, "negative", usual, help=about)
         metric = Metric(name, None if negative == _NO_NEGATIVE else negative)
         return None if metric == default else metric
 

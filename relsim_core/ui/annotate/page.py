@@ -9,7 +9,6 @@ from relsim_core.ui import url_state
 from relsim_core.ui.annotate.export import export_tab
 from relsim_core.ui.annotate.label import label_tab, settle_desk
 from relsim_core.ui.annotate.setup import label_set_tab
-from relsim_core.ui.annotate.strikes import terms_tab
 from relsim_core.ui.shared import Shared
 from relsim_core.ui.text import caption, figure, title
 from relsim_core.ui.view import View
@@ -19,7 +18,7 @@ from relsim_core.workspace.judgements import judgements
 from relsim_core.workspace.loading import dataset_stamp, source_of
 from relsim_core.workspace.store import Workspace
 
-_TABS = ("Label", "Agreement", "Mined terms", "Label set", "Export")
+_TABS = ("Label", "Agreement", "Label set", "Export")
 _marked = Shared(3)
 
 
@@ -29,8 +28,6 @@ def draw(view: View) -> None:
     with tab:
         if step == "Export":
             export_tab(view)
-        elif step == "Mined terms":
-            terms_tab(view)
         elif step == "Label":
             label_tab(view, *_unlabelled_by_log(view))
         elif step == "Label set":

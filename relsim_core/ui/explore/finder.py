@@ -4,7 +4,7 @@ import streamlit as st
 
 from relsim_core.data.dataset import Example, Task
 from relsim_core.ui import url_state
-from relsim_core.ui.explore.typed import edit, typed_example
+from relsim_core.ui.explore.typed import edit, text_box, typed_example
 from relsim_core.ui.stepper import forget_details, forget_example, linked_place, step_through
 from relsim_core.ui.text import notice, title
 from relsim_core.ui.url_state import UNLABELLED
@@ -26,7 +26,10 @@ def find_example(view: View) -> Example | int | None:
             label = url_state.choice("Label", labels, "label", then=forget_example, width=170, **UNLABELLED)
             outcomes = (_ANY_OUTCOME, "right", "wrong")
             outcome = url_state.choice("Outcome", outcomes, "outcome", then=forget_example, width=140, **UNLABELLED)
-    return _from_data(view, search, label, outcome) if mode == "Find" else typed_example(view.task)
+    if mode == "Find":
+        return _from_data(view, search, label, outcome)
+    text = text_box("coffee guy, or: The <e2>guy</e2> makes <e1>coffee</e1>, or any plain sentence")
+    return typed_example(view.task, text or "coffee guy")
 
 
 def _label_filters(task: Task) -> list[str]:

@@ -1,126 +1,124 @@
-"""Explore's account of a prediction: the neighbours, training examples or features that made it."""
+"""The account of a prediction: the neighbours, training examples or features that made it."""
 
+from collections.abc import Mapping
+from functools import partial
 from itertools import islice
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import numpy as np
 import streamlit as st
 
 from relsim_core.data.dataset import Example, Task
-from relsim_core.models.base import Explanation
-from relsim_core.models.neighbours.system import Neighbourhood, Neighbours
+from relsim_core.models.base import HELD_OUT, Ability, Explanation
+from relsim_core.models.neighbours.system import Neighbours
 from relsim_core.ui import theme, url_state
 from relsim_core.ui.changes import explore_link
 from relsim_core.ui.charts import bar_chart, chart_downloads
-from relsim_core.ui.paging import paged
-from relsim_core.ui.pickable import bars, example_row, legend, pickable, scrolling, stack
-from relsim_core.ui.text import caption, chip, heading_html, notice
+from relsim_core.ui.explore.listing import CHARTED, HEIGHT, page_of
+from relsim_core.ui.explore.neighbours import neighbour_row, show_neighbours
+from relsim_core.ui.explore.verdict import label_text
+from relsim_core.ui.pickable import bars, example_row, pickable, scrolling, stack
+from relsim_core.ui.text import caption, chip, heading_html
+from relsim_core.ui.view import View
 
-_LISTED, _CHARTED, _HEIGHT = 25, 25, 240
-
-
-def nearest_neighbours(system: Neighbours, target: Example | int) -> None:
-    near = system.neighbourhood(target)
-    if not len(near.order):
-        notice("No training example shares any evidence with this one, so the most frequent label wins.")
-        return
-    if tie := _tie(system, near):
-        notice(tie)
-    left, right = st.columns([2, 1])
-    with left, st.container(key="neighbours", gap="xsmall"):
-        rows = st.container()
-        listed = paged(near.order.tolist(), f"neighbours-{_subject()}", _LISTED)
-        chosen = next((at for at in listed if system.train_[at].uid == url_state.get("neighbour")), listed[0])
-        top = heading_html("Nearest training examples", str(system.setting_))
-        key = legend(theme.CHANNEL_COLOURS[: len(near.parts)], theme.CHANNEL_TITLES)
-        entries = scrolling((_neighbour_row(system, near, at, at == chosen) for at in listed), _HEIGHT)
-        with rows:
-            pickable(top + key + entries, "nearest", lambda picked: url_state.put(neighbour=picked))
-    with right, st.container(key="shared", gap="xsmall"):
-        _shared_terms(system, near, chosen)
+_NEAREST = "Nearest training examples"
 
 
-def _subject() -> str:
-    """Part of a list's key, so that it starts at its first page for each example."""
-    return "-".join(url_state.get(name) for name in ("mode", "example", "typed"))
+class _Ranking(NamedTuple):
+    title: str
+    values: Mapping[int, float]
+    """By position among the training examples or the features, the strongest first."""
+    colour: str
+    largest: float
+    """The value of a full bar."""
 
 
-def _tie(system: Neighbours, near: Neighbourhood) -> str:
-    """What a tie decided, if anything."""
-    votes, k, voters = near.tally.votes[0], system.setting_.k, int(near.voted.sum())
-    level = [label for label, count in zip(system.labels_, votes, strict=True) if count == votes.max()]
-    said = []
-    if voters > k:
-        said.append(f"{voters} neighbours vote although k is {k}, as the last of them are equally near.")
-    if len(level) > 1:
-        winner = system.labels_[near.tally.chosen[0]]
-        said.append(
-            f"The vote is tied between {' and '.join(level)}. It goes to {winner}: a tie goes to the label that is "
-            "more frequent in training, and then to the first in the alphabet."
-        )
-    return " ".join(said)
+def show_reasons(view: View, target: Example | int, explanation: Explanation) -> None:
+    system = view.run().system
+    if system.can(Ability.TUNE_LIVE):
+        show_neighbours(view.task, cast(Neighbours, system), target)
+    elif explanation.features is None:
+        towards, against = _sides(view.task, explanation)
+        left, right = st.container(key="pushes").columns(2)
+        with left:
+            _list_examples(view.task, towards, "for")
+        with right:
+            _list_examples(view.task, against, "against")
+        _account(explanation, "training examples. One can count against its label, where look-alikes count too much")
+    elif system.can(Ability.EMBED):
+        left, right = st.columns([2, 3])
+        with left:
+            _list_examples(view.task, _nearest(view, target), "nearest")
+        with right:
+            _deciding_features(view.task, explanation)
+    else:
+        _deciding_features(view.task, explanation)
 
 
-def _neighbour_row(system: Neighbours, near: Neighbourhood, position: int, selected: bool) -> str:
-    example, parts = system.train_[position], near.parts[:, position]
-    details = chip(str(example.label))
-    if near.voted[position]:
-        details += chip("votes", "right")
-    details += stack(parts, theme.CHANNEL_COLOURS, theme.CHANNEL_TITLES, near.parts[:, near.order[0]].sum())
-    return example_row(example, f"{details}<i>{parts.sum():.3f}</i>", example.uid, selected)
+def leading_examples(view: View, target: Example | int, explanation: Explanation, count: int) -> str:
+    """HTML for the first few of the training examples that `show_reasons` lists."""
+    system, task = view.run().system, view.task
+    if system.can(Ability.TUNE_LIVE):
+        near = cast(Neighbours, system).neighbourhood(target)
+        return heading_html(_NEAREST) + "".join(neighbour_row(task, near, position) for position in near.order[:count])
+    if explanation.features is None:
+        ranking = _sides(task, explanation)[0]._replace(title="The training examples that counted most")
+    elif system.can(Ability.EMBED):
+        ranking = _nearest(view, target)
+    else:
+        return ""
+    return heading_html(ranking.title) + "".join(_row(task, ranking, at) for at in islice(ranking.values, count))
 
 
-def _shared_terms(system: Neighbours, near: Neighbourhood, position: int) -> None:
-    shares, colours = {}, {}
-    for terms, title, colour in zip(
-        system.shared_terms(near, position), theme.CHANNEL_TITLES, theme.CHANNEL_COLOURS, strict=False
-    ):
-        for term, share in terms.items():
-            name = term if title == "paraphrases" else f"{term} ({title[:-1]})"
-            shares[name], colours[name] = share, colour
-    if system.setting_.context:
-        shares["the sentence"], colours["the sentence"] = near.parts[-1, position], theme.CHANNEL_COLOURS[-1]
-    ranked = dict(sorted(shares.items(), key=lambda item: -item[1]))
-    other = system.train_[position]
-    st.html(
-        heading_html(f"Shared with {other.modifier}, {other.head}")
-        + f'<div class="relsim-legend">What each of {len(shares)} features adds to the similarity</div>'
-        + scrolling([bars(ranked, colours.__getitem__, ".4f")], _HEIGHT)
-    )
-    top = dict(islice(ranked.items(), _CHARTED))
-    about = f"Added to the similarity: the first {len(top)} of {len(ranked)} features"
-    chart_downloads("shared-features", lambda: bar_chart(top, about, colours.__getitem__))
-
-
-def pushing_examples(task: Task, explanation: Explanation) -> None:
+def _sides(task: Task, explanation: Explanation) -> tuple[_Ranking, _Ranking]:
+    """What pushed towards the label, and what towards its rival."""
     pushes = explanation.contributions
-    largest = float(np.abs(pushes).max()) or 1.0
-
-    def row(position: int, colour: str) -> str:
-        example, push = task.train[position], pushes[position]
-        details = chip(str(example.label)) + stack([abs(push)], [colour], ["push"], largest) + f"<i>{push:+.3f}</i>"
-        return example_row(example, details, example.uid)
-
-    with st.container(key="pushes"):
-        for column, side in zip(st.columns(2), _sides(explanation), strict=True):
-            with column, st.container(gap="xsmall"):
-                rows = st.container()
-                listed = paged(side.positions, f"pushes-{side.name}-{_subject()}", _LISTED)
-                html = heading_html(side.title) + scrolling((row(at, side.colour) for at in listed), _HEIGHT)
-                with rows:
-                    pickable(html, f"pushing-{side.name}", lambda picked: url_state.put(**explore_link(picked)))
-    _account(explanation, "training examples. One can count against its own label, where look-alikes count too much")
+    order, largest = np.argsort(-np.abs(pushes), kind="stable"), float(np.abs(pushes).max(initial=0))
+    ranked = dict(zip(order.tolist(), pushes[order].tolist(), strict=True))
+    towards = {position: push for position, push in ranked.items() if push > 0}
+    against = {position: push for position, push in ranked.items() if push < 0}
+    return (
+        _Ranking(f"For {label_text(task, explanation.label)}", towards, theme.RIGHT, largest),
+        _Ranking(f"Against, for {label_text(task, explanation.rival)}", against, theme.WRONG, largest),
+    )
 
 
-def deciding_features(explanation: Explanation) -> None:
+def _nearest(view: View, target: Example | int) -> _Ranking:
+    system = view.run().system
+    if isinstance(target, Example):
+        nearest, row = system.nearest([target]), 0
+    else:
+        key = ("nearest, held out", view.task.name, view.config_for(view.task))
+        nearest, row = view.derived(key, partial(system.nearest, HELD_OUT)), target
+    found = zip(nearest.positions[row].tolist(), nearest.similarities[row].tolist(), strict=True)
+    return _Ranking(_NEAREST, {position: value for position, value in found if value > 0}, theme.NEUTRAL, 1)
+
+
+def _row(task: Task, ranking: _Ranking, position: int) -> str:
+    example, value = task.train[position], ranking.values[position]
+    bar = stack([abs(value)], [ranking.colour], [ranking.title], ranking.largest)
+    return example_row(example, f"{chip(label_text(task, example.label))}{bar}<i>{value:.3f}</i>", example.uid)
+
+
+def _list_examples(task: Task, ranking: _Ranking, key: str) -> None:
+    """A click opens one."""
+    with st.container(gap="xsmall"):
+        above_pages = st.container()
+        rows = [_row(task, ranking, position) for position in page_of(list(ranking.values), key)]
+    with above_pages:
+        html = heading_html(ranking.title) + scrolling(rows, HEIGHT)
+        pickable(html, f"examples-{key}", lambda picked: url_state.put(**explore_link(picked)))
+
+
+def _deciding_features(task: Task, explanation: Explanation) -> None:
     names, pushes = explanation.features or (), explanation.contributions
-    largest = float(np.abs(pushes).max(initial=0))
     charts = ""
-    for side in _sides(explanation):
-        chart = bars({names[at]: pushes[at] for at in side.positions}, side.colour, "+.2f", largest=largest)
-        charts += f"<div>{heading_html(side.title)}{scrolling([chart], _HEIGHT)}</div>"
+    for side in _sides(task, explanation):
+        values = {names[position]: push for position, push in side.values.items()}
+        chart = bars(values, side.colour, "+.2f", largest=side.largest)
+        charts += f"<div>{heading_html(side.title)}{scrolling([chart], HEIGHT)}</div>"
     st.html(f'<div class="relsim-columns relsim-features">{charts}</div>')
-    strongest = {names[at]: float(pushes[at]) for at in np.argsort(-np.abs(pushes))[:_CHARTED]}
+    strongest = {names[position]: float(pushes[position]) for position in np.argsort(-np.abs(pushes))[:CHARTED]}
     about = f"For {explanation.label}, against {explanation.rival}: the strongest {len(strongest)} of {len(names)}"
 
     def colour(name: str) -> str:
@@ -129,23 +127,6 @@ def deciding_features(explanation: Explanation) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         _account(explanation, "features")
         chart_downloads("deciding-features", lambda: bar_chart(strongest, about, colour))
-
-
-class _Side(NamedTuple):
-    name: str
-    title: str
-    positions: list[int]
-    """Among the contributions, the strongest first."""
-    colour: str
-
-
-def _sides(explanation: Explanation) -> tuple[_Side, _Side]:
-    pushes = explanation.contributions
-    order = np.argsort(-pushes, kind="stable")
-    return (
-        _Side("for", f"For {explanation.label}", order[pushes[order] > 0].tolist(), theme.RIGHT),
-        _Side("against", f"Against, for {explanation.rival}", order[pushes[order] < 0][::-1].tolist(), theme.WRONG),
-    )
 
 
 def _account(explanation: Explanation, what: str) -> None:

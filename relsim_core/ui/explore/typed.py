@@ -1,4 +1,4 @@
-"""Explore's typed example. Its text, arguments and types all stand in the URL."""
+"""A typed example. Its text, arguments and types all stand in the URL."""
 
 from dataclasses import replace
 
@@ -8,6 +8,7 @@ from relsim_core.data.dataset import Example, Task
 from relsim_core.data.markup import tagged
 from relsim_core.data.typed import parse_typed, word_spans
 from relsim_core.errors import RelSimError
+from relsim_core.text.tags import shipped_tagger
 from relsim_core.ui import url_state
 from relsim_core.ui.stepper import forget_details
 
@@ -22,12 +23,15 @@ def edit(example: Example) -> None:
     url_state.put(mode="Type", typed=text, **types)
 
 
-def typed_example(task: Task) -> Example:
-    hint = "coffee guy, or: The <e2>guy</e2> makes <e1>coffee</e1>, or any plain sentence"
+def text_box(hint: str) -> str:
     text = url_state.text(
         "Two nouns or a sentence", "typed", _retyped, placeholder=hint, max_chars=_MAX_TYPED, **url_state.UNLABELLED
     )
-    text = text.strip()[:_MAX_TYPED] or "coffee guy"
+    return text.strip()[:_MAX_TYPED]
+
+
+def typed_example(task: Task, text: str) -> Example:
+    """Draws boxes for what the text leaves open: which words are the arguments, and their types."""
     example = parse_typed(text)
     known_types = sorted({name for trained in task.train for name in trained.types} - {""})
     if example and not known_types:
@@ -57,7 +61,7 @@ def _choose_arguments(text: str) -> Example:
         word = words[int(number) - 1]
         return f"{word} (word {number})" if words.count(word) > 1 else word
 
-    defaults = {"modifier": str(min(2, len(spans) - 1)), "head": str(len(spans))}
+    defaults = {role: str(position + 1) for role, position in zip(_ROLES, _likely_arguments(words), strict=True)}
     modifier, head = (
         url_state.choice(
             role.capitalize(), list(spans), role, defaults[role], then=forget_details, format_func=name, help=about
@@ -67,3 +71,11 @@ def _choose_arguments(text: str) -> Example:
     if modifier == head:
         raise RelSimError("Choose two different words.")
     return Example("", text, spans[modifier], spans[head])
+
+
+def _likely_arguments(words: list[str]) -> list[int]:
+    """The first two nouns that no other noun follows or, failing those, the first and the last word."""
+    (tags,) = shipped_tagger().tag([words])
+    is_noun = [tag.startswith("NN") for tag in [*tags, "end"]]
+    heads = [position for position in range(len(words)) if is_noun[position] and not is_noun[position + 1]]
+    return heads[:2] if len(heads) > 1 else [0, len(words) - 1]

@@ -1,4 +1,4 @@
-"""Each cluster's words and the relations that it predicts: paper B's Tables 5 to 8, for any data."""
+"""Each cluster's words and the relations that it predicts: Jamison's Tables 5 to 8, for any data."""
 
 from html import escape
 from itertools import islice
@@ -7,8 +7,8 @@ import streamlit as st
 
 from relsim_core.data.metric import relation_of
 from relsim_core.models.maxent.system import MaxEnt
-from relsim_core.papers.paper_b import strongest_first
-from relsim_core.papers.paper_b_trials import Cluster, describe_clusters
+from relsim_core.papers.jamison import strongest_first
+from relsim_core.papers.jamison_trials import Cluster, describe_clusters
 from relsim_core.ui import url_state
 from relsim_core.ui.paging import paged
 from relsim_core.ui.pickable import attributes, bars, pickable, scrolling
@@ -17,7 +17,7 @@ from relsim_core.ui.theme import ROLE_COLOURS
 from relsim_core.ui.view import View
 
 _ANY_RELATION, _ANY_TAG = "any relation", "any tag"
-_WEIGHT = "λ is MaxEnt's weight for the cluster between the nominals, in the paper's first experiment."
+_WEIGHT = "λ is MaxEnt's weight for the cluster between the nominals, in Jamison's first experiment."
 _WORDS_IN_LIST, _WORDS_A_PAGE = 12, 200
 
 

@@ -9,8 +9,8 @@ from relsim_core.evaluation.significance import compare
 from relsim_core.evaluation.tables import Table, p_text
 from relsim_core.models.maxent.features import GROUPS, PAPER_GROUPS
 from relsim_core.models.maxent.system import MaxEnt
-from relsim_core.papers.paper_b import basis_of, by_class
-from relsim_core.papers.paper_b_trials import EXPERIMENT_1, EXPERIMENT_2, Trial, run_trial
+from relsim_core.papers.jamison import basis_of, by_class
+from relsim_core.papers.jamison_trials import EXPERIMENT_1, EXPERIMENT_2, Trial, run_trial
 from relsim_core.ui import url_state
 from relsim_core.ui.charts import bar_chart, chart_downloads
 from relsim_core.ui.pickable import bars, legend
@@ -21,7 +21,7 @@ from relsim_core.ui.view import View
 
 _BASELINES = {
     "All six groups": tuple(GROUPS),
-    "The paper's five groups": PAPER_GROUPS,
+    "Jamison's five groups": PAPER_GROUPS,
     "Experiment 1, no clusters": EXPERIMENT_1["no ID"],
     "Experiment 1, with clusters": EXPERIMENT_1["with ID"],
     "Experiment 2, words alone": EXPERIMENT_2["IBW"],

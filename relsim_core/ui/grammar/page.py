@@ -60,7 +60,7 @@ def _tree(view: View) -> None:
     if len(view.task.labels) > 1:
         show_cluster(view, chosen)
     if parsed.modifier:
-        with st.expander("This example's features (the paper's Table 2)"):
+        with st.expander("This example's features (Jamison's Table 2)"):
             found = features(parsed).items()
             st.text("\n\n".join(f"{group}: {', '.join(dict.fromkeys(names))}" for group, names in found))
 

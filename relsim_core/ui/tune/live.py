@@ -92,9 +92,9 @@ def _controls(view: View, setting: Setting) -> None:
         return {"key": name, "on_change": lambda: _change(view, **{name: st.session_state[name]})}
 
     with st.container(horizontal=True, vertical_alignment="bottom", gap="small"):
-        about = "How many nearest neighbours vote. The paper uses 1."
+        about = "How many nearest neighbours vote. Nakov and Kozareva use 1."
         st.slider("k", 1, MAX_K, help=about, width=150, **bound("k"))
-        about = "The share of the similarity that comes from the sentence, read by the language model. The paper has 0."
+        about = "The share of the similarity that comes from the language model's reading of the whole sentence."
         st.slider("Context", 0.0, 1.0, step=0.1, format="%.1f", help=about, width=150, **bound("context"))
         st.toggle("Weighted vote", help="A neighbour's vote weighs its similarity.", **bound("weighted"))
         figures.test_toggle(view)
@@ -115,7 +115,7 @@ def _pin(view: View) -> None:
 def _against_pin(view: View, now: Setting, scores: np.ndarray) -> None:
     pinned = _pinned(view)
     before, after = view.outcome("train", view.run(setting=pinned)), view.outcome("train")
-    pin = "paraphrases only, the paper's baseline" if pinned == BASELINE else pinned
+    pin = "paraphrases only, Nakov and Kozareva's baseline" if pinned == BASELINE else pinned
     with st.container(horizontal=True, vertical_alignment="center"):
         caption(
             f"Now: {now} ({number(after.score)}). Pinned: {pin} ({number(before.score)}). "

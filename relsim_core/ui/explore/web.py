@@ -9,10 +9,10 @@ from relsim_core.mining.corpus import Citation
 from relsim_core.mining.evidence import Channel
 from relsim_core.mining.web import WebSource
 from relsim_core.ui.citations import show_citations
+from relsim_core.ui.explore.terms import chart_heading, terms_html
 from relsim_core.ui.guard import guarded
 from relsim_core.ui.pickable import bars, scrolling
 from relsim_core.ui.shared import progress_bar
-from relsim_core.ui.terms import chart_heading, terms_html
 from relsim_core.ui.text import caption
 from relsim_core.ui.theme import ROLE_COLOURS
 
@@ -23,7 +23,8 @@ _FOUND = "found-on-the-web"
 def web_evidence(example: Example) -> None:
     source, pair = WebSource(), example.pair
     with st.container(horizontal=True, vertical_alignment="center"):
-        asked = st.button("Search the web", help="Paper A's own method: count the patterns in real snippets.")
+        about = "Count the patterns in real snippets, as Nakov and Kozareva do."
+        asked = st.button("Search the web", help=about)
         caption(f"Sends “{pair.modifier}” and “{pair.head}”, and nothing else, to {urlsplit(source.url).hostname}.")
     if asked:
         with guarded(), progress_bar() as progress:

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from functools import partial
 from html import escape
+from itertools import islice
 
 import streamlit as st
 
@@ -27,18 +28,23 @@ _ABOUT = {
     "cohyponyms": ("Co-hyponyms", "Things of the same class"),
     "paraphrases": ("Paraphrases", "V verb, P preposition, C conjunction, with the head first; R: the modifier first"),
 }
-_ONE_LINE = "overflow: hidden; text-overflow: ellipsis; white-space: nowrap"
 
 
-def mined_terms(view: View, example: Example, uses_fit: bool = True) -> None:
-    source = plain(view.source)
-    with progress_bar() as progress:
-        evidence = source.evidence([example], progress)
-    for noun in unknown_nouns(source, example):
-        notice(unknown_note(noun), "warning")
-    vectors = {channel: evidence.vector(channel, example) for channel in CHANNELS}
-    changes = sentence_changes(source, example)
-    correcting.panel(view, lambda: _charts(view, example, vectors, changes), uses_fit)
+def mined_terms(view: View, example: Example) -> None:
+    vectors, changes = _mine(plain(view.source), example), sentence_changes(view.source, example)
+    correcting.panel(view, lambda: _charts(view, example, vectors, changes))
+
+
+def leading_terms(view: View, example: Example, count: int) -> None:
+    """The first few of each channel, only to look at."""
+    charts = []
+    for channel, counts in _mine(view.source, example).items():
+        leading = dict(islice(counts.items(), count))
+        if channel.role == "relation":
+            leading = {_spelled_out(term, example.pair): value for term, value in leading.items()}
+        chart = bars(leading, ROLE_COLOURS[channel.role], ".0f")
+        charts.append(chart_heading(channel, example.pair) + (chart or "None found."))
+    st.html(terms_html(charts, _mined_from(view, example)))
 
 
 def terms_html(charts: Iterable[str], note: str) -> str:
@@ -51,14 +57,36 @@ def chart_heading(channel: Channel, pair: Pair) -> str:
     return heading_html(title if channel.role == "relation" else f"{title} of {channel.key(pair)}", tooltip=about)
 
 
+def _mine(source: Source, example: Example) -> dict[Channel, dict[str, float]]:
+    with st.spinner("Mining. The first new example loads the language model."), progress_bar() as progress:
+        evidence = source.evidence([example], progress)
+    for noun in unknown_nouns(source, example):
+        notice(unknown_note(noun), "warning")
+    return {channel: evidence.vector(channel, example) for channel in CHANNELS}
+
+
+def _spelled_out(paraphrase: str, pair: Pair) -> str:
+    """For coffee and guy, `V:make` gives `guy make coffee`, and `RP:from` gives `coffee from guy`."""
+    kind, _, words = paraphrase.partition(":")
+    first, second = (pair.modifier, pair.head) if kind.startswith("R") else (pair.head, pair.modifier)
+    return f"{first} {words.removesuffix(SEEN)} {second}{SEEN if words.endswith(SEEN) else ''}"
+
+
+def _mined_from(view: View, example: Example) -> str:
+    return f"Mined from {source_title(view.source, example)}: {view.source.unit}."
+
+
 def _charts(
     view: View, example: Example, vectors: dict[Channel, dict[str, float]], changes: dict[Channel, Change]
 ) -> None:
     pair, in_force = example.pair, strikes(view.workspace)
-    struck = {c: [s.term for s in in_force if (s.kind, s.key) == (c.kind, c.key(pair))] for c in CHANNELS}
+    struck = {
+        channel: [term for kind, key, term in in_force if (kind, key) == (channel.kind, channel.key(pair))]
+        for channel in CHANNELS
+    }
     picked = _picked(pair, {channel: [*vectors[channel], *struck[channel]] for channel in CHANNELS})
     charts = [_chart(channel, pair, vectors[channel], struck[channel], changes.get(channel)) for channel in CHANNELS]
-    note = f"Mined from {source_title(view.source, example)}: {view.source.unit}."
+    note = _mined_from(view, example)
     if changes:
         note += f" ↑ ↓ Terms that the sentence raised and lowered;{SEEN} marks its own words."
     pickable(terms_html(charts, f"{note} Click a term to strike it or to see where it comes from."), "terms", _pick)
@@ -108,7 +136,7 @@ def _change_html(change: Change) -> str:
     lines = []
     for name, arrow, terms in (("raised", "↑", change.raised), ("lowered", "↓", change.lowered)):
         if listed := escape(", ".join(terms)):
-            marks = f'class="relsim-caption relsim-{name}" style="{_ONE_LINE}" title="The sentence {name} {listed}"'
+            marks = f'class="relsim-caption relsim-{name}" title="The sentence {name} {listed}"'
             lines.append(f"<div {marks}>{arrow} {listed}</div>")
     return "".join(lines)
 
