@@ -5,7 +5,8 @@ from typing import Annotated
 
 import typer
 
-from relsim_core.commands._shared import Data, Model
+from relsim_core.commands._options import Data, Model
+from relsim_core.extras import has_language_model, language_model_advice
 
 app = typer.Typer()
 
@@ -29,4 +30,6 @@ def open_app(
     if data not in available_datasets(workspace):
         load_dataset(data, workspace=workspace)
         data = str(Path(data).resolve()) if Path(data).exists() else data
+    if not has_language_model():
+        typer.echo(language_model_advice(), err=True)
     serve(data, model, host, port, browser)

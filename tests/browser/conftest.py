@@ -3,7 +3,7 @@ import pytest
 from tests.browser.harness import Server, chromium, new_tab
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="package")
 def browser():
     with chromium() as running:
         yield running
@@ -22,6 +22,13 @@ def page(browser):
 
 @pytest.fixture
 def server(home):
-    """The app on this test's own empty workspace."""
+    """The app on this test's own empty workspace. Starting it takes seconds, so prefer `shared_server`."""
     with Server(home) as running:
+        yield running
+
+
+@pytest.fixture(scope="package")
+def shared_server(tmp_path_factory):
+    """One app for all tests that leave the samples' labels and terms as they were, and name their own datasets."""
+    with Server(tmp_path_factory.mktemp("home")) as running:
         yield running

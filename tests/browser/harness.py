@@ -30,7 +30,8 @@ class Server:
         self.command = [sys.executable, "-m", "relsim_core.cli", "app", *map(str, arguments)]
         self.command += ["--port", str(self.port), "--no-browser"]
         self.env = {**os.environ, "RELSIM_HOME": str(home), **(env or {})}
-        secret = Workspace(Path(home) / "data").folder() / SECRET_FILE
+        self.home, self.workspace = home, Workspace(Path(home) / "data")
+        secret = self.workspace.folder() / SECRET_FILE
         secret.touch(0o600)
         secret.write_text(SECRET)
 
@@ -93,9 +94,6 @@ def visit(page, url):
 def choose(page, label, option):
     """Pick from a select box."""
     box = page.get_by_role("combobox", name=label)
-    # Its list closes on a scroll, so that must be over before the click.
-    box.scroll_into_view_if_needed()
-    page.wait_for_timeout(200)
     box.click()
     page.get_by_role("option", name=option, exact=True).click()
 

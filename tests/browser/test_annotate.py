@@ -4,7 +4,6 @@ from dataclasses import replace
 import pytest
 from playwright.sync_api import expect
 
-from relsim_core.annotation.strikes import strikes
 from relsim_core.data.dataset import Dataset
 from relsim_core.data.deriving import derive, documented
 from relsim_core.data.markup import parse_tagged
@@ -28,19 +27,20 @@ addEventListener("keydown", (event) => {
 """
 
 
-@pytest.fixture
-def workspace(home):
-    return Workspace.default()
-
-
-@pytest.fixture
-def server(home, without_lm):
+@pytest.fixture(scope="module")
+def server(tmp_path_factory, without_lm):
     """With a language model, the desk would set it reading."""
-    with Server(home, env=without_lm) as running:
+    with Server(tmp_path_factory.mktemp("home"), env=without_lm) as running:
         yield running
 
 
-def open_desk(page, server, query="data=toy"):
+@pytest.fixture(autouse=True)
+def workspace(home, server, monkeypatch):
+    monkeypatch.setenv("RELSIM_HOME", str(server.home))
+    return server.workspace
+
+
+def open_desk(page, server, query):
     visit(page, f"{server.url}/Annotate?{query}")
     expect(page.locator(".desk")).to_be_focused()
 
@@ -61,9 +61,9 @@ def download(page):
 
 
 def test_labels_survive_a_kill_each_on_its_sentence_and_none_is_confirmed_meanwhile(page, server, workspace):
-    toy = keep_toy(workspace, unlabelled=60)
+    toy = keep_toy(workspace, unlabelled=60, name="killed")
     page.add_init_script(WATCH)
-    open_desk(page, server)
+    open_desk(page, server, "data=killed")
     for key in [*"1", *"f2", *"3", "Enter"] * 4:
         page.keyboard.press(key, delay=TYPING_MS)
     wait_until_saved(page)
@@ -81,7 +81,7 @@ def test_labels_survive_a_kill_each_on_its_sentence_and_none_is_confirmed_meanwh
     assert stored(toy) == dict(typed[:19])
     assert sum(event.kind == "label" for event in Log(workspace, toy.id).events()) == 20
 
-    open_desk(page, server)
+    open_desk(page, server, "data=killed")
     expect(page.locator(".relsim-figure", has_text="Labelled by you").locator("b")).to_have_text("19")
     page.get_by_role("tab", name="Export").click()
     expect(page.locator(".desk")).to_have_count(0)
@@ -96,8 +96,8 @@ def test_labels_survive_a_kill_each_on_its_sentence_and_none_is_confirmed_meanwh
 
 
 def test_text_boxes_keep_their_keys_and_a_name_counts_without_enter(page, server, workspace):
-    toy = keep_toy(workspace)
-    open_desk(page, server, "data=toy&queue=order")
+    toy = keep_toy(workspace, name="typed")
+    open_desk(page, server, "data=typed&queue=order")
     first, second = toy.tasks[0].unlabelled[:2]
     page.keyboard.press("1")
     expect(page.locator(".undo")).to_contain_text(f"Undo {first.id}: Cause(e1,e2)")
@@ -166,16 +166,7 @@ def test_two_tabs_lose_nothing_and_their_disagreement_is_settled(page, browser, 
     assert judgements(workspace, toy).final[toy.tasks[0].unlabelled[18].uid] == "Part(e1,e2)"
 
 
-def test_a_struck_term_and_an_accepted_suggestion_can_be_taken_back(page, server, workspace):
-    visit(page, f"{server.url}/Annotate?step=Mined+terms&source=model")
-    page.locator(".relsim-terms [data-pick]").first.click()
-    page.get_by_role("button", name="Strike this term").click()
-    expect(page.get_by_text("as mined → with strikes")).to_be_visible()
-    assert [strike.kind for strike in strikes(workspace)] == ["hypernyms"]
-    page.get_by_role("button", name="Restore", exact=True).click()
-    expect(page.get_by_text("as mined → with strikes")).to_be_hidden()
-    assert strikes(workspace) == ()
-
+def test_an_accepted_suggestion_can_be_taken_back(page, server, workspace):
     sample, errors = load_dataset("sample"), f"{server.url}/Errors?analysis=Suspect+labels&source=model"
     visit(page, errors)
     page.get_by_role("button", name="Accept").first.click()

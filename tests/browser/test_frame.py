@@ -5,7 +5,7 @@ import pytest
 from playwright.sync_api import expect
 
 from relsim_core.ui.frame import PAGES
-from tests.browser.harness import Server, choose, drag, settle, slider_weights, visit
+from tests.browser.harness import choose, drag, settle, slider_weights, visit
 
 # The browser's own test of what a click would hit, at the middle of each control that is not scrolled out of sight.
 OUT_OF_REACH = """() => {
@@ -35,11 +35,9 @@ OUT_OF_REACH = """() => {
 }"""
 
 
-@pytest.fixture(scope="module")
-def server(tmp_path_factory):
-    """Shared, as no test here depends on what another wrote."""
-    with Server(tmp_path_factory.mktemp("home")) as running:
-        yield running
+@pytest.fixture
+def server(shared_server):
+    return shared_server
 
 
 def test_every_control_of_every_page_takes_a_click_at_its_middle(page, server):
@@ -74,9 +72,18 @@ def test_a_link_to_what_the_workspace_lacks_shows_nothing_in_its_place(page, ser
     expect(page.locator(".relsim-tuner")).to_be_visible()
     visit(page, f"{server.url}/?data=theirs")
     expect(page.get_by_role("alert")).to_contain_text("“theirs”")
-    assert page.locator(".relsim-figure").count() == 0
+    assert page.locator(".relsim-verdict").count() == 0
     choose(page, "Data", "sample")
-    expect(page.locator(".relsim-figure").first).to_be_visible()
+    expect(page.locator(".relsim-verdict")).to_be_visible()
+
+
+def test_a_select_box_half_below_the_fold_stays_open_at_its_first_click(page, server):
+    visit(page, server.url)
+    box = page.get_by_role("combobox", name="System").bounding_box()
+    page.set_viewport_size({"width": 1366, "height": int(box["y"]) + 15})
+    page.mouse.click(box["x"] + box["width"] + 10, box["y"] + 6, delay=120)  # On its arrow.
+    page.wait_for_timeout(300)
+    assert page.get_by_role("option", name="maxent").is_visible()
 
 
 def test_each_press_of_back_undoes_one_action(page, server):

@@ -5,7 +5,6 @@ from playwright.sync_api import expect
 
 from relsim_core import Weights
 from relsim_core.models.saved_settings import load_settings
-from relsim_core.workspace.store import Workspace
 from tests.browser.harness import Server, choose, drag, new_tab, settle, slider_weights, visit
 
 
@@ -27,14 +26,21 @@ def save(page, name):
     page.keyboard.press("Escape")
 
 
-def saved_weights(home, name):
-    return Weights.parse(load_settings(Workspace(home / "data"), name).tasks["Cause-Effect"]["weights"])
+def saved_weights(server, name):
+    return Weights.parse(load_settings(server.workspace, name).tasks["Cause-Effect"]["weights"])
 
 
 def expect_weights(page, weights):
     expect(page.get_by_text(f"Now: weights {weights},")).to_be_visible()
     expect(page.get_by_role("slider", name="w_rel")).to_have_value(f"{weights.w_rel:g}")
     assert slider_weights(page) == weights
+
+
+@pytest.fixture(scope="module")
+def server(tmp_path_factory):
+    """It forgets a tab at once, and not after two minutes offline."""
+    with Server(tmp_path_factory.mktemp("home"), env={"STREAMLIT_SERVER_DISCONNECTED_SESSION_TTL": "0"}) as running:
+        yield running
 
 
 @pytest.fixture
@@ -45,7 +51,7 @@ def tabs(browser):
         tab.close()
 
 
-def test_after_the_server_is_killed(tabs, server, home):
+def test_after_the_server_is_killed(tabs, server):
     dragging, tuning, exploring, uploading = tabs
     visit(uploading, f"{server.url}/Data")
     file = {"name": "mine.txt", "mimeType": "text/plain", "buffer": b"The <e1>storm</e1> did <e2>harm</e2>."}
@@ -69,7 +75,7 @@ def test_after_the_server_is_killed(tabs, server, home):
     tuning.get_by_role("button", name="Auto-tune").click()
     choose(exploring, "Task", "Product-Producer")
     save(dragging, "after")
-    assert saved_weights(home, "after") == while_away
+    assert saved_weights(server, "after") == while_away
     expect_weights(tuning, auto_tuned)
     expect(exploring.locator(".relsim-title")).to_contain_text("Product-Producer")
     expect(uploading.get_by_text("Choose the file again")).to_be_visible()
@@ -81,8 +87,7 @@ def test_after_the_server_is_killed(tabs, server, home):
     expect_weights(tuning, before)
 
 
-def test_after_the_server_has_forgotten_the_tab(page, home):
-    """It forgets one after two minutes offline, and here at once."""
+def test_after_the_server_has_forgotten_the_tab(page, server):
     lines = []
     page.route_web_socket("**/stream", lambda line: lines.append((line, line.connect_to_server())))
 
@@ -95,15 +100,14 @@ def test_after_the_server_has_forgotten_the_tab(page, home):
             page.wait_for_timeout(50)
         wait_until(page, connected=True)
 
-    with Server(home, env={"STREAMLIT_SERVER_DISCONNECTED_SESSION_TTL": "0"}) as server:
-        visit(page, f"{server.url}/Tune")
-        go_offline()
-        moved = move(page, 0.9)
-        save(page, "mine")
-        assert saved_weights(home, "mine") == moved
+    visit(page, f"{server.url}/Tune")
+    go_offline()
+    moved = move(page, 0.9)
+    save(page, "mine")
+    assert saved_weights(server, "mine") == moved
 
-        visit(page, f"{server.url}/Results")
-        go_offline()
-        with page.expect_download() as download:
-            page.get_by_role("button", name="LaTeX").first.click()
-        assert r"\begin{tabular}" in download.value.path().read_text()
+    visit(page, f"{server.url}/Results")
+    go_offline()
+    with page.expect_download() as download:
+        page.get_by_role("button", name="LaTeX").first.click()
+    assert r"\begin{tabular}" in download.value.path().read_text()

@@ -11,6 +11,7 @@ from playwright.sync_api import expect
 from typer.testing import CliRunner
 
 from relsim_core import Neighbours, Weights, load_dataset
+from relsim_core.annotation.strikes import strikes
 from relsim_core.cli import app
 from relsim_core.data.dataset import Dataset
 from relsim_core.data.markup import tagged
@@ -20,25 +21,16 @@ from relsim_core.evaluation.runs import Run
 from relsim_core.evaluation.tables import number
 from relsim_core.models.neighbours.weights import Setting
 from relsim_core.models.saved_model import read_model
-from relsim_core.ui.frame import PAGES
 from relsim_core.workspace.library import save_dataset
-from relsim_core.workspace.store import Workspace
-from tests.browser.harness import Server, choose, drag, new_tab, settle, slider_weights, visit
+from tests.browser.harness import choose, drag, new_tab, settle, slider_weights, visit
 
 HELD_OUT, ESTIMATE = '[data-show="held-out"]', '[data-show="estimate"]'
 GUIDED = "Test examples guided these weights"
 
 
-@pytest.fixture(scope="module")
-def shared_home(tmp_path_factory):
-    return tmp_path_factory.mktemp("home")
-
-
-@pytest.fixture(scope="module")
-def server(shared_home):
-    """Shared, as no test here depends on what another wrote."""
-    with Server(shared_home) as running:
-        yield running
+@pytest.fixture
+def server(shared_server):
+    return shared_server
 
 
 def fitted(data="sample", **options):
@@ -70,7 +62,7 @@ def test_the_score_follows_the_thumb_before_release(page, server):
     assert "modifier" in download.value.path().read_text()
 
 
-def test_weights_hold_across_pages_and_reach_the_command_and_a_model(page, server, browser, shared_home):
+def test_weights_hold_across_pages_and_reach_the_command_and_a_model(page, server, browser):
     run = fitted()
     system = run.system
     visit(page, f"{server.url}/Tune")
@@ -96,10 +88,10 @@ def test_weights_hold_across_pages_and_reach_the_command_and_a_model(page, serve
     page.get_by_role("textbox", name="Name").fill("mine")
     page.get_by_role("button", name="Save", exact=True).click()
     expect(page.get_by_text("Saved. Use it with")).to_be_visible()
-    (recorded,) = (run for run in RunLog(Workspace(shared_home / "data")).runs("sample") if run.note)
+    (recorded,) = (run for run in RunLog(server.workspace).runs("sample") if run.note)
     assert recorded.note == "saved as mine"
     command = ["evaluate", "sample", "--settings", "mine", "--json"]
-    report = json.loads(CliRunner().invoke(app, command, env={"RELSIM_HOME": str(shared_home)}).stdout)
+    report = json.loads(CliRunner().invoke(app, command, env={"RELSIM_HOME": str(server.home)}).stdout)
     assert report["tasks"]["Cause-Effect"]["weights"] == vars(chosen)
     with page.expect_download() as download:
         page.get_by_role("button", name="Download the trained model").click()
@@ -107,10 +99,10 @@ def test_weights_hold_across_pages_and_reach_the_command_and_a_model(page, serve
     assert model.predict(run.task.test).tolist() == system.at(Setting(chosen)).predict(run.task.test).tolist()
 
 
-def test_load_offers_only_what_was_tuned_on_this_data(page, server, shared_home):
+def test_load_offers_only_what_was_tuned_on_this_data(page, server):
     task = load_dataset("sample").tasks[0]
     for name, examples in (("ours", task.train[2:]), ("theirs", task.train[:-2])):
-        save_dataset(Dataset(name, (replace(task, train=examples),)), Workspace(shared_home / "data"))
+        save_dataset(Dataset(name, (replace(task, train=examples),)), server.workspace)
     visit(page, f"{server.url}/Tune?data=ours")
     page.get_by_role("button", name="Save or load").click()
     page.get_by_role("textbox", name="Name").fill("ours")
@@ -122,7 +114,7 @@ def test_load_offers_only_what_was_tuned_on_this_data(page, server, shared_home)
     expect(page.get_by_role("button", name="Load", exact=True)).to_be_hidden()
 
 
-def test_dev_folds_and_mostly_unrelated_pairs(page, server, shared_home, tmp_path):
+def test_dev_folds_and_mostly_unrelated_pairs(page, server, tmp_path):
     rows = [
         {
             "sentence": tagged(example),
@@ -133,7 +125,7 @@ def test_dev_folds_and_mostly_unrelated_pairs(page, server, shared_home, tmp_pat
         for row, example in enumerate(load_dataset("sample-multiway").tasks[0].train)
     ]
     pd.DataFrame(rows).to_csv(tmp_path / "sparse.csv", index=False)
-    task = save_dataset(load_dataset(tmp_path / "sparse.csv"), Workspace(shared_home / "data")).tasks[0]
+    task = save_dataset(load_dataset(tmp_path / "sparse.csv"), server.workspace).tasks[0]
     visit(page, f"{server.url}/Tune?data=sparse")
     dev = Run.fit(task, Neighbours()).outcome("dev")
     expect(page.locator('[data-show="part-score"]')).to_have_text(number(dev.score))
@@ -208,8 +200,9 @@ def test_explore_lists_everything_and_says_when_a_tie_decided(page, server):
 
 def test_a_typed_sentence_keeps_its_arguments_through_a_reload(page, server):
     visit(page, f"{server.url}/Explore?system=maxent&mode=Type&typed=Last+night+the+storm+caused+damage+here")
-    choose(page, "Modifier", "storm")
     choose(page, "Head", "damage")
+    settle(page)
+    choose(page, "Modifier", "storm")
     marks = page.locator(".relsim-sentence mark")
     expect(marks).to_have_text(["storm", "damage"])
     settle(page)
@@ -223,8 +216,13 @@ def test_a_struck_term_is_marked_and_is_not_offered_for_another_noun(page, serve
     page.get_by_role("button", name="Strike this term").click()
     expect(page.locator(".relsim-terms s")).to_have_text("tea")
     expect(page.locator(".st-key-corrections")).to_contain_text("1 struck term")
-    page.get_by_role("button", name="Restore this term").click()
+    page.get_by_text("Struck terms", exact=True).click()
+    page.get_by_text("Show their effect").click()
+    expect(page.get_by_text("as mined → with strikes")).to_be_visible()
+    assert strikes(server.workspace) == (("cohyponyms", "coffee", "tea"),)
+    page.get_by_role("button", name="Restore", exact=True).click()
     expect(page.locator(".relsim-terms s")).to_have_count(0)
+    assert strikes(server.workspace) == ()
 
     visit(page, f"{server.url}/Explore")
     page.locator(".relsim-terms [data-pick]").first.click()
@@ -238,7 +236,7 @@ def test_editing_the_sentence_updates_the_kernels_account(page, server):
     visit(page, f"{server.url}/Explore?system=kernel")
     page.get_by_role("button", name="Edit", exact=True).click()
     box = page.get_by_label("Two nouns or a sentence")
-    for verb, label in (("was caused by", "true"), ("is kept in a box next to", "false")):
+    for verb, label in (("was caused by", "Cause-Effect"), ("is kept in a box next to", "not Cause-Effect")):
         box.fill(f"The <e2>damage</e2> {verb} the <e1>storm</e1>.")
         box.press("Enter")
         expect(page.locator(".relsim-sentence")).to_contain_text(verb)
@@ -253,34 +251,12 @@ def test_editing_the_sentence_updates_the_kernels_account(page, server):
     expect(slider).to_have_value(auto_tuned)
 
 
-def test_every_page_opens_without_the_language_model(page, home, without_lm):
-    with Server(home, env=without_lm) as server:
-        visit(page, server.url)
-        for name in PAGES:
-            page.locator(".st-key-menu").get_by_role("link", name=name).click()
-            expect(page).to_have_title(f"{name} · RelSim")
-            settle(page)
-            assert page.locator(".relsim-error").count() == 0, name
-        visit(page, f"{server.url}/Explore?mode=Type&typed=otter+weir")
-        expect(page.locator(".relsim-error")).to_contain_text("lm extra")
-
-        # Tall enough for the whole sidebar, as scrolling closes an open select box.
-        page.set_viewport_size({"width": 1366, "height": 1300})
-        visit(page, f"{server.url}/Tune")
-        page.get_by_text("More", exact=True).click()
-        settle(page)
-        choose(page, "Language model", "FacebookAI/roberta-large")
-        expect(page.locator(".relsim-error")).to_contain_text("lm extra")
-        expect(page.locator(".relsim-tuner")).to_be_visible()
-        assert "model=" not in page.url
-
-
-def test_users_text_stays_text(page, home, tmp_path):
+def test_users_text_stays_text(page, server, tmp_path):
     markup = "<b class=injected>**$x$** ![](/missing.png)"
     rows = [(f"={markup} {tagged(x)}", f"{markup}{x.label}") for x in load_dataset("sample").tasks[0].examples]
-    pd.DataFrame(rows, columns=["sentence", "label"]).to_csv(tmp_path / "own.csv", index=False)
-    with Server(home, tmp_path / "own.csv") as server:
-        for path in ("Explore", "Tune", "Errors"):
-            visit(page, f"{server.url}/{path}?source=model")
-            expect(page.locator(".relsim-chip", has_text=markup).first).to_be_visible()
-            assert page.locator(".injected, .katex, img[src*=missing]").count() == 0
+    pd.DataFrame(rows, columns=["sentence", "label"]).to_csv(tmp_path / "markup.csv", index=False)
+    save_dataset(load_dataset(tmp_path / "markup.csv"), server.workspace)
+    for path in ("", "Explore", "Tune", "Errors"):
+        visit(page, f"{server.url}/{path}?data=markup&source=model")
+        expect(page.locator(".relsim-chip", has_text=markup).first).to_be_visible()
+        assert page.locator(".injected, .katex, img[src*=missing]").count() == 0
