@@ -15,11 +15,15 @@ from relsim_core.mining.window import Window, modifier_is_first, window_of
 
 _COMPLETIONS = 1000
 _NOUN_TEMPERATURE, _NOUNS_KEPT = 2.5, 50
-_GENERAL_POWER, _SUBSTITUTE_POWER = 0.75, 0.3
+_SUBSTITUTE_POWER = 0.2
 _GENERAL_FLOOR = 1.0
 """Added to each general count, so that a sentence can bring in a term that the bare noun lacks."""
-_VERB_COMPLETIONS, _VERB_TEMPERATURE, _VERBS_KEPT = 600, 2.0, 80
-_LINK_COMPLETIONS, _LINK_TEMPERATURE, _LINKS_KEPT = 400, 1.5, 8
+_VERB_COMPLETIONS, _VERB_TEMPERATURE, _VERBS_KEPT = 670, 2.2, 140
+_LINK_COMPLETIONS, _LINK_TEMPERATURE, _LINKS_KEPT = 330, 1.5, 8
+# A fill is divided by a power of its chance in the other argument's gap. What fits both is the sentence's topic.
+_NOUN_CONTRAST, _PARAPHRASE_CONTRAST = 0.2, 0.35
+_OTHER_ROLE = {"modifier": "head", "head": "modifier"}
+_LEAST_CHANCE = 1e-25
 
 States = dict[str, np.ndarray]
 
@@ -53,6 +57,12 @@ def _states_by_role(model: LanguageModel, examples: Sequence[Example]) -> States
     return states
 
 
+def _telling_fills(words: WordClass, states: States, role: str, gap: str, contrast: float) -> np.ndarray:
+    """Shape (examples, terms): high for what fits this argument's gap, and fits the other's less."""
+    own, other = (words.distribution(states[f"{name} {gap}"], 1.0) for name in (role, _OTHER_ROLE[role]))
+    return own / other.clip(_LEAST_CHANCE) ** contrast
+
+
 def _noun_terms(
     words: WordClass, states: States, examples: Sequence[Example], channel: Channel, general: Vectors
 ) -> list[Counts]:
@@ -63,9 +73,9 @@ def _noun_terms(
         for term, count in general[noun].items():
             if term in words.column_of:
                 expected[row, words.column_of[term]] += count
-    fills = words.distribution(states[f"{channel.role} {channel.kind}"], 1.0)
+    fills = _telling_fills(words, states, channel.role, channel.kind, _NOUN_CONTRAST)
     substitutes = words.distribution(states[f"{channel.role} substitutes"], 1.0)
-    odds = (fills * expected**_GENERAL_POWER * substitutes**_SUBSTITUTE_POWER) ** (1 / _NOUN_TEMPERATURE)
+    odds = (fills * expected * substitutes**_SUBSTITUTE_POWER) ** (1 / _NOUN_TEMPERATURE)
     unwanted = EMPTY_CLASSES if channel.kind == "hypernyms" else frozenset()
     for row, example in enumerate(examples):
         # The model likes to copy either noun into any gap.
@@ -86,7 +96,7 @@ def _paraphrases(classes: dict[str, WordClass], states: States, examples: Sequen
         vectors.append({direction + term: n for term, n in connecting_words(window_of(example)).items()})
     for direction, subject in (("", "head"), ("R", "modifier")):
         for words, terms, completions, temperature, kept in sorts:
-            odds = words.distribution(states[f"{subject} verbs"], 1.0) ** (1 / temperature)
+            odds = _telling_fills(words, states, subject, "verbs", _PARAPHRASE_CONTRAST) ** (1 / temperature)
             # The terms kept share all the completions, so that a vague gap weighs as much as a sure one.
             kept_odds = np.sort(odds, axis=1)[:, -kept:].sum(axis=1, keepdims=True)
             for vector, row in zip(vectors, most_frequent(completions * odds / kept_odds, terms, kept), strict=True):

@@ -9,11 +9,12 @@ from relsim_core.encoder.language_model import DEFAULT_MODEL, load_language_mode
 from relsim_core.mining import patterns
 from relsim_core.mining.evidence import CHANNELS, KINDS, Evidence, Subject, Vectors, in_sentence, nouns_of, sentence_key
 from relsim_core.mining.masked import MaskedSource
+from relsim_core.mining.senses import mine_examples
 from relsim_core.mining.vector_cache import VectorCache, export_vectors, in_chunks, open_cache
 from relsim_core.mining.window import Window, window_of
 from relsim_core.progress import Progress, silent
 
-VERSION = 1
+VERSION = 2
 """Raise it with any change to window.py, frames.py, senses.py or connecting.py: it names the cache."""
 
 
@@ -59,9 +60,6 @@ class SentenceSource:
         return {kind: caches[kind].get(list(keys[kind])) for kind in KINDS}
 
     def _mine(self, examples: list[Example], caches: dict[str, VectorCache], progress: Progress) -> None:
-        # The tagger takes a second to import, which cached examples need not wait for.
-        from relsim_core.mining.senses import mine_examples
-
         general = self.general.noun_evidence(nouns_of(examples), progress)
         # Windows of like length need little padding, and a pair beside its reverse shares its pass.
         examples.sort(key=_length_and_words)

@@ -6,11 +6,11 @@ from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
-from numba import njit
 from scipy import sparse
 
 from relsim_core.caching import digest
-from relsim_core.mining.evidence import Channel, Evidence, Subject
+from relsim_core.compiling import compiled
+from relsim_core.mining.evidence import Channel, Evidence, Subject, in_sentence
 from relsim_core.models.measures import Measure, unit_rows
 
 SCALE = 1_000_000
@@ -45,6 +45,9 @@ class ChannelIndex:
 
     def __init__(self, channel: Channel, measure: Measure, evidence: Evidence, examples: Sequence[Subject]) -> None:
         self.channel, self.measure = channel, measure
+        # A cosine squares the counts, so one connecting word would outweigh a hundred verbs. By their square roots,
+        # each term has the same share of a vector as under Dice.
+        self._takes_roots = evidence.by_sentence and not measure.dice and any(map(in_sentence, examples))
         counts, terms, rows = self._counts(evidence, examples)
         uses = np.repeat(np.bincount(rows), np.diff(counts.indptr))
         having = np.bincount(counts.indices, weights=uses, minlength=len(terms))
@@ -56,13 +59,14 @@ class ChannelIndex:
     def state(self) -> dict[str, Any]:
         """Plain values and arrays, from which `restored` needs no evidence for the training examples."""
         train = {field.name: getattr(self.train, field.name) for field in fields(self.train)}
-        return {"terms": list(self.terms), "weights": self._weights, "train": train}
+        return {"terms": list(self.terms), "weights": self._weights, "roots": self._takes_roots, "train": train}
 
     @classmethod
     def restored(cls, channel: Channel, measure: Measure, state: Mapping[str, Any]) -> Self:
         index = cls.__new__(cls)
         index.channel, index.measure, index.terms = channel, measure, state["terms"]
         index._weights, index.train = state["weights"], Encoded(**state["train"])
+        index._takes_roots = state.get("roots", False)
         return index
 
     @cached_property
@@ -105,7 +109,8 @@ class ChannelIndex:
     def _weigh(self, counts: sparse.csr_array, terms: Sequence[str], rows: np.ndarray) -> Encoded:
         unseen = len(self.terms)
         columns = np.array([self._columns.get(term, unseen) for term in terms], np.int32)[counts.indices]
-        values = self._weights[columns] * (1 if self.measure.binary else counts.data)
+        frequencies = np.sqrt(counts.data) if self._takes_roots else counts.data
+        values = self._weights[columns] * (1 if self.measure.binary else frequencies)
         weighted = sparse.csr_array((values, columns, counts.indptr), shape=(counts.shape[0], unseen + 1))
         owners = np.repeat(np.arange(counts.shape[0]), np.diff(counts.indptr))
         sizes = np.bincount(owners, values if self.measure.dice else values**2, counts.shape[0]).astype(float)
@@ -120,7 +125,7 @@ class ChannelIndex:
         return Encoded(weighted, sizes if self.measure.dice else np.sqrt(sizes), rows, counts.sum(axis=1)[rows])
 
 
-@njit(cache=True, nogil=True, error_model="numpy", fastmath={"nnan", "nsz"})
+@compiled(error_model="numpy", fastmath={"nnan", "nsz"})
 def _compare(queries: tuple, rows: np.ndarray, train: tuple, n_terms: int, dice: bool) -> np.ndarray:
     """Spread `LANES` queries over a dense table, so that each training term meets them all in one step."""
     query_starts, query_columns, query_values, query_sizes = queries
@@ -162,7 +167,7 @@ def _compare(queries: tuple, rows: np.ndarray, train: tuple, n_terms: int, dice:
     return result
 
 
-@njit(cache=True, nogil=True)
+@compiled()
 def _term(line_of: np.ndarray, columns: np.ndarray, values: np.ndarray, n: int, stop: int) -> tuple:
     at = np.uint64(min(n, stop - 1))
     return line_of[np.uint32(columns[at])], values[at] * (n < stop)
