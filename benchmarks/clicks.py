@@ -1,15 +1,17 @@
-"""Every page, tab and kind of click in Chromium, under each system. `--full` adds `kernel` on SemEval-2010."""
+"""Every page, tab and kind of click in Chromium: `python -m benchmarks.clicks [DATA...] [--full]`.
+
+`--full` adds `kernel` on the larger data, all of which the language model must read first.
+"""
 
 import statistics
 import sys
 
 from playwright.sync_api import Browser, Locator, Page
 
-from benchmarks._shared import datasets, scratch_workspace
+from benchmarks._shared import command, datasets, scratch_workspace
 from tests.browser.harness import Server, chromium, new_tab
 
 TARGET_MS = 300
-_ROUNDS = 4
 # From the release of the mouse to the first frame after Streamlit has finished and `ready` is there.
 _WATCH = """ready => {
   window.took = new Promise((resolve, reject) => {
@@ -33,15 +35,19 @@ _WATCH = """ready => {
   });
 }"""
 READY = {
-    "Explore": ".relsim-terms",
-    "Tune": ".relsim-figure, .relsim-notice",
-    "Errors": ".st-key-errors .relsim-row",
+    "Home": ".st-key-example .relsim-row",
+    "Data": '[data-testid="stFileUploader"]',
+    "Mark": '[data-testid="stTabs"]',
     "Annotate": '[data-testid="stTabs"]',
+    "Explore": ".relsim-verdict",
+    "Tune": ".relsim-figure, .relsim-notice",
+    "Errors": ".relsim-matrix",
     "Grammar": ".relsim-tree",
     "Results": ".relsim-table",
-    "Data": '[data-testid="stFileUploader"]',
-    "Home": ".relsim-ranking",
+    "Extract": ".st-key-reasons",
 }
+Steps = dict[str, dict[str, str]]
+"""By page, the selectors to click in turn. Each round leaves the pages as it found them."""
 
 
 def _tabs(*titles: str) -> dict[str, str]:
@@ -52,32 +58,46 @@ def _buttons(*titles: str) -> dict[str, str]:
     return {title: f'role=button[name="{title}"]' for title in titles}
 
 
-def _steps(system: str) -> dict[str, dict[str, str]]:
-    """By page, what to click in turn. Each round leaves the pages as it found them."""
-    explore = _buttons("Next", "Previous") | {"a term": ".relsim-terms [data-pick]"}
-    explore |= _buttons("Strike this term", "Restore this term", "Close")
-    errors = {"a cell": ".relsim-matrix [data-pick]", "the cell again": ".relsim-matrix [aria-pressed]"}
-    errors |= {"fix, tag or note": ".relsim-action"}
-    errors |= _buttons("Take the prediction as its label", "Undo the last decision")
-    errors |= _tabs("Slices", "Compare", "Map", "Suspect labels", "Errors")
-    if system != "neighbours":
-        return {"Explore": explore, "Tune": {}, "Errors": errors, "Home": {}}
-    return {
-        "Explore": explore | {"a neighbour": ".st-key-neighbours .relsim-row >> nth=2"},
-        "Tune": _buttons("Pin", "Auto-tune"),
-        "Errors": errors,
-        "Annotate": _tabs("Agreement", "Mined terms", "Label set", "Export", "Label"),
-        "Grammar": _buttons("Next", "Previous")
-        | _tabs("Clusters")
-        | {"a cluster": ".relsim-row >> nth=2"}
-        | _tabs("Feature groups", "Tree"),
-        "Results": {
-            "another tab": 'role=tab[name="Paper B"]',
-            "the first tab": "role=tab",
-        },
-        "Data": _tabs("Check and export", "Predict", "Corpus", "Import"),
-        "Home": {},
-    }
+_OF_ANY_SYSTEM: Steps = {
+    "Explore": _buttons("Next", "Previous"),
+    "Tune": {},
+    "Errors": {
+        "a cell": ".relsim-matrix [data-pick]",
+        "the cell again": ".relsim-matrix [aria-pressed]",
+        "fix, tag or note": ".relsim-action",
+        **_buttons("Take the prediction as its label", "Undo the last decision"),
+        **_tabs("Slices", "Compare", "Map", "Suspect labels", "Errors"),
+    },
+    "Home": _buttons("Another example"),
+}
+_OF_NEIGHBOURS: Steps = {
+    **_OF_ANY_SYSTEM,
+    "Explore": {
+        **_buttons("Next", "Previous"),
+        "a neighbour": ".st-key-neighbours .relsim-row >> nth=2",
+        "a term": ".relsim-terms [data-pick]",
+        **_buttons("Strike this term", "Restore this term", "Close"),
+    },
+    "Tune": _buttons("Pin", "Auto-tune"),
+    "Annotate": _tabs("Agreement", "Label set", "Export", "Label"),
+    "Grammar": {
+        **_buttons("Next", "Previous"),
+        **_tabs("Clusters"),
+        "a cluster": ".relsim-row >> nth=2",
+        **_tabs("Feature groups", "Tree"),
+    },
+    "Results": _tabs("Runs", "Systems"),
+    "Data": _tabs("Check and export", "Predict", "Corpus", "Import"),
+}
+_OF_DOCUMENTS: Steps = {
+    "Mark": _tabs("Settle", "Progress", "Schema", "Term lists", "Add documents", "Export", "Mark"),
+    "Extract": {
+        "a relation": ".drawing .label",
+        "the facts": '[data-testid="stButtonGroup"] >> text="Facts"',
+        "the text": '[data-testid="stButtonGroup"] >> text="Text"',
+    },
+}
+DOCUMENTS = "sample-documents"
 
 
 def watch(page: Page, ready: str = "body") -> None:
@@ -99,13 +119,19 @@ def click(page: Page, target: Locator, ready: str = "body") -> float:
     return milliseconds(page)
 
 
-def tour(browser: Browser, server: Server, name: str, system: str) -> list[float]:
+def chosen(known: dict[str, str]) -> dict[str, str]:
+    """The data that the command line names, or else all."""
+    return {name: data for name, data in known.items() if name in sys.argv} or known
+
+
+def tour(browser: Browser, server: Server, name: str, system: str, rounds: int = 4) -> list[float]:
     """Print each click's first and warm time, and return the warm ones."""
+    steps = _OF_DOCUMENTS if name == DOCUMENTS else _OF_NEIGHBOURS if system == "neighbours" else _OF_ANY_SYSTEM
     page, times = new_tab(browser), {}
     page.goto(f"{server.url}/?system={system}")
-    page.locator(READY["Home"]).wait_for(timeout=900_000)
-    for _ in range(_ROUNDS):
-        for title, clicks in _steps(system).items():
+    page.locator(READY["Home"]).first.wait_for(timeout=900_000)
+    for _ in range(rounds):
+        for title, clicks in steps.items():
             link = page.locator(".st-key-menu").get_by_role("link", name=title)
             times.setdefault(f"to {title}", []).append(click(page, link, READY[title]))
             for what, selector in clicks.items():
@@ -119,12 +145,19 @@ def tour(browser: Browser, server: Server, name: str, system: str) -> list[float
     return list(warm.values())
 
 
+def _systems(name: str) -> list[str]:
+    if name == DOCUMENTS:
+        return ["kernel"]
+    return ["neighbours", "maxent", "kernel"] if name == "sample" or "--full" in sys.argv else ["neighbours", "maxent"]
+
+
 def main() -> None:
     with scratch_workspace() as home, chromium() as browser:
-        for name, data in datasets().items():
-            systems = ("neighbours", "maxent", "kernel")[: 3 if name != "semeval2010" or "--full" in sys.argv else 2]
+        for name, data in chosen({**datasets(), DOCUMENTS: DOCUMENTS}).items():
+            for system in _systems(name):
+                command("evaluate", data, "--system", system)  # So that no click waits for the language model.
             with Server(home, data) as server:
-                warm = [took for system in systems for took in tour(browser, server, name, system)]
+                warm = [took for system in _systems(name) for took in tour(browser, server, name, system)]
             print(f"{name}: {len(warm)} clicks, warm median {statistics.median(warm):.0f} ms, worst {max(warm):.0f} ms")
 
 

@@ -1,4 +1,7 @@
-"""The app in Chromium: opening, dragging, several tabs, and memory. `--full` adds 80,000 examples."""
+"""Opening, dragging, several tabs and memory, in Chromium: `python -m benchmarks.pages [DATA...] [--full]`.
+
+`--full` adds 80,000 examples.
+"""
 
 import statistics
 import sys
@@ -8,8 +11,8 @@ from pathlib import Path
 import psutil
 from playwright.sync_api import Browser, Page
 
-from benchmarks._shared import command, datasets, report, save_large_dataset, scratch_workspace, seconds
-from benchmarks.clicks import READY, click, milliseconds, watch
+from benchmarks._shared import command, datasets, report, save_large_dataset, scratch_workspace
+from benchmarks.clicks import READY, chosen, click, milliseconds, watch
 from tests.browser.harness import Server, chromium, drag, new_tab, settle, slider_weights, visit
 
 _FRAMES = """() => {
@@ -17,6 +20,7 @@ _FRAMES = """() => {
   const tick = (time) => frameTimes.push(time) < 150 && requestAnimationFrame(tick);
   requestAnimationFrame(tick);
 }"""
+_FIRST_PAGE = {"the menu": ".st-key-menu a", "Home's example": ".relsim-terms", "its prediction": READY["Home"]}
 _TUNED = ".st-key-changes .relsim-heading"
 
 
@@ -32,13 +36,16 @@ def _memory(server: Server, peak: bool = False) -> float:
     return psutil.Process(server.process.pid).memory_info().rss / 2**20
 
 
-def _wait_for(page: Page, selector: str) -> None:
-    """A locator's own wait looks only twice a second."""
+def _time_of(page: Page, selector: str) -> float:
+    """When it appears. A locator's own wait looks only twice a second."""
     page.wait_for_function("selector => document.querySelector(selector)", arg=selector, polling=20, timeout=900_000)
+    return time.perf_counter()
 
 
 def _open_tune(page: Page, server: Server, query: str = "") -> float:
-    return seconds(lambda: (page.goto(f"{server.url}/Tune{query}"), _wait_for(page, _TUNED)))
+    start = time.perf_counter()
+    page.goto(f"{server.url}/Tune{query}")
+    return _time_of(page, _TUNED) - start
 
 
 def _dragging(page: Page, name: str) -> None:
@@ -89,18 +96,15 @@ def _starting(browser: Browser, home: Path, name: str, data: str) -> None:
         page, start = new_tab(browser), time.perf_counter()
         with Server(home, data) as server:
             page.goto(server.url)
-            _wait_for(page, "h1")
-            drawn = time.perf_counter() - start
-            _wait_for(page, READY["Home"])
-            times.append((drawn, time.perf_counter() - start))
+            times.append([_time_of(page, selector) - start for selector in _FIRST_PAGE.values()])
         page.close()
-    for what, (first, *later) in zip(("the first page drawn", "its scores"), zip(*times, strict=True), strict=True):
+    for what, (first, *later) in zip(_FIRST_PAGE, zip(*times, strict=True), strict=True):
         report(f"{name}: from the command to {what} (first time {first:.1f})", statistics.median(later))
 
 
 def main() -> None:
     with scratch_workspace() as home, chromium() as browser:
-        for name, data in datasets().items():
+        for name, data in chosen(datasets()).items():
             command("mine", data)
             _starting(browser, home, name, data)
             page = new_tab(browser)

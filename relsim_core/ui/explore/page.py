@@ -4,6 +4,7 @@ import streamlit as st
 
 from relsim_core.data.dataset import Example
 from relsim_core.models.base import Ability
+from relsim_core.ui import url_state
 from relsim_core.ui.explore.finder import find_example
 from relsim_core.ui.explore.reasons import show_reasons
 from relsim_core.ui.explore.strikes import struck_terms
@@ -14,6 +15,8 @@ from relsim_core.ui.guard import guarded
 from relsim_core.ui.text import show_sentence
 from relsim_core.ui.view import View
 
+_ABOUT_TERMS = "Hypernyms, co-hyponyms and paraphrases. Mining a new example takes the language model."
+
 
 def draw(view: View) -> None:
     target = find_example(view)
@@ -23,14 +26,14 @@ def draw(view: View) -> None:
     with st.container(gap="xxsmall"):
         show_sentence(example)
         verdict = st.container(key="verdict")
-    # What the system rests on comes first. Mined terms need no fit, so they are drawn before it.
-    if view.config.can(Ability.TUNE_LIVE):
-        mined_terms(view, example)
+    rests_on_terms = view.config.can(Ability.TUNE_LIVE)
+    if rests_on_terms:
+        mined_terms(view, example)  # They need no fit, so they are drawn first.
     with verdict:
         explanation = explained(view, target)
     if explanation:
         show_reasons(view, target, explanation)
-    if not view.config.can(Ability.TUNE_LIVE):
+    if not rests_on_terms and url_state.toggle("Show the mined terms", "terms", help=_ABOUT_TERMS):
         with guarded():
             mined_terms(view, example)
     struck_terms(view, target)

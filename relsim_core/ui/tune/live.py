@@ -100,7 +100,7 @@ def _controls(view: View, setting: Setting) -> None:
         figures.test_toggle(view)
         st.space("stretch")
         with st.container(horizontal=True, width="content", gap="xsmall"):
-            about = "The best of the 726 grid points by leave-one-out."
+            about = "Choose among the 726 grid points, by the training examples alone."
             st.button("Auto-tune", type="primary", help=about, on_click=_auto_tune, args=(view, False))
             about = "Auto-tune k and the voting as well as the weights."
             st.button("With k", help=about, on_click=_auto_tune, args=(view, True))
