@@ -3,7 +3,7 @@
 import hashlib
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from relsim_core.data.documents import SOURCE, Document, Schema, SourceTable
@@ -79,8 +79,12 @@ class Example:
     @property
     def key(self) -> str:
         """Identity by content: the same whatever the file, row, id or label."""
-        content = f"{self.modifier_span}{self.head_span}{self.has_sentence}{self.text}"
-        return hashlib.blake2b(content.encode(), digest_size=12).hexdigest()
+        return _content_key(self.text, self.modifier_span, self.head_span, self.has_sentence)
+
+
+@lru_cache(maxsize=1 << 17)
+def _content_key(text: str, modifier_span: Span, head_span: Span, has_sentence: bool) -> str:
+    return hashlib.blake2b(f"{modifier_span}{head_span}{has_sentence}{text}".encode(), digest_size=12).hexdigest()
 
 
 def fingerprint(examples: Iterable[Example]) -> str:

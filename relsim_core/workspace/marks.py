@@ -16,6 +16,7 @@ from relsim_core.text.tokens import Span
 from relsim_core.workspace.events import Event, in_force
 from relsim_core.workspace.layers import FINISHED, OPEN, MarkChange, Marks, Sheet, joined
 from relsim_core.workspace.text_edits import Edit, moved
+from relsim_core.workspace.type_renames import with_types_renamed
 
 
 def marks_event(document: str, change: MarkChange, annotator: str, token: str = "") -> Event:
@@ -177,9 +178,8 @@ def with_marks(dataset: Dataset, events: Sequence[Event]) -> Dataset:
     """With its documents and schema changed but its tasks not yet derived; itself if the log changes neither."""
     if dataset.has_marks:
         return dataset
-    events = in_force(events)
+    documents, events = with_types_renamed(dataset.documents, in_force(events))
     schema, touched = schema_after(dataset.schema, events), marks_by_document(events)
-    documents = dataset.documents
     if touched:
         replay = Replay(document for document in documents if document.id in touched)
         replay.take(events)
