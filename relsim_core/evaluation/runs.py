@@ -77,8 +77,6 @@ class Run:
     task: Task
     system: System
     _outcomes: dict[str, Outcome] = field(default_factory=dict, repr=False)
-    borrowed: bool = False
-    """Whether the predictions are another's, and `system` only lends its neighbours and evidence."""
 
     @classmethod
     def fit(cls, task: Task, system: System, progress: Progress = silent) -> Self:
@@ -104,8 +102,7 @@ class Run:
     @property
     def given_options(self) -> list[str]:
         """Those that the system would have tuned in each fold, had they not been set."""
-        tuned = () if self.borrowed else self.system.tuned_options
-        return [name for name in tuned if getattr(self.system, name) is not None]
+        return [name for name in self.system.tuned_options if getattr(self.system, name) is not None]
 
     def outcome(self, part: str | None = None, progress: Progress = silent) -> Outcome:
         """By default the headline's. `train` gives a tuning figure: the settings were chosen on those labels."""
@@ -134,7 +131,7 @@ class Run:
             return None
         if part != "folds":
             return self._on_unseen_nouns(self.outcome(part, progress))
-        if self.borrowed or self.protocol.split == "lexical":
+        if self.protocol.split == "lexical":
             return None
         if "lexical" not in self._outcomes:
             lexical = replace(self.protocol, split="lexical")
@@ -156,14 +153,6 @@ class Run:
             channel: Run.fit(self.protocol, replace(self.system, **changes), progress).outcome(progress=progress)
             for channel, changes in self.system.channel_removals().items()
         }
-
-    def with_predictions(self, predictions: Predictions, part: str | None = None) -> "Run":
-        """A run that scores these for one part, by id. Neighbours and evidence are still this system's."""
-        part = part or self.main_part
-        aligned = predictions.select([example.uid for example in self._examples(part)])
-        method = "given predictions" if part in _TRAINING_PARTS else ""
-        parts = _TRAINING_PARTS if part in _TRAINING_PARTS else (part,)
-        return Run(self.task, self.system, {each: self._scored(each, aligned, method) for each in parts}, borrowed=True)
 
     def _examples(self, part: str) -> Sequence[Example]:
         examples = {"test": self.task.test, "dev": self.task.dev, **dict.fromkeys(_TRAINING_PARTS, self.task.train)}

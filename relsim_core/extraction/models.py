@@ -7,7 +7,7 @@ from typing import BinaryIO
 
 from relsim_core.caching import FileCache, digest
 from relsim_core.data.dataset import Dataset, Task
-from relsim_core.encoder.language_model import model_id
+from relsim_core.encoder.language_model import DEFAULT_MODEL, model_id
 from relsim_core.errors import RelSimError
 from relsim_core.evaluation import training as pair_training
 from relsim_core.extraction.candidates import Candidates
@@ -95,14 +95,16 @@ def extractor_of(
     Drawn negatives must come from the finders that will be used, which are known only now.
     """
     terms = terms or TermLists()
+    trained = next(iter(model.systems.values()), None)
+    joint = trained.config if isinstance(trained, JointSystem) else None
     if not (own := own_extractor(model)):
-        language_model = next(iter(model.systems.values())).config.model
-        return cached_extractor(_sentences_of(model), language_model, terms, finders, progress)
+        language_model = trained.config.model if trained else DEFAULT_MODEL
+        return cached_extractor(_sentences_of(model), language_model, terms, finders, progress, joint)
     names = chosen_finders(own.training, terms, finders)
-    if names == own.finders.names and not terms:
+    if not terms and (not finders or names == own.finders.names):
         return own
     if own.drawn_share is not None or NOUNS in names:
-        return cached_extractor(own.training, own.model, terms, finders, progress)
+        return cached_extractor(own.training, own.model, terms, finders, progress, joint)
     learned = None if names == (TERMS,) else own.finders.learned
     terms = terms.named_as(own.training.types) if own.training.types else terms
     # Its held-out scores were measured without these lists.
@@ -115,14 +117,18 @@ def cached_extractor(
     terms: TermLists | None = None,
     finders: Collection[str] = (),
     progress: Progress = silent,
+    joint: Config | None = None,
 ) -> Extractor:
-    """`fit_extractor`, measured, and done once for the same input."""
+    """`fit_extractor`, measured, and done once for the same input. `joint` is a system to use in place of `kernel`."""
     if not training.labels:
         raise RelSimError("Extraction learns from related pairs in sentences, and the training data has none.")
     terms = terms or TermLists()
     name = _cache_name(training, model, terms, finders)
+    if joint:
+        name = digest(name, joint.to_dict())
     cache = FileCache(_CACHE, _CACHE_BYTES, read_extractor, lambda file, e: file.write(extractor_bytes(e)))
-    return cache.get(name, lambda: fit_extractor(training, model, terms, finders, measure=True, progress=progress))
+    classifier = joint.build() if joint else None
+    return cache.get(name, lambda: fit_extractor(training, model, terms, finders, classifier, True, progress))
 
 
 def is_cached(training: MarkedSentences, model: str, terms: TermLists, finders: Collection[str]) -> bool:

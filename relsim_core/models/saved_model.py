@@ -33,10 +33,6 @@ class Model:
     extras: Mapping[str, State] = field(default_factory=dict)
     """What else was learned, such as a mention finder."""
 
-    @classmethod
-    def of(cls, name: str, systems: Mapping[str, System]) -> Self:
-        return cls(systems, name)
-
     def only(self, task: str) -> Self:
         name = self.training.task(task).name
         return replace(self, systems={name: self.systems[name]})
