@@ -31,7 +31,7 @@ VERSION = 1
 _cache = array_cache("finetuned", 2 << 30)
 _CACHED_FROM = 20
 # Small data gets the most epochs, and large data about this many passages in all, or the fewest.
-_FEWEST_EPOCHS, _MOST_EPOCHS, _ENOUGH_PASSAGES = 2, 4, 15_000
+_FEWEST_EPOCHS, _MOST_EPOCHS, _ENOUGH_PASSAGES = 2, 3, 15_000
 
 
 class Recipe(NamedTuple):
