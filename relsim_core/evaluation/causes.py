@@ -60,8 +60,8 @@ def diagnose(system: System, outcome: Outcome, progress: Progress = silent, borr
     largest_bloc = same_label.sum(axis=2).max(axis=1)
     closeness = nearest.similarities[:, 0]
     found = _in_the_answers(system.labels_, outcome) | {
-        "little evidence": (evidence < np.quantile(evidence, _LITTLE)) | (evidence == 0),
-        "no close neighbour": (closeness < np.quantile(closeness, _FAR)) | (closeness == 0),
+        "little evidence": _among_the_least(evidence, _LITTLE),
+        "no close neighbour": _among_the_least(closeness, _FAR),
         "neighbours disagree": largest_bloc < _AGREEMENT * present.sum(axis=1),
         "label probably wrong": doubtful_labels(gold, chosen, outcome.predictions.confidence, near_labels),
     }
@@ -96,6 +96,11 @@ def _in_the_answers(training_labels: Collection[str], outcome: Outcome) -> dict[
         "label unseen in training": ~np.isin(outcome.gold, list(training_labels)),
         "direction flipped": np.array([answer != truth and answer == reverse[truth] for truth, answer in judged]),
     }
+
+
+def _among_the_least(amounts: np.ndarray, share: float) -> np.ndarray:
+    """Nothing at all counts too, unless that is the rule, as for known words in a test on unseen nouns."""
+    return (amounts < np.quantile(amounts, share)) | ((amounts == 0) & (np.median(amounts) > 0))
 
 
 def _diagnosis(outcome: Outcome, found: Mapping[str, np.ndarray]) -> Diagnosis:

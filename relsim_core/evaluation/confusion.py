@@ -7,6 +7,7 @@ from relsim_core.data.metric import relation_of
 from relsim_core.evaluation.scorers import Scored
 
 WRONG_DIRECTION, REST, NO_ANSWER = "(wrong direction)", "(all other labels)", "(no answer)"
+WRONG_IN_REST = "(a wrong one of those)"
 MAX_LABELS = 20
 
 
@@ -31,11 +32,13 @@ def confusion(scored: Scored, merge_directions: bool) -> Confusion:
     def column_of(truth: str, answer: str | None) -> str:
         if answer is None:
             return NO_ANSWER
-        return WRONG_DIRECTION if truth != answer and shown[truth] == shown[answer] else row_of[answer]
+        if truth != answer and row_of[truth] == row_of[answer]:  # the diagonal is for right answers only
+            return WRONG_DIRECTION if shown[truth] == shown[answer] else WRONG_IN_REST
+        return row_of[answer]
 
     named = [(row_of[truth], column_of(truth, answer)) for truth, answer in pairs]
     used = {column for _, column in named}
-    columns = rows + [name for name in (WRONG_DIRECTION, NO_ANSWER) if name in used]
+    columns = rows + [name for name in (WRONG_IN_REST, WRONG_DIRECTION, NO_ANSWER) if name in used]
     place = {name: i for i, name in enumerate(columns)}
     cells = [(place[row], place[column]) for row, column in named]
     return Confusion(rows, columns, cells, Counter(cells))

@@ -7,12 +7,15 @@ import numpy as np
 from scipy.special import softmax
 
 from relsim_core.data.dataset import Dataset, Example
+from relsim_core.data.decoding import best_reading
 from relsim_core.data.prediction_files import Answer
 from relsim_core.errors import RelSimError
 from relsim_core.evaluation.protocol import scored_part
 from relsim_core.evaluation.scorers import answer_id, spellings
 from relsim_core.models.predictions import Predictions
 from relsim_core.wording import counted, some
+
+_HEADERS = {"prediction", "predicted", "pred", "label"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,6 +38,27 @@ class Matched:
             (self.unknown_labels, "label", "not in the data, counted as wrong"),
         )
         return [f"{counted(len(found), noun)} {fate}: {some(found)}." for found, noun, fate in findings if found]
+
+
+def answers_in_order(name: str, content: bytes, dataset: Dataset) -> list[Answer] | None:
+    """For a file with a label on each line and no ids, as TACRED's scorer takes. None for any other file."""
+    text, labels = str(best_reading(content) or ""), {label.casefold() for label in dataset_labels(dataset)}
+    lines = [line.strip().strip('"') for line in text.splitlines() if line.strip()]
+    if lines and lines[0].casefold() in _HEADERS - labels:
+        del lines[0]
+    if not lines or not all(line.casefold() in labels for line in lines):
+        return None
+    if len(dataset.tasks) > 1 or not all(document.single_pair for document in dataset.documents):
+        raise RelSimError(f"{name} has no ids, and {dataset.name}'s examples have no one order. Add a column of ids.")
+    (task,) = dataset.tasks
+    scored = scored_part(task)[1]
+    examples = next((part for part in (scored, task.dev) if len(part) == len(lines)), None)
+    if examples is None:
+        raise RelSimError(
+            f"{name} has no ids, so it needs a line for each of the {len(scored):,} examples that are scored, "
+            f"and it has {len(lines):,}."
+        )
+    return [Answer(f"label {n}", x.id, label) for n, (x, label) in enumerate(zip(examples, lines, strict=True), 1)]
 
 
 def match_answers(answers: Sequence[Answer], dataset: Dataset, name: str) -> Matched:
@@ -98,13 +122,17 @@ def _by_id(answers: Sequence[Answer], dataset: Dataset, name: str) -> tuple[dict
 
 
 def _examples_by_id(dataset: Dataset, scored: dict[str, Example], wanted: set[str]) -> dict[str, Example]:
-    """Parts may number their examples from the same start. The part that has most of the `wanted` ids owns them."""
+    """Parts may number their examples from the same start. The part that fits the `wanted` ids best owns them."""
     parts = [scored]
     for part in ("unlabelled", "dev", "train"):
         parts.append({answer_id(dataset, task, x): x for task in dataset.tasks for x in getattr(task, part)})
-    # A file with a few stray ids is still for the scored part, though a larger part may have those ids too.
-    covers_scored = len(wanted & scored.keys()) > len(wanted) / 2
-    parts.sort(key=lambda part: (part is scored and covers_scored, len(wanted & part.keys())), reverse=True)
+
+    def fit(part: dict[str, Example]) -> tuple[bool, bool, int]:
+        shared = len(wanted & part.keys())
+        # A file with a few stray ids is still for the scored part, though a larger part may have those ids too.
+        return wanted == part.keys(), part is scored and shared > len(wanted) / 2, shared
+
+    parts.sort(key=fit, reverse=True)
     example_of: dict[str, Example] = {}
     for examples in reversed(parts):
         example_of |= examples

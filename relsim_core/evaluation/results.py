@@ -12,7 +12,7 @@ from relsim_core.data.dataset import Dataset, Example, Task
 from relsim_core.data.metric import Metric
 from relsim_core.data.prediction_files import Answer, read_predictions
 from relsim_core.errors import RelSimError
-from relsim_core.evaluation.matching import dataset_labels, match_answers
+from relsim_core.evaluation.matching import answers_in_order, dataset_labels, match_answers
 from relsim_core.evaluation.protocol import prepare, scored_part
 from relsim_core.evaluation.run_log import RecordedRun, RunLog
 from relsim_core.evaluation.runs import Outcome
@@ -125,18 +125,21 @@ class Scorer:
         return Result(self.record(run, examples, Predictions.of_labels(labels)), evaluation.outcomes)
 
     def of_file(self, path: Path, name: str = "", note: str = "") -> Result:
-        answers = read_predictions(path.name, path.read_bytes(), dataset_labels(self.dataset))
-        return self.of_answers(answers, name or path.name, note, path)
+        return self.of_upload(path.name, path.read_bytes(), name, note, path)
 
-    def of_upload(self, name: str, content: bytes) -> Result:
-        return self.of_answers(read_predictions(name, content, dataset_labels(self.dataset)), name)
+    def of_upload(self, file: str, content: bytes, name: str = "", note: str = "", path: Path | None = None) -> Result:
+        if in_order := answers_in_order(file, content, self.dataset):
+            result = self.of_answers(in_order, name or file, note, path)
+            remark = f"{file} has no ids, so its lines are taken to be in the order of the examples."
+            return replace(result, remarks=[remark, *result.remarks])
+        return self.of_answers(read_predictions(file, content, dataset_labels(self.dataset)), name or file, note, path)
 
     def of_answers(self, answers: Sequence[Answer], name: str, note: str = "", path: Path | None = None) -> Result:
         matched = match_answers(answers, self.dataset, name)
         ids = [example.uid for example in self._scored_examples]
         outcomes, remarks = self._outcomes(matched.predictions.select(ids), _GIVEN), matched.remarks
         if not outcomes and ids:
-            remarks = [f"{name} answers none of the scored examples, so it has no score.", *remarks[1:]]
+            remarks = [f"{name} answers none of the examples that the headline is scored on.", *remarks[1:]]
         content = short_digest(sorted(zip(matched.predictions.ids, matched.predictions.labels, strict=True)))
         run = replace(
             self._run(name, self._signature(outcomes, f"{name}@{content}"), outcomes, note),
@@ -199,7 +202,7 @@ class Scorer:
         return outcomes
 
     def _signature(self, outcomes: Sequence[Outcome], config: str) -> Signature:
-        split = " and ".join(dict.fromkeys(outcome.method for outcome in outcomes)) or "unlabelled"
+        split = " and ".join(dict.fromkeys(outcome.method for outcome in outcomes)) or "not scored"
         metrics = [self.metric or task.metric for task in self._tasks]
         return Signature.of(self.dataset, metrics, split, config, self.circumstances)
 

@@ -215,7 +215,7 @@ def runs_table(runs: Sequence[RecordedRun]) -> Table:
         {
             "run": run.number,
             "time (UTC)": run.time[:16].replace("T", " "),
-            "data": run.signature.data.rpartition("@")[0],
+            "data": run.signature.data,
         }
         | {"config": run.signature.config, "split": run.signature.split, "metric": run.signature.metric}
         | {"score": run.score, "low": run.low, "high": run.high, "note": f"{run.note} {run.signature.warning}".strip()}

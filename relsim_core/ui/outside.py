@@ -16,7 +16,7 @@ from relsim_core.ui.view import View
 
 _ABOUT = (
     "Lines of an id, a tab and a label; or a table with the columns id and prediction, and optionally confidence or "
-    "a column of probabilities for each label. With several tasks, an id is TASK:ID."
+    "a column of probabilities for each label. Bare labels will do if they are in the data's order."
 )
 
 
@@ -40,7 +40,7 @@ def upload_predictions(view: View, show: Callable[[int], None]) -> None:
         caption(_ABOUT)
         if view.task.examples:
             first_id = answer_id(view.dataset, view.task, (scored_part(view.task)[1] or view.task.examples)[0])
-            caption(f"This data's ids look like {first_id}. The Data page exports them with the text.")
+            caption(f"An id of this data is “{first_id}”. The Data page exports them all with their text.")
         take_uploads("Your model's predictions", f"{said}-file", record, **url_state.UNLABELLED)
         if said in st.session_state:
             title, remarks = st.session_state[said]

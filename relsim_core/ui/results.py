@@ -11,7 +11,7 @@ from relsim_core.mining.sources import DEFAULT_SOURCE
 from relsim_core.models.neighbours.system import Neighbours
 from relsim_core.papers.tables import AUTHORS, JAMISON, NAKOV_KOZAREVA, PAPERS_SOURCE, has_sentences, paper_tables
 from relsim_core.ui import url_state
-from relsim_core.ui.charts import interval_chart
+from relsim_core.ui.charts import bar_chart, interval_chart
 from relsim_core.ui.comparison import choose_rivals, compared, with_baselines
 from relsim_core.ui.outside import add_to_choice, choose_runs, own_runs, upload_predictions
 from relsim_core.ui.recording import record_view, scorer_of
@@ -65,7 +65,9 @@ def _breakdown(view: View) -> None:
     sign = partial(signed, results=[result])
     show_table(sign(view.derived(("scores", *evaluation.outcomes), lambda progress: evaluation.table())))
     if len(evaluation.runs) == 1:
-        show_table(sign(relation_table(evaluation.outcomes[0])))
+        relations = sign(relation_table(evaluation.outcomes[0]))
+        best_first = relations.frame.set_index("relation")["F1"].sort_values(ascending=False, kind="stable")
+        show_table(relations, chart=lambda: bar_chart(best_first.to_dict(), "F1"))
     if url_state.get("channels"):
         show_table(sign(view.derived(("channels", *evaluation.outcomes), evaluation.channel_table)))
     elif any(run.system.channel_removals() for run in evaluation.runs):
@@ -80,7 +82,7 @@ def _paper(view: View, paper: str) -> None:
         caption(f"Jamison's tables treat one task at a time. This is {view.task.name}; the sidebar has the others.")
     if len(scorer.dataset.examples) > _QUICK and not url_state.get(asked):
         notice(f"This {_WAITS[paper]}: a few minutes the first time, and seconds after that.")
-        st.button("Compute the tables", type="primary", on_click=lambda: url_state.put(**{asked: "yes"}))
+        st.button("Compute the tables", type="primary", on_click=url_state.put, kwargs={asked: "yes"})
         return
     source = PAPERS_SOURCE if view.choices.source == DEFAULT_SOURCE else view.choices.source
     config = replace(view.choices, system=Neighbours.name, source=source).config().with_options(measure=None)

@@ -28,7 +28,11 @@ def show_run_log(view: View) -> None:
     with choice_place:
         numbers = choose_runs("Runs to compare or note", runs, "runs", [run.number for run in reversed(runs[:2])])
     table = runs_table(runs)
-    show_table(replace(table, frame=table.frame.drop(columns="data")), max_rows=7)
+    if table.frame["data"].nunique() == 1:
+        table = replace(table, frame=table.frame.drop(columns="data"))
+    else:
+        table = replace(table, note="The data changed between these runs: after @ stands a digest of its content.")
+    show_table(table, max_rows=7)
     chosen = [log.run(number) for number in numbers]
     _compare(view, [run for run in chosen if run.is_comparable])
     for run in chosen:

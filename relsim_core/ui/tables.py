@@ -29,7 +29,7 @@ def show_table(
             download_button("CSV", lambda: sign(table).to_csv(), f"{table.name}.csv")
             download_button("LaTeX", lambda: sign(table).to_latex(), f"{table.name}.tex")
         if chart:
-            chart_downloads(table.name, chart)
+            chart_downloads(table.name, chart, preview=True)
     order = f"order-{table.name}"
 
     def sort_by(column: str) -> None:

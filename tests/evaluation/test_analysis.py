@@ -96,7 +96,7 @@ def test_outside_predictions_borrow_neighbours_but_no_weights():
     run = evaluate(load_dataset("sample-multiway"), Neighbours(MaskedSource())).runs[0]
     test = run.task.test
     theirs = Predictions.of_labels(["Unheard-Of", *(x.label for x in test[2:])], [x.uid for x in test[1:]])
-    outcome = run.with_predictions(theirs).outcome()
+    outcome = Outcome.of(test, theirs.select([x.uid for x in test]), run.task.metric, "test")
     errors = diagnose(run.system, outcome, borrowed=True).errors
     assert [(error.row, error.misled_by, error.fixing_weights) for error in errors] == [
         (0, None, None),

@@ -89,7 +89,7 @@ def import_form(workspace: Workspace, data: Uploads, test: Uploads) -> str | Non
         return None
     imported, formats, accepted, key = review
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        name = st.text_input("Name", library.free_name(workspace, stem(data[0].name)), width=260).strip()
+        name = st.text_input("Name", _suggested_name(workspace, data), width=260).strip()
         pairing = choose_pairing(imported.dataset, key) if has_mentions(imported.dataset) else None
         split = _choose_split(imported.dataset)
         pressed = st.button("Import", type="primary", disabled=not accepted)
@@ -110,6 +110,11 @@ def import_form(workspace: Workspace, data: Uploads, test: Uploads) -> str | Non
     show_lines([*on_reading, *dataset.remarks], "info")
     show_summary(dataset, summary)
     return None
+
+
+def _suggested_name(workspace: Workspace, uploads: Uploads) -> str:
+    name = stem(uploads[0].name)
+    return library.free_name(workspace, "my data" if name.lower() in ("train", "dev", "val", "test") else name)
 
 
 def _ids(uploads: Uploads) -> tuple[str, ...]:

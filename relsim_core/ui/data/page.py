@@ -26,7 +26,6 @@ from relsim_core.ui.text import caption, heading, notice, show_lines, title
 from relsim_core.ui.view import View
 from relsim_core.wording import counted
 from relsim_core.workspace import library
-from relsim_core.workspace.downloads import is_fetched
 from relsim_core.workspace.events import Log
 from relsim_core.workspace.importing import own_entry, set_pairing
 from relsim_core.workspace.judgements import judgements
@@ -88,10 +87,8 @@ def _import(view: View) -> None:
 
 def _benchmarks(workspace: Workspace) -> None:
     heading("Benchmarks")
-    for name, release in RELEASES.items():
-        if is_fetched(name, workspace):
-            st.button(f"Open {release.title}", on_click=_open, args=(name,), help=release.credit)
-        elif fetch_button(name, workspace):
+    for name in RELEASES:
+        if fetch_button(name, workspace):
             _open(name)
             st.rerun()
 

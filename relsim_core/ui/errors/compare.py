@@ -21,12 +21,12 @@ from relsim_core.models.registry import SYSTEMS
 from relsim_core.models.saved_settings import load_settings, saved_names
 from relsim_core.ui import tab_settings, url_state
 from relsim_core.ui.changes import fixed_and_broken
-from relsim_core.ui.errors.subject import Subject, recorded_outcome
+from relsim_core.ui.errors.subject import Subject, is_quick_to_fit, recorded_outcome
 from relsim_core.ui.errors.weights import undoable
 from relsim_core.ui.text import caption, figure
 from relsim_core.ui.view import View
 
-_COMMONEST, _BASELINE, _SAVED = "the commonest label", "neighbours, paraphrases only", "saved: "
+_COMMONEST, _PARAPHRASES, _SAVED = "the commonest label", "neighbours, paraphrases only", "saved: "
 _GUIDED = "Test examples guided its settings."
 
 
@@ -43,15 +43,13 @@ def compare_runs(subject: Subject) -> None:
     view = subject.view
     # The folds are the same for every system; each one's own way of holding out is not.
     part = "folds" if subject.part == "train" else subject.part
-    runs = {run.title: run for run in RunLog(view.workspace).runs(view.dataset.id) if run.is_comparable}
+    runs = {run.title: run for run in RunLog(view.workspace).runs(view.dataset.id) if not run.is_end_to_end}
     saved = [_SAVED + name for name in saved_names(view.workspace, view.dataset)]
-    options = [*SYSTEMS, _BASELINE, _COMMONEST, *saved, *runs]
+    options = [*SYSTEMS, _PARAPHRASES, _COMMONEST, *saved, *runs]
     system, columns = view.config.system, st.columns(3, gap="medium")
-    # No default needs the fit of a system other than the sidebar's.
-    baseline = _BASELINE if view.config.can(Ability.TUNE_LIVE) else _COMMONEST
     titles = {name: runs[name].summary if name in runs else name for name in options}
     with columns[0]:
-        first = url_state.choice("From", options, "from", system if subject.own else baseline, format_func=titles.get)
+        first = url_state.choice("From", options, "from", _baseline(subject), format_func=titles.get)
     with columns[1]:
         ours = subject.own.title if subject.own else system
         second = url_state.choice("To", options, "to", ours, format_func=titles.get)
@@ -73,9 +71,17 @@ def compare_runs(subject: Subject) -> None:
         )
     fixed_and_broken(before, after, 340, lambda: _show_in_explore(view, sides[1]))
     if sides[1].config is None:
-        caption(f"A click opens Explore on {system}'s evidence and its own prediction, since it cannot explain these.")
+        caption(f"A click opens the example in Explore, which shows the evidence and the prediction of {system}.")
     elif part == "folds":
         caption("Explore holds out one example and not a whole fold, so its prediction may differ from the fold's.")
+
+
+def _baseline(subject: Subject) -> str:
+    """One that starts no long fit."""
+    view = subject.view
+    if subject.own:
+        return view.config.system if is_quick_to_fit(view) else _COMMONEST
+    return _PARAPHRASES if view.config.can(Ability.TUNE_LIVE) else _COMMONEST
 
 
 def _computed(view: View, name: str, part: str) -> _Side:

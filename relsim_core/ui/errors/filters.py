@@ -8,7 +8,7 @@ import streamlit as st
 
 from relsim_core.data.metric import relation_of
 from relsim_core.evaluation.causes import CAUSES, Diagnosis
-from relsim_core.evaluation.confusion import NO_ANSWER, WRONG_DIRECTION, Confusion, confusion
+from relsim_core.evaluation.confusion import NO_ANSWER, WRONG_DIRECTION, WRONG_IN_REST, Confusion, confusion
 from relsim_core.evaluation.runs import Outcome
 from relsim_core.ui import theme, url_state
 from relsim_core.ui.charts import chart_downloads, matrix_chart, paired_bar_chart
@@ -16,7 +16,7 @@ from relsim_core.ui.pickable import attributes, pickable
 from relsim_core.ui.text import heading
 from relsim_core.ui.view import View
 
-_SIGNS = {WRONG_DIRECTION: "⇄", NO_ANSWER: "∅"}
+_SIGNS = {WRONG_IN_REST: "≠", WRONG_DIRECTION: "⇄", NO_ANSWER: "∅"}
 
 
 def filtered_rows(view: View, outcome: Outcome, diagnosis: Diagnosis) -> list[int]:

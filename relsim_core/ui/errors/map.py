@@ -1,8 +1,8 @@
 """A map of the examples, linked to a list of those selected on it."""
 
 from functools import partial
-from typing import TYPE_CHECKING
 
+import altair as alt
 import numpy as np
 import pandas as pd
 import streamlit as st
@@ -20,15 +20,10 @@ from relsim_core.ui.paging import paged
 from relsim_core.ui.pickable import example_row, pickable, scrolling
 from relsim_core.ui.text import caption, chip, heading
 
-if TYPE_CHECKING:
-    import altair as alt
-
 _PAGE = 50
 
 
 def map_examples(subject: Subject) -> None:
-    import altair as alt  # a third of a second that only this tab should pay
-
     system, outcome = subject.view.run().system, subject.outcome
     rows, places = subject.view.derived(("map", outcome, system.config), partial(project, system, outcome))
     points = _points(outcome, rows, places)
@@ -68,9 +63,7 @@ def _points(outcome: Outcome, rows: np.ndarray, places: np.ndarray) -> pd.DataFr
     )
 
 
-def _chart(points: pd.DataFrame) -> "alt.Chart":
-    import altair as alt
-
+def _chart(points: pd.DataFrame) -> alt.Chart:
     few = points["label"].nunique() <= len(theme.LABEL_COLOURS)
     return (
         alt.Chart(points, height=520)

@@ -4,13 +4,13 @@ import streamlit as st
 
 from relsim_core.evaluation.run_log import RecordedRun
 from relsim_core.evaluation.slices import slice_names, slices_table
-from relsim_core.ui import long_jobs, url_state
+from relsim_core.ui import url_state
 from relsim_core.ui.charts import interval_chart
 from relsim_core.ui.errors.audit import audit_panel
 from relsim_core.ui.errors.compare import compare_runs
 from relsim_core.ui.errors.listing import list_errors
 from relsim_core.ui.errors.map import map_examples
-from relsim_core.ui.errors.subject import Subject
+from relsim_core.ui.errors.subject import Subject, answered_parts, is_quick_to_fit
 from relsim_core.ui.errors.weights import offer_undo
 from relsim_core.ui.extract import mistakes
 from relsim_core.ui.outside import own_runs, upload_predictions
@@ -30,6 +30,8 @@ def draw(view: View) -> None:
         with chooser:
             own = _choose_predictions(view)
         parts = [part for part in _PARTS if view.task.parts[part]] or ["train"]
+        if own:
+            parts = answered_parts(view, own, parts) or parts
         part = url_state.switch("Part", parts, "part", then=_forget_selection, format_func=_PARTS.get)
     offer_undo(view)
     panels = {
@@ -48,18 +50,18 @@ def draw(view: View) -> None:
 
 
 def _borrows(view: View) -> bool:
-    """Where fitting a system would be a wait, a user's own predictions open without one."""
-    if len(view.task.train) <= long_jobs.UNASKED_UP_TO:
+    if is_quick_to_fit(view):
         caption(f"Your predictions. Neighbours and evidence are borrowed from {view.config.system}, as is Explore.")
         return True
-    about = "Your model gives only its answers. The sidebar's system adds similar training examples, and more causes."
-    return url_state.toggle(f"Borrow neighbours and evidence from {view.config.system}", "borrow", help=about)
+    label = f"Add similar examples and more causes, by fitting {view.config.system}"
+    about = "Your model gives only its answers. The sidebar's system can lend its neighbours and evidence."
+    return url_state.toggle(label, "borrow", help=about)
 
 
 def _choose_predictions(view: View) -> RecordedRun | None:
-    runs = {str(run.number): run for run in own_runs(view) if run.is_comparable}
+    runs = {str(run.number): run for run in own_runs(view)}
     if url_state.get("run") and url_state.get("run") not in runs:
-        notice("This data has no scored predictions of that number, so these are the sidebar's system's.", "warning")
+        notice("This data has no predictions of that number, so these are the sidebar's system's.", "warning")
         url_state.put(run=None)
     if not runs:
         return None

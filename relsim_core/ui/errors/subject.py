@@ -1,5 +1,6 @@
 """The predictions that the Errors page is about: the sidebar's system's, or the user's own."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from relsim_core.errors import RelSimError
@@ -8,8 +9,9 @@ from relsim_core.evaluation.results import signed
 from relsim_core.evaluation.run_log import RecordedRun, RunLog
 from relsim_core.evaluation.runs import Outcome
 from relsim_core.evaluation.tables import Table
-from relsim_core.models.base import System
+from relsim_core.models.base import Ability, System
 from relsim_core.progress import Progress
+from relsim_core.ui.long_jobs import UNASKED_UP_TO
 from relsim_core.ui.recording import record_task, recorded_result
 from relsim_core.ui.view import View
 
@@ -43,12 +45,29 @@ class Subject:
 
     def sign(self, table: Table) -> Table:
         """Only the headline's part has a command. Any other is named in the signature."""
-        view = self.view
-        result = recorded_result(view, self.own.number, one_task=True) if self.own else record_task(view)
-        if result.run.signature.split.startswith(self.outcome.method):
-            return signed(table, [result])
-        signature = replace(result.run.signature, split=self.outcome.method)
+        view, own = self.view, self.own
+        if own and not own.is_comparable:
+            signature = own.signature
+        else:
+            result = recorded_result(view, own.number, one_task=True) if own else record_task(view)
+            signature = result.run.signature
+            if signature.split.startswith(self.outcome.method):
+                return signed(table, [result])
+        signature = replace(signature, split=self.outcome.method)
         return replace(table, note=f"{table.note} {signature.warning}".strip(), signatures=[signature.text])
+
+
+def is_quick_to_fit(view: View) -> bool:
+    """If not, a user's own predictions open without the sidebar's system."""
+    return len(view.task.train) <= UNASKED_UP_TO and not view.config.can(Ability.TRAIN_SLOWLY)
+
+
+def answered_parts(view: View, run: RecordedRun, parts: Sequence[str]) -> list[str]:
+    def find(progress: Progress) -> list[str]:
+        log = RunLog(view.workspace)
+        return [part for part in parts if any(log.predictions(run.number, view.task.parts[part]).labels)]
+
+    return view.derived(("answered parts", run.number, view.task.name), find)
 
 
 def recorded_outcome(view: View, run: RecordedRun, part: str) -> Outcome:

@@ -1,5 +1,6 @@
 """What the Extract page asks for: the text, and how to find mentions in it."""
 
+from collections.abc import Callable, Iterable
 from pathlib import Path
 
 import streamlit as st
@@ -37,8 +38,8 @@ def choose_finders() -> tuple[TermLists, tuple[str, ...]]:
     return TermLists.read((Path(name).stem, name, content) for name, content in files.items()), tuple(finders)
 
 
-def choose_text(view: View) -> Files | str:
-    """The uploaded files or else what is typed. Both outlast a visit to another page."""
+def choose_text(name: str, opening: Callable[[], str]) -> Files | str:
+    """The uploaded files, or else what is typed for the model of this name. Both outlast a visit to another page."""
     typing = st.container()
     with st.container(horizontal=True, vertical_alignment="center"):
         with st.popover("Upload text"):
@@ -47,9 +48,9 @@ def choose_text(view: View) -> Files | str:
         _show_collected("Reading", _TEXTS)
     if files:
         return files
-    kept, box = f"extract-text-{view.data}", f"extract-box-{view.data}"
+    kept, box = f"extract-text-{name}", f"extract-box-{name}"
     if kept not in st.session_state:
-        st.session_state[kept] = _opening_text(view)
+        st.session_state[kept] = opening()
     st.session_state.setdefault(box, st.session_state[kept])
     st.session_state[kept] = typing.text_area(
         "Text", key=box, height=100, placeholder="Paste text here.", **url_state.UNLABELLED
@@ -96,10 +97,13 @@ def _show_collected(label: str, key: str) -> None:
             st.button("Clear", key=f"{key}-clear", type="tertiary", on_click=clear)
 
 
-def _opening_text(view: View) -> str:
+def unseen_text(view: View) -> str:
     """Sentences that the extractor has not learned from, where the data has any."""
     if view.data == SAMPLE:
         return asset("extract/sample.txt").strip()
     task = view.dataset.tasks[0]
-    unseen = dict.fromkeys(example.text for example in task.test or task.unlabelled if example.has_sentence)
-    return "\n".join(list(unseen)[:_OPENING_SENTENCES])
+    return first_sentences(example.text for example in task.test or task.unlabelled if example.has_sentence)
+
+
+def first_sentences(texts: Iterable[str]) -> str:
+    return "\n".join(list(dict.fromkeys(texts))[:_OPENING_SENTENCES])

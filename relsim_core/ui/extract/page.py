@@ -16,7 +16,7 @@ from relsim_core.models.saved_model import model_bytes
 from relsim_core.ui import url_state
 from relsim_core.ui.download import download_button
 from relsim_core.ui.extract.drawn import show_sentences
-from relsim_core.ui.extract.inputs import choose_finders, choose_text, texts_of
+from relsim_core.ui.extract.inputs import choose_finders, choose_text, first_sentences, texts_of, unseen_text
 from relsim_core.ui.extract.reasons import show_reasons
 from relsim_core.ui.extract.threshold import threshold_slider
 from relsim_core.ui.extract.training import saved_extractor, trained_extractor
@@ -39,15 +39,19 @@ def draw(view: View) -> None:
         heading = st.container()
         saved = choose_model(view)
         terms, finders = choose_finders()
+    name = saved.name if saved else view.dataset.name
     with heading:
-        title("Extract", saved.name if saved else view.dataset.name)
+        title("Extract", name)
     chosen = saved_extractor(saved, terms, finders) if saved else trained_extractor(view, terms, finders)
     if not chosen:
         return
     extractor, key = chosen
     left, right = st.columns([3, 2])
     with left:
-        given = choose_text(view)
+        if saved:
+            given = choose_text(name, lambda: first_sentences(each.text for each in extractor.training.sentences))
+        else:
+            given = choose_text(name, lambda: unseen_text(view))
     found = _results.get((key, digest(given)), lambda progress: extractor.extract(texts_of(given), progress))
     sentences = [sentence for extraction in found for sentence in extraction.sentences]
     with right:
@@ -60,7 +64,7 @@ def draw(view: View) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         shown = url_state.switch("Show", ("Text", "Facts"), "found", then=lambda: None)
         _downloads(extractor, [extraction.above(threshold) for extraction in found], kept)
-        _offer_model(replace(extractor, threshold=threshold), saved.name if saved else view.dataset.name)
+        _offer_model(replace(extractor, threshold=threshold), name)
         if not saved:
             _offer_doubtful(view, sentences, threshold)
     if shown == "Facts":
