@@ -1,6 +1,6 @@
 """Each feature on each dataset: as a command, from start to exit, and through the Python API.
 
-`--full` adds what reads all of SemEval-2010 with the language model, and paper B's tables on it.
+`--full` adds what reads all of SemEval-2010 with the language model, and Jamison's tables on it.
 """
 
 import sys

@@ -1,4 +1,4 @@
-"""Paper A loop by loop, sharing no code with the fast paths, and small random tasks to compare them on."""
+"""`neighbours` loop by loop, sharing no code with the fast paths, and small random tasks to compare them on."""
 
 import math
 import random

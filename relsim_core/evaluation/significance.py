@@ -77,7 +77,7 @@ def mcnemar(fixed: int, broken: int) -> float:
 
 
 def chi_squared(right_first: float, right_second: float, total: float) -> float:
-    """Paper A's test: Pearson's, on right and wrong answers by system. It ignores that the examples are paired."""
+    """Nakov and Kozareva's test: Pearson's, on right and wrong answers by system. It ignores the pairing."""
     if right_first == right_second:
         return 1.0
     table = [[right_first, total - right_first], [right_second, total - right_second]]

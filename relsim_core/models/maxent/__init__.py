@@ -1,1 +1,1 @@
-"""The `maxent` system, paper B's."""
+"""The `maxent` system, Jamison's."""

@@ -1,4 +1,4 @@
-"""Paper B's five groups of features (its section 2.3 and Table 2), and one of ours."""
+"""Jamison's five groups of features (section 2.3 and Table 2), and one of ours."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

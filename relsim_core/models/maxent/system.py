@@ -1,4 +1,4 @@
-"""Paper B's maximum-entropy classifier."""
+"""Jamison's maximum-entropy classifier."""
 
 import warnings
 from collections.abc import Sequence

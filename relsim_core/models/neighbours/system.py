@@ -1,4 +1,4 @@
-"""Paper A's system: nearest neighbours over interpolated attributional and relational similarity."""
+"""Nakov and Kozareva's system: nearest neighbours over interpolated attributional and relational similarity."""
 
 import copy
 from collections.abc import Sequence

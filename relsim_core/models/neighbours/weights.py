@@ -1,4 +1,4 @@
-"""Paper A's five weights, the rest of a nearest-neighbour setting, and the grid that tuning searches."""
+"""The five weights, the rest of a nearest-neighbour setting, and the grid that tuning searches."""
 
 from dataclasses import dataclass, field
 from functools import cache
@@ -93,7 +93,7 @@ class Setting:
 
 
 BASELINE = Setting(Weights(0, 0, 1, 0.5, 0.5))
-"""Paper A's baseline: paraphrases only."""
+"""Nakov and Kozareva's baseline: paraphrases only."""
 
 
 @cache
