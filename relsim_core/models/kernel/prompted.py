@@ -62,7 +62,6 @@ class PromptedKernel(KernelVote):
 
     def _fit(self, progress: Progress) -> None:
         own_weights = None if self.channel_weights is None else all_weights(self.channel_weights, self.without)
-        encode_missing(self.train_, self.model, progress)
         self._start(saved=None)
         chosen = self._tuned_settings(progress)
         self.settings_ = replace(chosen, weights=own_weights) if own_weights else chosen
@@ -116,20 +115,22 @@ class PromptedKernel(KernelVote):
         sample, start = self._training.first(SAMPLE), starting_settings(self._training, self.without)
         scorer = SettingsScorer(sample, self.model, mined, self._cache_name(sample, mined))
         name = stored.name(scorer.name, sample.targets, sample.labels, sample.negative, start, sorted(self.without))
-        return Settings(
-            **stored.settings.get(
-                f"{name}.json", lambda: asdict(choose_settings(scorer, start, self.without, progress))
-            )
-        )
+
+        def choose() -> dict[str, Any]:
+            encode_missing(self.train_, self.model, progress)
+            return asdict(choose_settings(scorer, start, self.without, progress))
+
+        return Settings(**stored.settings.get(f"{name}.json", choose))
 
     def _label_codes(self) -> list[np.ndarray]:
         return self._training.label_codes(self.settings_.flip)
 
     def _prepare_ridges(self, progress: Progress) -> list[Ridge]:
         def build() -> list[Ridge]:
-            progress("Fitting the kernel", 0, 1)
-            if len(self._landmarks) < len(self._training):
+            # A saved model has its landmarks' features, and an exact one needs no others.
+            if not self._saved or len(self._landmarks) < len(self._training):
                 self._read(self._training.examples, progress)
+            progress("Fitting the kernel", 0, 1)
             return factorise(self._training, self._space.gram(), self._kernels, self.settings_.ridge, progress)
 
         return build() if self._saved else stored.ridges(self._kernel_name, len(self._training), build)

@@ -70,7 +70,7 @@ class ExactRidge(Ridge):
             columns = root[:, group].astype(np.float64)
             return columns.T @ columns
 
-        strips = [root[start : start + _STRIP, : start + _STRIP].copy("F") for start in range(0, len(root), _STRIP)]
+        strips = [root[start : start + _STRIP, : start + _STRIP].copy() for start in range(0, len(root), _STRIP)]
         return cls(_leave_out(np.einsum("ij,ij->j", root, root), groups, block), strips)
 
     def weights(self, row: np.ndarray) -> np.ndarray:

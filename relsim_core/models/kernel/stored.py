@@ -11,9 +11,11 @@ from scipy import sparse
 from relsim_core.caching import FileCache, digest, json_cache
 from relsim_core.models.kernel.ridge import ExactRidge, LowRankRidge, Ridge
 
-_VERSION = 4
+_VERSION = 5
 """Part of every name. Raise it when the kernels, the tuning or the solving change."""
 _DISK_BYTES = 4 << 30
+_ALIGNMENT = 64
+"""NumPy copies an array that starts at an odd address before it multiplies."""
 _STORED_FROM = 400
 """With fewer training examples, a regression is prepared again sooner than it is missed."""
 
@@ -29,7 +31,9 @@ def ridges(name: str, size: int, build: Callable[[], list[Ridge]]) -> list[Ridge
 
 def _write_arrays(file: BinaryIO, arrays: Sequence[np.ndarray]) -> None:
     """In NumPy's format, one after another, behind their number."""
-    for array in (np.array(len(arrays)), *arrays):
+    np.save(file, len(arrays))
+    for array in arrays:
+        file.write(bytes(-file.tell() % _ALIGNMENT))
         np.save(file, array)
 
 
@@ -37,6 +41,7 @@ def _read_arrays(file: BinaryIO) -> list[np.ndarray]:
     """Mapped, not read, so that all fits and processes share one copy in memory."""
     content, arrays = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ), []
     for _ in range(np.load(file)):
+        file.read(-file.tell() % _ALIGNMENT)
         np.lib.format.read_magic(file)
         shape, is_fortran, dtype = np.lib.format.read_array_header_1_0(file)
         flat = np.frombuffer(content, dtype, math.prod(shape), file.tell())

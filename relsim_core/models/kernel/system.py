@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from scipy import sparse
@@ -12,6 +12,7 @@ from relsim_core.data.dataset import Example
 from relsim_core.data.metric import Metric
 from relsim_core.encoder.language_model import DEFAULT_MODEL
 from relsim_core.encoder.one_pass import Reader
+from relsim_core.mining.corpus import CorpusSource
 from relsim_core.mining.evidence import Source
 from relsim_core.mining.sources import choose_source
 from relsim_core.models.base import Ability, Explanation, State, System
@@ -20,9 +21,6 @@ from relsim_core.models.kernel.one_pass import OnePassKernel, suits
 from relsim_core.models.kernel.prompted import PromptedKernel
 from relsim_core.models.predictions import Predictions
 from relsim_core.progress import Progress, silent
-
-if TYPE_CHECKING:
-    from relsim_core.mining.corpus import CorpusSource
 
 _VARIANTS: dict[str, type[System]] = {"prompted": PromptedKernel, "one pass": OnePassKernel}
 
@@ -50,7 +48,7 @@ class Kernel(System):
     one_pass: bool | None = None
 
     @classmethod
-    def choose_source(cls, name: str | None, model: str, corpus: "CorpusSource | None") -> Source:
+    def choose_source(cls, name: str | None, model: str, corpus: CorpusSource | None) -> Source:
         """`model` reads the sentences. Mining with it too, or in each sentence, would take hours for little."""
         return choose_source(name or ("corpus" if corpus else "model"), DEFAULT_MODEL, corpus)
 
