@@ -26,10 +26,14 @@ class TypeIndex:
         """Shape (examples, 2): a number for the modifier's type and one for the head's."""
         return _codes(examples, self.names)
 
-    def differences(self, encoded: np.ndarray) -> np.ndarray:
-        """Shape (examples, training examples): 0, 1 or 2 arguments. One with no type differs from none."""
-        counts = np.zeros((len(encoded), len(self.train)), np.int8)
-        for ours, theirs in zip(encoded.T, self.train.T, strict=True):
+    def differences(self, encoded: np.ndarray, positions: np.ndarray) -> np.ndarray:
+        """In how many arguments each example differs from the training examples at `positions`, or at its row of them.
+
+        An argument with no type differs from none.
+        """
+        counts = np.zeros(np.broadcast_shapes((len(encoded), 1), positions.shape), np.int8)
+        for ours, all_theirs in zip(encoded.T, self.train.T, strict=True):
+            theirs = all_theirs[positions]
             counts += (ours[:, None] != theirs) & (ours[:, None] != _UNTYPED) & (theirs != _UNTYPED)
         return counts
 

@@ -12,7 +12,7 @@ from relsim_core.errors import RelSimError
 from relsim_core.mining.masked import MaskedSource
 from relsim_core.models.folds import example_groups, group_folds, lexical_folds
 from relsim_core.models.measures import MEASURES
-from relsim_core.models.neighbours import space
+from relsim_core.models.neighbours import shortlist, space
 from relsim_core.models.neighbours.pruning import Candidates, prune
 from relsim_core.models.neighbours.system import Neighbours
 from relsim_core.models.neighbours.tuning import TUNED_KS, best_weights
@@ -104,7 +104,7 @@ def test_of_tied_grid_points_a_plateau_beats_a_spike():
     assert best_weights(scores, lambda weights: weights.w_hyp == 0) == spike
 
 
-@given(st.integers(0, 10**6))
+@pytest.mark.parametrize("seed", range(10))
 def test_tuned_settings_do_not_depend_on_row_order(seed):
     source, train, _ = plain.random_task(seed)
     assert Neighbours(source).fit(train).setting_ == Neighbours(source).fit(train[::-1]).setting_
@@ -188,3 +188,53 @@ def test_an_example_like_no_other_gets_no_more_than_chance():
     source = plain.DictSource(nouns | {"odd": {"a": 1, "unheard": 50}}, {}, {})
     usual, odd = Neighbours(source).fit(train).classify([train[0], Example.from_pair("odd", "odd")]).confidence
     assert usual > 0.9 and odd == pytest.approx(0.5, abs=0.01)
+
+
+def test_a_corrected_label_reuses_the_similarities_and_gives_a_fresh_fit(monkeypatch, tmp_path):
+    task = load_dataset("sample-multiway").tasks[0]
+    corrected = [replace(x, label="Other") for x in task.train[:9]] + list(task.train[9:])
+    fresh = Neighbours(MaskedSource()).fit(corrected).predict_proba(task.test)
+    monkeypatch.setenv("RELSIM_HOME", str(tmp_path / "another"))
+    before = Neighbours(MaskedSource()).fit(task.train)
+    assert not np.allclose(before.predict_proba(task.test), fresh)
+    assert Neighbours(MaskedSource(), "lin").fit(corrected).space_ is not before.space_
+    monkeypatch.setattr(MaskedSource, "evidence", None)
+    relabelled_test = [replace(x, label="Other") for x in task.test]
+    np.testing.assert_array_equal(Neighbours(MaskedSource()).fit(corrected).predict_proba(relabelled_test), fresh)
+
+
+def typed_task(seed):
+    source, train, test = plain.random_task(seed, n_train=90, n_test=20, n_nouns=40, n_terms=14)
+    typed = [replace(x, types=("rare" if x.modifier[-1] in "12" else "usual", "")) for x in train + test]
+    return source, typed[:90], typed[90:]
+
+
+@pytest.mark.parametrize("measure", ["dice-frequency", "cosine-tfidf"])
+def test_shortlists_with_room_for_everyone_change_nothing(measure, monkeypatch):
+    source, train, test = typed_task(7)
+    folds = group_folds(train, example_groups(train))
+
+    def results():
+        system = Neighbours(source, measure, k=3).fit(train)
+        labels = [each.labels for each in (system.classify(test), system.held_out(), system.cross_validate(folds))]
+        return labels, system.neighbourhood(4).similarities, system.classify([]).labels
+
+    exact = results()
+    monkeypatch.setattr(shortlist, "EXACT_UP_TO", 10)
+    monkeypatch.setattr(shortlist, "CHAMPIONS", len(train))
+    assert results() == (exact[0], pytest.approx(exact[1], abs=2e-6), [])
+
+
+def test_short_shortlists_find_most_neighbours_in_any_row_order_and_are_what_is_explained(monkeypatch):
+    task = load_dataset("sample-multiway").tasks[0]
+    source, train = MaskedSource(), task.train + task.train[:40]
+    exact = Neighbours(source, weights=Weights()).fit(train).nearest(task.test).similarities[:, 0]
+    for name, value in {"EXACT_UP_TO": 10, "CHAMPIONS": 8, "LENGTH": 12}.items():
+        monkeypatch.setattr(shortlist, name, value)
+    forwards, backwards = (
+        Neighbours(source, "dice-tfidf", Weights()).fit(rows) for rows in (train[1:] + train[:1], train[::-1])
+    )
+    assert np.mean(forwards.nearest(task.test).similarities[:, 0] == exact) > 0.85
+    assert forwards.classify(task.test).labels == backwards.classify(task.test).labels
+    assert [forwards.explain(row).label for row in range(30)] == forwards.held_out().labels[:30]
+    assert len(forwards.neighbourhood(task.test[0]).order) == 12

@@ -1,1 +1,1 @@
-"""The `neighbours` system, paper A's."""
+"""The `neighbours` system, Nakov and Kozareva's."""

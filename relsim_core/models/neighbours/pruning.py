@@ -44,11 +44,16 @@ class Candidates:
         )
 
 
-def prune(similarities: np.ndarray, k: int) -> Candidates:
-    """Candidates for any number of neighbours up to `k`, from shape (channels, queries, training examples)."""
-    queries, positions = np.divmod(np.flatnonzero(_survivors(similarities, k)), similarities.shape[2])
-    starts = np.searchsorted(queries, np.arange(similarities.shape[1] + 1))
-    return Candidates(starts, positions.astype(np.int32), np.ascontiguousarray(similarities[:, queries, positions]))
+def prune(similarities: np.ndarray, k: int, positions: np.ndarray | None = None) -> Candidates:
+    """Candidates for any number of neighbours up to `k`, from shape (channels, queries, training examples).
+
+    `positions` says which training examples those are, for all queries or for each. By default they are all, in order.
+    """
+    _, count, width = similarities.shape
+    queries, columns = np.divmod(np.flatnonzero(_survivors(similarities, k)), width)
+    kept = columns if positions is None else np.broadcast_to(positions, (count, width))[queries, columns]
+    starts = np.searchsorted(queries, np.arange(count + 1))
+    return Candidates(starts, kept.astype(np.int32), np.ascontiguousarray(similarities[:, queries, columns]))
 
 
 @compiled()

@@ -1,36 +1,46 @@
 """The similarities of any examples to one training set: built in blocks, pruned, and cached on disk."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
-from typing import NamedTuple, Self
+from functools import cached_property, partial
+from typing import Any, NamedTuple, Self
+from weakref import WeakValueDictionary
 
 import numpy as np
 
 from relsim_core.caching import array_cache, digest
 from relsim_core.data.dataset import Example
 from relsim_core.encoder.context import Standardiser, context_vectors, standardiser
+from relsim_core.encoder.language_model import model_id
 from relsim_core.mining.evidence import CHANNELS, Source
+from relsim_core.mining.masked import MaskedSource
+from relsim_core.mining.sentence import SentenceSource
+from relsim_core.mining.struck import plain
 from relsim_core.models.base import HELD_OUT, Queries, State
 from relsim_core.models.folds import Fold
 from relsim_core.models.measures import Measure
 from relsim_core.models.memo import Memo
 from relsim_core.models.mention_types import TypeIndex
 from relsim_core.models.nearest import NEAREST
+from relsim_core.models.neighbours import shortlist
 from relsim_core.models.neighbours.pruning import Candidates, prune
 from relsim_core.models.neighbours.weights import MAX_K
 from relsim_core.models.similarity import LANES, SCALE, ChannelIndex, Encoded
 from relsim_core.models.threads import in_blocks
+from relsim_core.paths import cache_path
 from relsim_core.progress import Progress, silent
 
 TYPE_DISCOUNT = 4
 """A similarity is divided by this for each argument whose mention types differ."""
+_TYPE_FACTORS = np.array([1, 1 / TYPE_DISCOUNT, 1 / TYPE_DISCOUNT**2], np.float32)
 _VERSION = 2
 # Pruning for a larger k keeps more, so each k uses the least depth that covers it.
 _DEPTHS = (1, NEAREST, 15, MAX_K)
 _WORTH_STORING = 1_000_000
+_PAIRS_A_BLOCK = 100_000
 _CONTEXT_STEPS = 1 << 20
 _stored = array_cache("similarities", 4 << 30)
+_in_use: WeakValueDictionary[Hashable, Any] = WeakValueDictionary()
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,13 +59,14 @@ class _Search(NamedTuple):
     queries: np.ndarray | None = None
     among: np.ndarray | None = None
 
-    def run(self, block: np.ndarray, part: slice) -> Candidates:
+    def run(self, block: np.ndarray, positions: np.ndarray, part: slice) -> Candidates:
+        """On what `SimilaritySpace._compare` gave for this `part`."""
         if self.queries is not None:
-            block = block.take(self.queries[(self.queries >= part.start) & (self.queries < part.stop)] - part.start, 1)
-        if self.among is None:
-            return prune(block, self.depth)
-        found = prune(block.take(self.among, axis=2), self.depth)
-        return Candidates(found.starts, self.among[found.positions].astype(np.int32), found.similarities)
+            rows = self.queries[(self.queries >= part.start) & (self.queries < part.stop)] - part.start
+            block, positions = block.take(rows, axis=1), positions[rows] if positions.ndim == 2 else positions
+        if self.among is not None:
+            block = block * np.isin(positions, self.among, kind="table")
+        return prune(block, self.depth, positions)
 
 
 @dataclass(eq=False)
@@ -70,6 +81,7 @@ class SimilaritySpace:
     context: tuple[Standardiser, np.ndarray] | None = None
     """The training sentences' scale and vectors, once a setting has needed them."""
     _found: Memo = field(default_factory=lambda: Memo(8))
+    _shortlists: Memo = field(default_factory=lambda: Memo(1))
 
     @classmethod
     def build(
@@ -81,10 +93,19 @@ class SimilaritySpace:
         model: str,
         progress: Progress,
     ) -> Self:
-        evidence = source.evidence(train, progress)
-        return cls(
-            train, groups, source, model, [ChannelIndex(channel, measure, evidence, train) for channel in CHANNELS]
-        )
+        """Or the one that another fit of these examples holds, whatever their labels were then."""
+
+        def new() -> Self:
+            evidence = source.evidence(train, progress)
+            indexes = [ChannelIndex(channel, measure, evidence, train) for channel in CHANNELS]
+            return cls(train, groups, source, model, indexes)
+
+        miner = plain(source)
+        if not isinstance(miner, MaskedSource | SentenceSource):
+            return new()  # a corpus may have changed since
+        models = model, model_id(model), model_id(miner.model)
+        key = _contents(train), groups.tobytes(), source, measure, models, cache_path()
+        return _in_use.get(key) or _in_use.setdefault(key, new())
 
     def state(self, context: bool) -> State:
         state: State = {"indexes": [index.state() for index in self.indexes], "context": None}
@@ -117,29 +138,35 @@ class SimilaritySpace:
         return EncodedQueries(channels, vectors, self.types.encode(examples), None)
 
     def similarities(self, queries: EncodedQueries, part: slice) -> np.ndarray:
-        """Shape (channels, queries in `part`, training examples), in millionths."""
-        channels = [index.similarities(side, part) for index, side in zip(self.indexes, queries.channels, strict=True)]
-        if queries.context is not None:
-            cosines = queries.context[part] @ self._train_context(silent)[1].T
-            channels.append(np.rint(cosines.clip(0, 1) * SCALE).astype(np.int32))
-        block = np.stack(channels)
-        if self.types.names:
-            block //= self.discounts(queries, part)
-        if queries.groups is not None:
-            block[:, queries.groups[part, None] == self.groups] = 0
-        return block
+        """Shape (channels, queries in `part`, training examples), in millionths. It is 0 off a query's shortlist."""
+        block, positions = self._compare(queries, part)
+        if positions.ndim == 1:
+            return block
+        # The padding's -1 lands in a spare last column.
+        spread = np.zeros((*block.shape[:2], len(self.train) + 1), block.dtype)
+        np.put_along_axis(spread, positions[None], block, axis=2)
+        return np.ascontiguousarray(spread[:, :, :-1])
 
-    def discounts(self, queries: EncodedQueries, part: slice) -> np.ndarray:
-        """Shape (queries in `part`, training examples): what the mention types divide each similarity by."""
-        return np.array([1, TYPE_DISCOUNT, TYPE_DISCOUNT**2], np.int32)[self.types.differences(queries.types[part])]
+    def factors(self, queries: EncodedQueries, part: slice, positions: np.ndarray) -> np.ndarray:
+        """What multiplies the similarity of each query in `part` to the training examples at `positions`.
+
+        It is under 1 where mention types differ, and 0 in the query's own group.
+        """
+        types = queries.types[part]
+        factors = np.ones((len(types), positions.shape[-1]), np.float32)
+        if self.types.names:
+            factors = _TYPE_FACTORS[self.types.differences(types, positions)]
+        if queries.groups is not None:
+            factors[queries.groups[part, None] == self.groups[positions]] = 0
+        return factors
 
     def candidates(self, examples: Queries, k: int, context: bool, progress: Progress = silent) -> Candidates:
         """Everything that can be among the k nearest."""
-        examples = examples if examples is HELD_OUT else tuple(examples)
+        asked = examples if examples is HELD_OUT else _contents(examples)
         # Any prediction needs the `NEAREST` for its confidence, so one pass finds those as well.
         depths = (1, NEAREST) if k <= NEAREST else (_depth(k),)
         found = self._found.get(
-            (depths, context, examples), lambda: self._search(examples, list(map(_Search, depths)), context, progress)
+            (depths, context, asked), lambda: self._search(examples, list(map(_Search, depths)), context, progress)
         )
         return found[depths.index(_depth(k))]
 
@@ -158,6 +185,31 @@ class SimilaritySpace:
         )
         return list(zip(found[::2], found[1::2], strict=True))
 
+    def _uses_shortlists(self, queries: EncodedQueries) -> bool:
+        """They go by the mined terms, so they would miss the neighbours by context."""
+        return len(self.train) > shortlist.EXACT_UP_TO and queries.context is None
+
+    def _compare(self, queries: EncodedQueries, part: slice) -> tuple[np.ndarray, np.ndarray]:
+        """Similarities of shape (channels, queries in `part`, width), and the training positions that they are to.
+
+        Those are all of them, or a row of them for each query.
+        """
+        if self._uses_shortlists(queries):
+            lists = self._shortlists.get(None, lambda: shortlist.Shortlists(self.indexes, self.train))
+            positions = lists.positions(queries.channels, part, partial(self.factors, queries))
+            block = lists.similarities(queries.channels, part, positions)
+        else:
+            channels = [
+                index.similarities(side, part) for index, side in zip(self.indexes, queries.channels, strict=True)
+            ]
+            if queries.context is not None:
+                cosines = queries.context[part] @ self._train_context(silent)[1].T
+                channels.append(np.rint(cosines.clip(0, 1) * SCALE).astype(np.int32))
+            block, positions = np.stack(channels), np.arange(len(self.train))
+        if self.types.names or queries.groups is not None:
+            np.multiply(block, self.factors(queries, part, positions), out=block, dtype=np.float32, casting="unsafe")
+        return block, positions
+
     def _search(
         self, examples: Queries, searches: list[_Search], context: bool, progress: Progress
     ) -> list[Candidates]:
@@ -165,11 +217,12 @@ class SimilaritySpace:
         count = len(queries.types)
 
         def search_block(part: slice) -> list[Candidates]:
-            block = self.similarities(queries, part)
-            return [search.run(block, part) for search in searches]
+            block, positions = self._compare(queries, part)
+            return [search.run(block, positions, part) for search in searches]
 
         def build(progress: Progress) -> dict[str, np.ndarray]:
-            size = LANES * max(1, _WORTH_STORING // (LANES * len(self.train)) // 4)
+            width = shortlist.LENGTH if self._uses_shortlists(queries) else len(self.train)
+            size = LANES * max(1, _PAIRS_A_BLOCK // (LANES * width))
             stage = f"Comparing {'training' if examples is HELD_OUT else 'new'} examples with the training data"
             found = map(Candidates.joined, zip(*in_blocks(search_block, count, size, progress, stage), strict=True))
             return {f"{name}{n}": array for n, some in enumerate(found) for name, array in vars(some).items()}
@@ -189,7 +242,8 @@ class SimilaritySpace:
         sentences = () if queries.context is None else (self._train_context(silent)[1], queries.context)
         types = TYPE_DISCOUNT, self.types.train, queries.types
         dice = self.indexes[0].measure.dice
-        return digest(_VERSION, dice, _digest(searches), vectors, queries.groups, *types, *sentences)
+        lengths = (shortlist.CHAMPIONS, shortlist.LENGTH) if self._uses_shortlists(queries) else ()
+        return digest(_VERSION, dice, _digest(searches), vectors, queries.groups, *types, *sentences, *lengths)
 
     def _train_context(self, progress: Progress) -> tuple[Standardiser, np.ndarray]:
         if self.context is None:
@@ -201,6 +255,11 @@ class SimilaritySpace:
         # On this lattice every dot product is exact, so it is the same in any block and at any row.
         vectors = context_vectors(examples, self.model, progress, reference=scale)
         return np.ascontiguousarray(np.rint(vectors.astype(np.float64) * _CONTEXT_STEPS) / _CONTEXT_STEPS)
+
+
+def _contents(examples: Sequence[Example]) -> tuple[Hashable, ...]:
+    """All that similarities follow from."""
+    return tuple((x.text, x.modifier_span, x.head_span, x.has_sentence, x.types) for x in examples)
 
 
 def _depth(k: int) -> int:

@@ -4,7 +4,7 @@ import copy
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
 from functools import partial
-from typing import TYPE_CHECKING, Any, Self
+from typing import Any, Self
 
 import numpy as np
 from scipy import sparse
@@ -14,6 +14,7 @@ from relsim_core.data.dataset import Example
 from relsim_core.data.metric import Metric
 from relsim_core.encoder.language_model import DEFAULT_MODEL
 from relsim_core.errors import RelSimError
+from relsim_core.mining.corpus import CorpusSource
 from relsim_core.mining.evidence import Source
 from relsim_core.mining.sources import choose_source
 from relsim_core.models.base import HELD_OUT, Ability, Explanation, Queries, State, System, lead
@@ -21,17 +22,15 @@ from relsim_core.models.folds import Fold
 from relsim_core.models.measures import DEFAULT_MEASURE, Measure, measure_named
 from relsim_core.models.nearest import NEAREST, Nearest
 from relsim_core.models.neighbours.confidence import VoteCalibration
+from relsim_core.models.neighbours.runners_up import needs_runners_up, score_with_runners_up
 from relsim_core.models.neighbours.space import SimilaritySpace
-from relsim_core.models.neighbours.tuning import score_choices, tuned_setting
+from relsim_core.models.neighbours.tuning import best_weights, score_choices, tuned_setting
 from relsim_core.models.neighbours.voter import CHANNEL_TITLES, Neighbourhood, Voter
 from relsim_core.models.neighbours.voting import LabelledCandidates, Tally
 from relsim_core.models.neighbours.weights import Setting, Weights
 from relsim_core.models.predictions import Predictions
 from relsim_core.models.similarity import SCALE
 from relsim_core.progress import Progress, silent
-
-if TYPE_CHECKING:
-    from relsim_core.mining.corpus import CorpusSource
 
 
 @dataclass(eq=False, repr=False)
@@ -57,7 +56,7 @@ class Neighbours(System):
     without: Sequence[str] = ()
 
     @classmethod
-    def choose_source(cls, name: str | None, model: str, corpus: "CorpusSource | None") -> Source:
+    def choose_source(cls, name: str | None, model: str, corpus: CorpusSource | None) -> Source:
         return choose_source(name, model, corpus)
 
     def chosen_settings(self) -> dict[str, Any]:
@@ -85,9 +84,19 @@ class Neighbours(System):
 
     def tuned(self, vote_too: bool = False, progress: Progress = silent) -> Setting:
         """The best setting by leave-one-out. No example outside `train_` plays any part."""
+        if not vote_too:
+            return replace(self.setting_, weights=best_weights(self.tuning_scores(progress)))
         return tuned_setting(
             self.setting_, vote_too, lambda setting: self.at(setting).grid_scores(HELD_OUT, progress), progress
         )
+
+    def tuning_scores(self, progress: Progress = silent) -> np.ndarray:
+        """What the weights are chosen by: the leave-one-out `grid_scores`, or on little data a steadier form."""
+        if not needs_runners_up(self.space_, self.setting_.k):
+            return self.grid_scores(HELD_OUT, progress)
+        candidates = self._voter.candidates(HELD_OUT, progress, NEAREST)
+        coefficients = self._voter.coefficients(whole_grid=True)
+        return score_with_runners_up(candidates, coefficients, partial(self._scores, HELD_OUT))
 
     def rescore(self, examples: Queries = HELD_OUT, progress: Progress = silent) -> float:
         """The metric on labelled examples."""
@@ -173,16 +182,19 @@ class Neighbours(System):
     def _predict_fold(self, folds: Sequence[Fold], number: int, progress: Progress) -> Predictions:
         rows, setting = folds[number].train, self._given_setting()
         search = partial(self.space_.fold_candidates, folds, context=bool(setting.context), progress=progress)
+        runners_up = needs_runners_up(self.space_, setting.k) and not self.tune_vote
 
         def grid_scores(setting: Setting) -> np.ndarray:
             voter = replace(self._voter, setting=setting)
-            train, _ = search(setting.k)[number]
-            chosen = voter.choices(voter.held_out_among(train, rows), whole_grid=True)
-            return score_choices(chosen, self.labels_, self.targets_[rows], self.metric_)
+            train = voter.held_out_among(search(NEAREST if runners_up else setting.k)[number][0], rows)
+            score = partial(score_choices, labels=self.labels_, gold=self.targets_[rows], metric=self.metric_)
+            if runners_up:
+                return score_with_runners_up(train, voter.coefficients(whole_grid=True), score)
+            return score(voter.choices(train, whole_grid=True))
 
         if self.weights is None or self.tune_vote:
             setting = tuned_setting(setting, self.tune_vote, grid_scores)
-        _, test = search(setting.k)[number]
+        _, test = search(NEAREST if runners_up else setting.k)[number]
         system, candidates = self.at(setting), self._voter.new_among(test, rows)
         # Calibrating changes no label, so it may use all the training examples.
         return system._predictions(system._voter.tally(candidates).chosen, candidates, progress)

@@ -106,7 +106,7 @@ class Voter:
         return Neighbourhood(parts, scores >= tally.last[0], order, tally, queries, candidates)
 
     def shared_terms(self, neighbourhood: Neighbourhood, position: int) -> list[dict[str, float]]:
-        weights = self.shares / self.space.discounts(neighbourhood.queries, slice(0, 1))[0, position]
+        weights = self.shares * self.space.factors(neighbourhood.queries, slice(0, 1), np.array([position])).item()
         return [
             {term: weight * share for term, share in index.shared_terms(query, position).items() if weight}
             for index, query, weight in zip(self.space.indexes, neighbourhood.queries.channels, weights, strict=False)
