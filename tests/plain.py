@@ -5,7 +5,7 @@ import random
 import zlib
 from collections import Counter
 from dataclasses import dataclass
-from fractions import Fraction
+from functools import cache
 
 import numpy as np
 
@@ -41,12 +41,16 @@ class DictSource:
         ]
 
 
+@cache
+def word_vector(word, width=32):
+    return np.random.default_rng(zlib.crc32(word.encode())).normal(size=width)
+
+
 def word_hash_encoder(examples, model):
     """In place of the language model: each word is a fixed random vector."""
 
     def vector(text):
-        seeds = [zlib.crc32(word.encode()) for word in ["", *text.lower().split()]]
-        return sum(np.random.default_rng(seed).normal(size=32) for seed in seeds)
+        return sum(word_vector(word) for word in ["", *text.lower().split()])
 
     def parts(x):
         (_, start), (end, _) = sorted((x.modifier_span, x.head_span))
@@ -78,20 +82,17 @@ def random_task(seed, n_train=24, n_test=8, n_labels=3, n_nouns=7, n_terms=6):
     return source, examples[:n_train], examples[n_train:]
 
 
-def similarity(measure, a, b, training_vectors):
-    size = len(training_vectors)
-
-    def having(term):
-        return sum(term in vector for vector in training_vectors)
+def similarity(measure, a, b, having, size):
+    """`having` counts, for each term, the vectors among the `size` of the training data that have it."""
 
     def information(terms):
-        return sum(-math.log(max(having(term), 1) / size) for term in terms)
+        return sum(-math.log(max(having[term], 1) / size) for term in terms)
 
     def weighted(vector):
         if measure.endswith("smoothed"):
-            return {term: n * (1 + math.log((1 + size) / (1 + having(term)))) for term, n in vector.items()}
+            return {term: n * (1 + math.log((1 + size) / (1 + having[term]))) for term, n in vector.items()}
         if measure.endswith("tfidf"):
-            return {term: n * math.log(size / max(having(term), 1)) for term, n in vector.items()}
+            return {term: n * math.log(size / max(having[term], 1)) for term, n in vector.items()}
         return vector
 
     a, b = weighted(a), weighted(b)
@@ -109,11 +110,12 @@ def similarity(measure, a, b, training_vectors):
 def channel_similarities(source, measure, train, example):
     """For each training example, the five similarities in millionths."""
     sides = [source.channels(other) for other in train]
-    columns = list(zip(*sides, strict=True))
+    counts = [Counter(term for vector in channel for term in vector) for channel in zip(*sides, strict=True)]
+    ours = source.channels(example)
     return [
         [
-            int(1e6 * similarity(measure, a, b, column) + 0.5)
-            for a, b, column in zip(source.channels(example), side, columns, strict=True)
+            int(1e6 * similarity(measure, a, b, having, len(train)) + 0.5)
+            for a, b, having in zip(ours, side, counts, strict=True)
         ]
         for side in sides
     ]
@@ -125,9 +127,9 @@ def copies(train, example):
 
 
 def classify(similarities, labels, weights, k=1, weighted=False, leave_out=()):
-    mod, head, rel, hyp, coh = (Fraction(str(round(weight, 2))) for weight in vars(weights).values())
+    mod, head, rel, hyp, coh = (round(100 * weight) for weight in vars(weights).values())
     scored = [
-        (mod * (hyp * s[0] + coh * s[1]) + head * (hyp * s[2] + coh * s[3]) + rel * s[4], label)
+        (mod * (hyp * s[0] + coh * s[1]) + head * (hyp * s[2] + coh * s[3]) + 100 * rel * s[4], label)
         for i, (s, label) in enumerate(zip(similarities, labels, strict=True))
         if i not in leave_out
     ]

@@ -4,13 +4,11 @@ import csv
 import uuid
 from pathlib import Path
 
-from typer.testing import CliRunner
-
 from relsim_core.annotation.actions import commit
-from relsim_core.cli import app
 from relsim_core.data.dataset import Dataset, Task
 from relsim_core.data.markup import parse_tagged, tagged
 from relsim_core.workspace.library import keep, save_dataset
+from tests.running import invoke
 
 CUES = {
     "Cause(e1,e2)": "caused",
@@ -66,7 +64,7 @@ def read_rows(path):
 
 def run(*arguments):
     """A command, in this process. Returns all that it printed."""
-    result = CliRunner().invoke(app, list(map(str, arguments)), catch_exceptions=False)
+    result = invoke(*arguments)
     assert result.exit_code == 0, result.output
     return result.output
 

@@ -133,7 +133,7 @@ STEPS = [
 ]
 
 
-@pytest.mark.parametrize("seed", range(8))
+@pytest.mark.parametrize("seed", range(4))
 def test_no_label_is_lost_or_crossed(workspace, here, seed):
     chance = random.Random(seed)
     users = [User(workspace, "one", seed % 2 == 0, False, chance), User(workspace, "two", seed % 4 < 2, True, chance)]

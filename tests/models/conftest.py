@@ -1,11 +1,9 @@
 import json
 
 import pytest
-from typer.testing import CliRunner
 
-from relsim_core import cli
 from relsim_core.encoder import context
-from tests import plain
+from tests import plain, running
 
 
 @pytest.fixture
@@ -18,8 +16,7 @@ def command():
     """Run a command in this process. It gives the output, parsed if that is JSON."""
 
     def run(*arguments):
-        result = CliRunner().invoke(cli.app, list(map(str, arguments)), catch_exceptions=False)
-        assert result.exit_code == 0, result.output
-        return json.loads(result.stdout) if "--json" in arguments else result.stdout
+        printed = running.command(*arguments)
+        return json.loads(printed) if "--json" in arguments else printed
 
     return run

@@ -1,6 +1,5 @@
 """The kernel system on made-up features, in which each word has a vector near those of its kind."""
 
-import zlib
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -19,13 +18,14 @@ from relsim_core.models.kernel.ridge import ExactRidge
 from relsim_core.models.kernel.space import KernelSpace
 from relsim_core.models.kernel.system import Kernel
 from relsim_core.models.kernel.tuning import SettingsScorer
+from tests.plain import word_vector
 
 WIDTH = 24
 KINDS = {"Cause(e1,e2)": "ab", "Cause(e2,e1)": "ba", "Part(e1,e2)": "cd", "Part(e2,e1)": "dc", "Other": "ee"}
 
 
 def noise(word):
-    return np.random.default_rng(zlib.crc32(word.encode())).normal(size=WIDTH)
+    return word_vector(word, WIDTH)
 
 
 def made_up_features(example):

@@ -7,13 +7,13 @@ import numpy as np
 import pytest
 from sklearn.base import clone, is_classifier
 from sklearn.exceptions import NotFittedError
-from sklearn.model_selection import GridSearchCV, cross_val_predict, cross_val_score
+from sklearn.model_selection import GridSearchCV, cross_val_predict, cross_validate
 from sklearn.pipeline import Pipeline
 
 from relsim_core import Example, MaskedSource, Metric, RelSimError, load_dataset
-from relsim_core.evaluation.causes import CAUSES, diagnose
+from relsim_core.evaluation.causes import diagnose
 from relsim_core.evaluation.projection import project
-from relsim_core.evaluation.runs import Run
+from relsim_core.evaluation.runs import Outcome, Run
 from relsim_core.models.base import HELD_OUT
 from relsim_core.models.config import Config
 from relsim_core.models.registry import default_system
@@ -39,13 +39,37 @@ def test_the_shared_interface(name):
         assert explanation.bias + explanation.contributions.sum() == pytest.approx(explanation.score, abs=1e-5)
         errors = diagnose(system, outcome).errors
         assert sorted(error.row for error in errors) == np.flatnonzero(~outcome.correct).tolist()
-        for error in errors:
-            assert error.causes and set(error.causes) <= set(CAUSES)
-            assert error.misled_by is None or task.train[error.misled_by].label == outcome.predicted[error.row]
 
     assert system.nearest(task.train[:4]).positions[:, 0].tolist() == [0, 1, 2, 3]
     assert (system.nearest(HELD_OUT).positions[:, 0] != np.arange(len(task.train))).all()
     assert np.isfinite(project(system, outcome)[1]).all()
+
+
+@pytest.mark.parametrize("name", QUICK_SYSTEMS)
+def test_planted_errors_get_their_causes_and_the_example_that_misled(name):
+    """Each kind of noun has a label of its own, so only the planted examples are wrong."""
+    kinds = {"drink": "Holds(e1,e2)", "tool": "Holds(e2,e1)", "beast": "Makes(e1,e2)"}
+    pairs = [
+        (f"{kind} {kind}{n}{kind}", f"{kind}{n}{n}{kind}", label) for kind, label in kinds.items() for n in range(12)
+    ]
+    examples = [Example.from_pair(*pair, id=str(n)) for n, pair in enumerate(pairs)]
+    vectors = {noun: {noun[:4]: 3, noun: 1} for example in examples for noun in example.pair}
+    system = Config(name, source=plain.DictSource(vectors, vectors, {})).build().fit(examples)
+    planted = {
+        "direction flipped": replace(examples[3], label="Holds(e2,e1)"),
+        "label unseen in training": replace(examples[30], label="Eats(e1,e2)"),
+        "label probably wrong": replace(examples[15], label="Makes(e1,e2)"),
+        "no close neighbour": Example.from_pair("xylyl", "qoph", "Eats(e1,e2)"),
+    }
+    test = (*planted.values(), *examples[::2])
+    outcome = Outcome.of(test, system.classify(test), system.metric_, "test")
+    errors = sorted(diagnose(system, outcome).errors, key=lambda error: error.row)
+    assert [error.row for error in errors] == [0, 1, 2, 3]
+    for cause, error in zip(planted, errors, strict=True):
+        assert cause in error.causes
+    assert [error.misled_by for error in errors[:3]] == [3, 30, 15]
+    assert ["direction flipped" in error.causes for error in errors] == [True, False, False, False]
+    assert ["little evidence" in error.causes for error in errors] == [False, False, False, True]
 
 
 @pytest.mark.filterwarnings("error::FutureWarning", "error::DeprecationWarning")
@@ -55,9 +79,10 @@ def test_scikit_learn_takes_each_system_for_a_classifier(name):
     X, y = list(task.train), [int(x.label == "true") for x in task.train]
     assert is_classifier(system)
     assert clone(system).get_params() == system.get_params()
-    own_scores = cross_val_score(system, X, y, cv=3)
-    assert own_scores == pytest.approx(cross_val_score(system, X, y, cv=3, scoring="accuracy"))
-    assert cross_val_score(system, X, y, cv=3, scoring="roc_auc").mean() > 0.5
+    scorers = {"own": lambda fitted, X, y: fitted.score(X, y), "accuracy": "accuracy", "auc": "roc_auc"}
+    scores = cross_validate(system, X, y, cv=3, scoring=scorers, error_score="raise")
+    assert scores["test_own"] == pytest.approx(scores["test_accuracy"])
+    assert scores["test_auc"].mean() > 0.5
 
     metrics = [Metric("accuracy"), Metric("macro-f1")]
     search = GridSearchCV(Pipeline([("system", system)]), {"system__metric": metrics}, cv=2, error_score="raise")
