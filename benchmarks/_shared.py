@@ -1,25 +1,50 @@
 """Timing, scratch workspaces and large synthetic data for the benchmarks."""
 
 import os
+import resource
+import shutil
 import statistics
 import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
+from unittest import mock
 
 import numpy as np
+from playwright.sync_api import Page
 
 from relsim_core.data.dataset import Dataset, Example, Task
+from relsim_core.evaluation.runs import Run
 from relsim_core.mining.evidence import Vectors, pair_key
 from relsim_core.mining.masked import MaskedSource
+from relsim_core.models.base import System
+from relsim_core.paths import cache_dir
 from relsim_core.workspace.downloads import fetch
 from relsim_core.workspace.library import save_dataset
 from relsim_core.workspace.loading import load_dataset
 from relsim_core.workspace.store import Workspace
+
+# Fills `waits` with the milliseconds from each key to the frame that shows the next item, and to its saving.
+_TIME_KEYS = """(desk, name) => {
+  window.waits = { next: [], saved: [], busy: 0 };
+  let shown = desk.dataset[name], unsaved = false;
+  new MutationObserver(() => {
+    const start = window.pressed;
+    if (desk.dataset[name] && desk.dataset[name] !== shown) {
+      [shown, unsaved] = [desk.dataset[name], true];
+      waits.busy += desk.dataset.busy === "true";
+      requestAnimationFrame(() => setTimeout(() => waits.next.push(performance.now() - start)));
+    } else if (unsaved && desk.dataset.unsaved === "0") {
+      unsaved = false;
+      waits.saved.push(performance.now() - start);
+    }
+  }).observe(desk, { attributes: true });
+}"""
 
 
 def public_data() -> Path:
@@ -35,10 +60,13 @@ def datasets() -> dict[str, str]:
 
 
 @contextmanager
-def scratch_workspace() -> Iterator[Path]:
-    """An empty workspace with both benchmarks in it."""
-    with tempfile.TemporaryDirectory() as home:
-        os.environ["RELSIM_HOME"] = home
+def scratch_workspace(*warm: str) -> Iterator[Path]:
+    """An empty workspace with both benchmarks in it, and a copy of these folders of your own cache."""
+    own_cache = cache_dir()
+    with tempfile.TemporaryDirectory() as home, mock.patch.dict(os.environ, RELSIM_HOME=home):
+        for folder in warm:
+            if (own_cache / folder).exists():
+                shutil.copytree(own_cache / folder, cache_dir() / folder)
         for name in ("semeval2007", "semeval2010"):
             fetch(name, public_data() / name, Workspace.default())
         yield Path(home)
@@ -52,6 +80,44 @@ def seconds(work: Callable[[], object], repeats: int = 1) -> float:
         work()
         times.append(time.perf_counter() - start)
     return statistics.median(times)
+
+
+def peak_gigabytes() -> float:
+    """Of this process."""
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e9
+
+
+def refit_seconds(task: Task, system: System, rows: Sequence[int]) -> float:
+    """From a wrong label at one of these training `rows` to the new score, as the app goes: the median."""
+    before = Run.fit(task, system)
+    before.outcome()
+
+    def refit(row: int) -> float:
+        other = next(label for label in task.labels if label != task.train[row].label)
+        train = (*task.train[:row], replace(task.train[row], label=other), *task.train[row + 1 :])
+        return seconds(lambda: Run.fit(replace(task, train=train), system).outcome().score)
+
+    return statistics.median(map(refit, rows))
+
+
+def time_enter(page: Page, url: str, ready: str, item: str, count: int, pause: int) -> dict[str, Any]:
+    """Open a desk, wait for the selector `ready`, and press Enter `count` times, `pause` milliseconds apart.
+
+    `item` names the data attribute that says what the desk shows.
+    """
+    page.add_init_script('addEventListener("keydown", (event) => (window.pressed = event.timeStamp), true)')
+    page.goto(url)
+    page.locator(ready).first.wait_for()
+    page.locator(".desk").evaluate(_TIME_KEYS, item)
+    for _ in range(count):
+        page.keyboard.press("Enter")
+        page.locator('.desk[data-unsaved="0"]').wait_for()
+        page.wait_for_timeout(pause)
+    waits = page.evaluate("waits")
+    for title, times in (("the next item", waits["next"]), ("confirmed on disk", waits["saved"])):
+        report(f"Enter to {title}, median of {len(times)}", statistics.median(times), "ms")
+        report(f"Enter to {title}, worst", max(times), "ms")
+    return waits
 
 
 def command(*arguments: object) -> None:

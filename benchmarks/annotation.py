@@ -5,22 +5,24 @@ The first run also has the language model read every sentence. The audit is set 
 
 import argparse
 import tempfile
+from copy import deepcopy
 from dataclasses import replace
 from importlib.util import find_spec
 from pathlib import Path
 
 import numpy as np
 
-from benchmarks._shared import public_data
+from benchmarks._shared import public_data, time_enter
 from relsim_core.annotation.features import context_map
 from relsim_core.annotation.learner import Learner
 from relsim_core.annotation.queues import upcoming
-from relsim_core.commands._shared import progress_bar
+from relsim_core.commands._output import progress_bar
 from relsim_core.data.dataset import Dataset, Example, Task
 from relsim_core.data.writing import export
 from relsim_core.encoder.context import encode_missing
 from relsim_core.encoder.language_model import DEFAULT_MODEL
 from relsim_core.evaluation.audit import suspects
+from relsim_core.models.kernel.ridge import LowRankRidge
 from relsim_core.models.kernel.system import Kernel
 from relsim_core.paths import cache_dir
 from relsim_core.workspace.judgements import Judgements, Visit
@@ -29,21 +31,6 @@ from tests.browser.harness import Server, chromium, new_tab
 
 BATCH = 10
 NOISE = 0.05
-# From the key event to the end of the first frame that shows the next example, and to Python's confirmation.
-TIME_KEYS = """desk => {
-  window.waits = { next: [], saved: [] };
-  let shown = desk.dataset.key, unsaved = false;
-  new MutationObserver(() => {
-    const start = pressed;
-    if (desk.dataset.key !== shown) {
-      [shown, unsaved] = [desk.dataset.key, true];
-      requestAnimationFrame(() => setTimeout(() => waits.next.push(performance.now() - start)));
-    } else if (unsaved && desk.dataset.unsaved === "0") {
-      unsaved = false;
-      waits.saved.push(performance.now() - start);
-    }
-  }).observe(desk, { attributes: true });
-}"""
 
 
 def key_presses(task: Task, count: int) -> None:
@@ -54,28 +41,17 @@ def key_presses(task: Task, count: int) -> None:
         part = Task(task.name, task.train[:500], task.test, hidden(task.train[500:]))
         (pool := Path(home) / "pool.jsonl").write_bytes(export(Dataset(task.name, (part,)), "opennre").content)
         with Server(home, pool) as server, chromium() as browser:
-            page = new_tab(browser)
-            page.add_init_script('addEventListener("keydown", (e) => (window.pressed = e.timeStamp), true)')
-            page.goto(f"{server.url}/Annotate")
-            page.locator(".suggestion").wait_for()
-            page.locator(".desk").evaluate(TIME_KEYS)
-            for _ in range(count):
-                page.keyboard.press("Enter")
-                page.locator('.desk[data-unsaved="0"]').wait_for()
-                page.wait_for_timeout(300)
-            waits = page.evaluate("waits")
-    for title, times in (("next example", waits["next"]), ("confirmed on disk", waits["saved"])):
-        print(f"Key press to {title}: median {np.median(times):.0f} ms, worst {max(times):.0f} ms of {len(times)}")
+            time_enter(new_tab(browser), f"{server.url}/Annotate", ".suggestion", "key", count, pause=300)
 
 
 def hidden(examples: tuple[Example, ...]) -> tuple[Example, ...]:
     return tuple(replace(example, label=None) for example in examples)
 
 
-def simulate(task: Task, features: np.ndarray, start: list[int], count: int) -> list[int]:
+def simulate(task: Task, ridge: LowRankRidge, start: list[int], count: int) -> list[int]:
     """Answer the default queue with the true labels. It is reordered every `BATCH` labels, not each as on the page."""
     pool = Task(task.name, (), (), hidden(task.train))
-    learner, said, chosen, rows = Learner(pool, features, task.metric), Judgements(), [], start
+    learner, said, chosen, rows = Learner(pool, deepcopy(ridge), task.metric), Judgements(), [], start
     while len(chosen := chosen + rows) < count:
         for example in (task.train[row] for row in rows):
             said.final[example.uid], said.seen["me"][example.uid] = str(example.label), Visit(0, False)
@@ -90,11 +66,11 @@ def queue_against_random(task: Task, seeds: int) -> None:
     def score(rows: list[int]) -> float:
         return task.metric.score(gold, Kernel().fit([task.train[row] for row in rows]).classify(task.test).labels)
 
-    features = context_map(task.train, DEFAULT_MODEL)
+    ridge = context_map(task.train, DEFAULT_MODEL)
     scores: dict[str, list[float]] = {"default queue, 1,000": [], "random order, 1,000": [], "random order, 2,000": []}
     for seed in range(seeds):
         order = np.random.default_rng(seed).permutation(len(task.train)).tolist()
-        picks = simulate(task, features, order[:BATCH], 1000), order[:1000], order[:2000]
+        picks = simulate(task, ridge, order[:BATCH], 1000), order[:1000], order[:2000]
         for found, rows in zip(scores.values(), picks, strict=True):
             found.append(score(rows))
     for title, found in scores.items():

@@ -1,6 +1,7 @@
 """Each feature on each dataset: as a command, from start to exit, and through the Python API.
 
-`--full` adds what reads all of SemEval-2010 with the language model, and Jamison's tables on it.
+`--full` adds what reads all of SemEval-2010 with the language model, and Jamison's tables on it. Names of datasets
+as arguments time those alone.
 """
 
 import sys
@@ -14,11 +15,11 @@ from benchmarks._shared import command, datasets, report, scratch_workspace, sec
 from relsim_core.paths import APP_ROOT
 
 _UNLABELLED = APP_ROOT / "relsim_core/data/samples/sample-multiway/unlabelled.txt"
-_SLOW_ON_2010 = ("kernel", "audit", "tables")
+_SLOW_ON_2010 = ("kernel", "audit", "tables", "train", "predict")
 
 
 def _is_timed(feature: str, name: str) -> bool:
-    return name != "semeval2010" or "--full" in sys.argv or not any(word in feature for word in _SLOW_ON_2010)
+    return name != "semeval2010" or "--full" in sys.argv or not feature.endswith(_SLOW_ON_2010)
 
 
 def _first_and_again(*arguments: object) -> str:
@@ -26,7 +27,7 @@ def _first_and_again(*arguments: object) -> str:
 
 
 def _commands(name: str, data: str, home: Path) -> dict[str, str]:
-    answers = home / f"{name}-answers.txt"
+    answers, model = home / f"{name}-answers.txt", home / f"{name}.relsim"
     features = {
         "mine": ["mine", data],
         "evaluate": ["evaluate", data, "--predictions", answers],
@@ -34,7 +35,8 @@ def _commands(name: str, data: str, home: Path) -> dict[str, str]:
         "evaluate, maxent": ["evaluate", data, "--system", "maxent"],
         "tables": ["tables", data],
         "score": ["score", answers, data if data == name else answers],
-        "predict": ["predict", data, _UNLABELLED, "--out", home / "predicted.csv"],
+        "train": ["train", data, "--out", model],
+        "predict": ["predict", model, _UNLABELLED, "--out", home / "predicted.csv"],
         "audit": ["audit", data],
         "convert": ["convert", data, home / "converted.jsonl"],
         "export": ["export", data, home / "exported.csv"],
@@ -59,15 +61,16 @@ def _api(name: str, data: str) -> dict[str, float]:
 
 
 def main() -> None:
+    chosen = {name: data for name, data in datasets().items() if name in sys.argv} or datasets()
     with scratch_workspace() as home:
         print("Commands from an empty workspace, in seconds: first / again")
         (sentence := home / "sentence.txt").write_text("The otter built a holt beside the weir.")
         for arguments in (["--help"], ["inspect", "otter", "weir"], ["grammar", "parse", sentence]):
             report(" ".join(getattr(part, "name", part) for part in arguments), _first_and_again(*arguments))
-        times = {name: _commands(name, data, home) for name, data in datasets().items()}
+        times = {name: _commands(name, data, home) for name, data in chosen.items()}
         print(pd.DataFrame(times).to_string(na_rep="", col_space=14))
         print("\nThe Python API with warm caches, in milliseconds")
-        calls = {name: _api(name, data) for name, data in datasets().items()}
+        calls = {name: _api(name, data) for name, data in chosen.items()}
         print(pd.DataFrame(calls).to_string(na_rep="", col_space=14, float_format="{:,.0f}".format))
 
 

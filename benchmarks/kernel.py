@@ -1,11 +1,10 @@
 """The kernel system's scores, times and memory.
 
 `--full` adds SemEval-2010 and 80,000 examples; `--model NAME` takes another encoder.
+Sentences that your own cache lacks are read first, untimed.
 """
 
 import argparse
-import resource
-import sys
 import time
 from collections.abc import Sequence
 from concurrent.futures import ProcessPoolExecutor
@@ -13,19 +12,19 @@ from dataclasses import replace
 from multiprocessing import get_context
 
 import numpy as np
+import torch
 from sklearn.kernel_ridge import KernelRidge
 from sklearn.model_selection import cross_val_predict
 
-from benchmarks._shared import command, report, scratch_workspace, seconds
+from benchmarks._shared import command, peak_gigabytes, refit_seconds, report, scratch_workspace, seconds
 from relsim_core.data.dataset import Example
 from relsim_core.encoder import context
 from relsim_core.encoder.language_model import DEFAULT_MODEL, load_language_model
 from relsim_core.evaluation.runs import Run
 from relsim_core.evaluation.significance import interval, mean_score
-from relsim_core.models.kernel.ridge import solve
-from relsim_core.models.kernel.space import ContextSpace
+from relsim_core.models.kernel.ridge import ExactRidge
 from relsim_core.models.kernel.system import Kernel
-from relsim_core.paths import cache_dir
+from relsim_core.models.kernel.tuning import SAMPLE
 from relsim_core.workspace.loading import load_dataset
 
 _MANY = 80_000
@@ -47,11 +46,19 @@ def command_times(name: str, model: str) -> None:
     def evaluate() -> None:
         command("evaluate", name, "--system", "kernel", "--model", model)
 
-    report(f"{name}: relsim evaluate, with no context features", seconds(evaluate))
-    for path in cache_dir("kernel").iterdir():
-        path.unlink()
-    report(f"{name}: the same with the features cached", seconds(evaluate))
+    context.encode_missing(load_dataset(name).examples, model)
+    report(f"{name}: relsim evaluate, with the features cached", seconds(evaluate))
     report(f"{name}: the same with the fit cached too", seconds(evaluate))
+
+
+def refits(name: str, model: str) -> None:
+    """Tuning sees the examples with the smallest keys, and runs again if one of their labels changes."""
+    task = load_dataset(name).tasks[0]
+    by_key = sorted(range(len(task.train)), key=lambda row: task.train[row].key)
+    for rows, which in ((by_key[-5:], "does not see"), (by_key[:5], "sees")):
+        if which == "sees" or len(by_key) > SAMPLE + 5:
+            wait = refit_seconds(task, Kernel(model), rows)
+            report(f"{name}: the new score after a label that tuning {which}", 1000 * wait, "ms")
 
 
 def new_sentences(name: str, model: str) -> None:
@@ -75,8 +82,6 @@ def new_sentences(name: str, model: str) -> None:
 
 def against_libraries(train: Sequence[Example], model: str) -> None:
     """The same work done the usual way."""
-    import torch
-
     lm, some = load_language_model(model), [replace(x, text=f"{x.text} No.") for x in train[:192]]
     mask = lm.tokenizer.mask_token * 2
     texts = [f"{x.text} The {x.modifier}{mask} the {x.head}. The {x.head}{mask} the {x.modifier}." for x in some]
@@ -91,11 +96,10 @@ def against_libraries(train: Sequence[Example], model: str) -> None:
     report("Sentences encoded", len(some) / ours, "per s")
     report("  against whole sentences in transformers' batches of 32", theirs / ours, "x")
 
-    space = ContextSpace(train, model)
-    points = space.embed(train)
-    gram, labels = space.kernel(points, points), np.array([example.label for example in train])
+    points = context.context_vectors(train, model, reference=train)
+    gram, labels = np.exp(points @ points.T - 1), np.array([example.label for example in train])
     goals = (labels[:, None] == np.unique(labels)).astype(np.float32)
-    ours = seconds(lambda: solve(gram, goals, 0.05), 3)
+    ours = seconds(lambda: ExactRidge.of(gram, 0.05).solve(goals), 3)
     theirs = seconds(lambda: cross_val_predict(KernelRidge(alpha=0.05, kernel="precomputed"), gram, goals, cv=10), 3)
     report(f"Exact leave-one-out of {len(train):,}, against KernelRidge's 10 folds", theirs / ours, "x")
 
@@ -121,8 +125,7 @@ def fit_many(many: list[Example], model: str) -> None:
     system = Kernel(model).fit(many)
     report(f"{len(many):,} examples with cached features: fit", time.perf_counter() - start)
     report("  explain one", 1000 * seconds(lambda: system.explain(many[0]), 5), "ms")
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
-    report("  peak memory", peak / 1e9, "GB")
+    report("  peak memory", peak_gigabytes(), "GB")
 
 
 def main() -> None:
@@ -130,10 +133,11 @@ def main() -> None:
     parser.add_argument("--full", action="store_true")
     parser.add_argument("--model", default=DEFAULT_MODEL)
     options = parser.parse_args()
-    with scratch_workspace():
+    with scratch_workspace("context", "vectors"):
         for name in ("semeval2007", "semeval2010")[: 1 + options.full]:
             command_times(name, options.model)
             scores(name, options.model)
+            refits(name, options.model)
             new_sentences(name, options.model)
         against_libraries([x for task in load_dataset("semeval2007").tasks for x in task.train], options.model)
         if options.full:

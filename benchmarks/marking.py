@@ -5,9 +5,7 @@ import gzip
 import tempfile
 from pathlib import Path
 
-import numpy as np
-
-from benchmarks._shared import public_data, report, seconds
+from benchmarks._shared import public_data, report, seconds, time_enter
 from relsim_core.annotation.marking.assistant import Assistant
 from relsim_core.annotation.marking.dealing import deal
 from relsim_core.annotation.marking.project import open_project
@@ -21,22 +19,6 @@ from relsim_core.workspace.store import Workspace
 from tests.browser.harness import Server, chromium, new_tab
 
 TERMS = {"Place": ["city", "river", "state", "country", "world"], "Time": ["year", "century", "day", "time", "war"]}
-# From the key event to the end of the first frame that shows the next sentence, and to Python's confirmation.
-TIME_KEYS = """desk => {
-  window.waits = { next: [], saved: [], busy: 0 };
-  let shown = desk.dataset.position, unsaved = false;
-  new MutationObserver(() => {
-    const start = window.pressed;
-    if (desk.dataset.position && desk.dataset.position !== shown) {
-      [shown, unsaved] = [desk.dataset.position, true];
-      waits.busy += desk.dataset.busy === "true";
-      requestAnimationFrame(() => setTimeout(() => waits.next.push(performance.now() - start)));
-    } else if (unsaved && desk.dataset.unsaved === "0") {
-      unsaved = false;
-      waits.saved.push(performance.now() - start);
-    }
-  }).observe(desk, { attributes: true });
-}"""
 
 
 def paragraphs(sentences: int) -> list[Document]:
@@ -53,19 +35,7 @@ def paragraphs(sentences: int) -> list[Document]:
 def key_presses(home: Path, count: int) -> None:
     """Each Enter accepts the term lists' suggestions, so that the model has something to learn."""
     with Server(home, "large") as server, chromium() as browser:
-        page = new_tab(browser)
-        page.add_init_script('addEventListener("keydown", (e) => (window.pressed = e.timeStamp), true)')
-        page.goto(f"{server.url}/Mark")
-        page.locator(".desk .word").first.wait_for()
-        page.locator(".desk").evaluate(TIME_KEYS)
-        for _ in range(count):
-            page.keyboard.press("Enter")
-            page.locator('.desk[data-unsaved="0"]').wait_for()
-            page.wait_for_timeout(400)
-        waits = page.evaluate("waits")
-    for title, times in (("the next sentence", waits["next"]), ("confirmed on disk", waits["saved"])):
-        report(f"Enter to {title}, median of {len(times)}", np.median(times), "ms")
-        report(f"Enter to {title}, worst", max(times), "ms")
+        waits = time_enter(new_tab(browser), f"{server.url}/Mark", ".desk .word", "position", count, pause=400)
     report("Key presses while the model was at work", str(waits["busy"]), "")
 
 

@@ -1,15 +1,25 @@
-"""The neighbours system on SemEval-2010, beside scikit-learn on the same similarities."""
+"""The neighbours system on SemEval-2010, beside scikit-learn on the same similarities.
 
+`--full` adds 20,000 and 80,000 synthetic examples.
+"""
+
+import sys
+from concurrent.futures import ProcessPoolExecutor
 from dataclasses import replace
+from functools import partial
+from multiprocessing import get_context
+from unittest import mock
 
 import numpy as np
 from sklearn.neighbors import KNeighborsClassifier
 
-from benchmarks._shared import report, scratch_workspace, seconds
+from benchmarks._shared import peak_gigabytes, refit_seconds, report, save_large_dataset, scratch_workspace, seconds
 from relsim_core import Neighbours, Weights, load_dataset
 from relsim_core.data.dataset import Task
 from relsim_core.evaluation.runs import Run
 from relsim_core.models.base import HELD_OUT
+from relsim_core.models.memo import Memo
+from relsim_core.models.neighbours import shortlist
 from relsim_core.models.neighbours.weights import Setting, grid
 
 _SAMPLED_POINTS = 5
@@ -19,18 +29,40 @@ def main() -> None:
     with scratch_workspace():
         Neighbours().fit(load_dataset("sample-multiway").tasks[0].train)
         task = load_dataset("semeval2010").tasks[0]
-        for measure in ("cosine-tfidf", "dice-tfidf"):
-            system = Neighbours(measure=measure, weights=Weights()).fit(task.train)
-            report(f"{measure}: similarities and pruning, train against train", seconds(system.rescore))
-            report(f"{measure}: the same, test against train", seconds(lambda: system.rescore(task.test)))  # noqa: B023
-        report(
-            "candidates kept an example, k = 1", len(system.space_.candidates(HELD_OUT, 1, False).positions) / 8000, ""
-        )
+        system = Neighbours(weights=Weights()).fit(task.train)
+        report("similarities and pruning, train against train", seconds(system.rescore))
+        report("the same, test against train", seconds(partial(system.rescore, task.test)))
+        kept = len(system.space_.candidates(HELD_OUT, 1, False).positions)
+        report("candidates kept an example, k = 1", kept / len(task.train), "")
+        report("the new score after a corrected label", 1000 * refit_seconds(task, Neighbours(), range(5)), "ms")
         _against_scikit_learn(system, task.test)
-        _honest_estimate(task)
         nine = system.at(Setting(k=9))
         report("k = 9: similarities and pruning", seconds(nine.rescore))
         report("k = 9: the 726-point search", seconds(nine.grid_scores))
+        del system, nine
+        _honest_estimate(task)
+        for size in (20_000, 80_000) if "--full" in sys.argv else ():
+            save_large_dataset(f"large-{size}", size)
+            # A process of its own, so that its peak memory is the fit's.
+            with ProcessPoolExecutor(1, get_context("spawn")) as pool:
+                pool.submit(many_examples, f"large-{size}").result()
+
+
+def many_examples(name: str) -> None:
+    """Tuning on all but 1,000, and what the shortlists cost on those."""
+    examples = load_dataset(name).tasks[0].train
+    train, test, system = examples[1000:], examples[:1000], Neighbours()
+    report(f"{len(examples):,} examples: fit and tune", seconds(partial(system.fit, train)))
+    report("  peak memory", peak_gigabytes(), "GB")
+    found, score = system.nearest(test).similarities[:, 0], system.rescore(test)
+    with mock.patch.object(shortlist, "EXACT_UP_TO", len(train)):
+        exact = system.at(system.setting_)
+        exact.space_ = replace(system.space_, _found=Memo(1))
+        wait = seconds(partial(exact.rescore, test))
+        report("  comparing all with all instead, extrapolated from 1,000", wait * len(train) / len(test))
+        is_same = np.isclose(found, exact.nearest(test).similarities[:, 0], atol=1e-5)
+        report("  nearest neighbours that the shortlists find", 100 * is_same.mean(), "%")
+        report("  score with the shortlists; without", f"{score:.1f}; {exact.rescore(test):.1f}", "")
 
 
 def _honest_estimate(task: Task) -> None:
