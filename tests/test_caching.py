@@ -1,8 +1,11 @@
+import os
+
 import numpy as np
 import pytest
 
 from relsim_core import RelSimError
 from relsim_core.caching import array_cache, cache_database, digest, json_cache
+from relsim_core.paths import cache_dir
 
 
 @pytest.mark.parametrize("cache", [json_cache("t", 1000), array_cache("t", 1000)])
@@ -33,3 +36,11 @@ def test_a_damaged_database_names_its_remedy(tmp_path):
     (path := tmp_path / "cache.sqlite").write_text("not a database" * 20)
     with pytest.raises(RelSimError, match="delete that file"), cache_database(path, "CREATE TABLE t (a)"):
         pass
+
+
+def test_a_read_only_cache_is_read_and_what_is_new_goes_to_a_copy(home, monkeypatch):
+    (cache_dir("t") / "kept").write_text("computed earlier")
+    monkeypatch.setattr(os, "access", lambda path, mode: False)
+    (cache_dir("t") / "new").touch()
+    assert (cache_dir("t") / "kept").read_text() == "computed earlier" and (cache_dir("t") / "new").exists()
+    assert [path.name for path in (home / "cache/t").iterdir()] == ["kept"]

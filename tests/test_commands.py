@@ -1,3 +1,4 @@
+import importlib
 import json
 import subprocess
 import sys
@@ -77,6 +78,10 @@ def test_bad_input_names_its_cause(arguments, message):
 def test_a_failed_command_prints_only_a_short_message(relsim):
     result = relsim("convert", "absent.txt", "out.csv", check=False)
     assert result.returncode and result.stderr.startswith("relsim: There is no file") and not result.stdout
+
+
+def test_an_import_that_the_manual_of_0_2_0_shows_still_works():
+    assert importlib.import_module("relsim_core.data.loading").load_dataset is load_dataset
 
 
 def test_help_loads_no_heavy_library():

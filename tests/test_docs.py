@@ -3,10 +3,10 @@ import shlex
 
 import pytest
 import typer
-from typer.testing import CliRunner
 
 from relsim_core import cli
 from relsim_core.paths import APP_ROOT
+from tests.running import command
 
 DOCS = [APP_ROOT / "README.md", APP_ROOT / "cache/README.md", *sorted((APP_ROOT / "docs").glob("*.md"))]
 
@@ -16,34 +16,41 @@ def blocks(path, language):
 
 
 def commands(group, prefix="relsim"):
-    for name, command in group.commands.items():
-        if hasattr(command, "commands"):
-            yield from commands(command, f"{prefix} {name}")
+    for name, member in group.commands.items():
+        if hasattr(member, "commands"):
+            yield from commands(member, f"{prefix} {name}")
         else:
-            yield f"{prefix} {name}", command
+            yield f"{prefix} {name}", member
+
+
+@pytest.fixture
+def in_new_folder(tmp_path, tmp_path_factory, home, monkeypatch):
+    """With a cache that all the examples share, so that the language model reads each sample once."""
+    shared = tmp_path_factory.getbasetemp() / "docs-cache"
+    shared.mkdir(exist_ok=True)
+    home.mkdir()
+    (home / "cache").symlink_to(shared)
+    monkeypatch.chdir(tmp_path)
 
 
 @pytest.mark.parametrize("path", [path for path in DOCS if blocks(path, "python")], ids=lambda path: path.name)
-def test_python_examples_run(path, tmp_path, monkeypatch, capsys):
-    monkeypatch.chdir(tmp_path)
+def test_python_examples_run(path, in_new_folder, capsys):
     exec("\n".join(blocks(path, "python")), {})
     assert capsys.readouterr().out
 
 
-def test_the_console_examples_run(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
+def test_the_console_examples_run(in_new_folder):
     lines = [line for path in DOCS for block in blocks(path, "console") for line in block.splitlines()]
     assert lines
     for line in lines:
-        result = CliRunner().invoke(cli.app, shlex.split(line.removeprefix("$ relsim"), comments=True))
-        assert result.exit_code == 0 and result.stdout, (line, result.exception)
+        assert command(*shlex.split(line.removeprefix("$ relsim"), comments=True)), line
 
 
 def test_every_command_and_option_is_documented():
     reference = (APP_ROOT / "docs/commands.md").read_text("utf-8")
-    for name, command in commands(typer.main.get_command(cli.app)):
+    for name, member in commands(typer.main.get_command(cli.app)):
         assert f"`{name}" in reference
-        for option in (parameter for parameter in command.params if parameter.opts[0].startswith("-")):
+        for option in (parameter for parameter in member.params if parameter.opts[0].startswith("-")):
             assert any(
                 f"`{flag}" in reference or f"[{flag}" in reference for flag in option.opts + option.secondary_opts
             ), (name, option.opts)

@@ -2,6 +2,7 @@
 
 import os
 import stat
+from pathlib import Path
 
 import pytest
 
@@ -89,3 +90,13 @@ def test_a_windows_pipe_gets_every_character(relsim, files, monkeypatch):
     monkeypatch.setitem(os.environ, "PYTHONIOENCODING", "cp1252")
     (files / "answers.txt").write_text("1\tΔ-link\n2\tother\n", "utf-8")
     assert "Δ-link" in relsim("score", "answers.txt", "answers.txt").stdout
+
+
+def test_a_file_that_windows_holds_open_is_named_and_left_whole(files, monkeypatch):
+    def refuse(scratch, target):
+        raise PermissionError(13, "Access is denied", str(scratch))
+
+    monkeypatch.setattr(Path, "replace", refuse)
+    with pytest.raises(PermissionError, match=r"pairs\.csv\. Close it"):
+        write_whole(files / "pairs.csv", b"new")
+    assert (files / "pairs.csv").read_text() == TABLE and not list(files.glob(".*.partial"))
