@@ -49,6 +49,7 @@ def replace_all(values: dict[str, str]) -> None:
 
 
 def _bind(name: str, value: object, encode: Callable[[Any], str | None], then: Callable[[], None] | None) -> dict:
+    """The arguments that make a widget show `value`, and keep a new one under `name` before it calls `then`."""
     key = f"bound-{name}"
     st.session_state[key] = value
 
@@ -81,7 +82,9 @@ def choice(
     return value
 
 
-def switch(label: str, options: Sequence[str], name: str, then: Callable[[], None], **arguments: Any) -> str:
+def switch(
+    label: str, options: Sequence[str], name: str, then: Callable[[], None] | None = None, **arguments: Any
+) -> str:
     """A row of buttons, for `options` in our own words."""
     return choice(label, options, name, None, st.segmented_control, then, required=True, **UNLABELLED, **arguments)
 

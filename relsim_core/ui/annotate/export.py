@@ -1,9 +1,12 @@
 """The Export tab."""
 
+from collections.abc import Mapping, Sequence
+
 import pandas as pd
 import streamlit as st
 
 from relsim_core.annotation.export import Annotated, annotated, with_predictions
+from relsim_core.data.dataset import Example
 from relsim_core.progress import Progress
 from relsim_core.ui.download import choose_format, download_dataset
 from relsim_core.ui.shared import Shared
@@ -47,16 +50,23 @@ def export_tab(view: View) -> None:
     for text in notices:
         notice(text)
     show_lines(lost, "warning")
-    examples = dataset.examples
+    _preview(dataset.examples, columns)
+
+
+def _preview(examples: Sequence[Example], added_columns: Mapping[str, Mapping[str, str]]) -> None:
     unlabelled = sum(example.label is None for example in examples)
     shown = f" The first {_PREVIEW} are shown." if len(examples) > _PREVIEW else ""
     caption(f"{counted(len(examples), 'example')}, {unlabelled:,} without a label.{shown}")
-    first = ["id", "label", "label source", "modifier", "head", "sentence"]
-    rows = [
-        dict(e.notes)
-        | columns.get(e.uid, {})
-        | dict(zip(first, (e.id, e.label, e.label and e.given_by, e.modifier, e.head, e.text), strict=True))
-        for e in examples[:_PREVIEW]
-    ]
-    names = list(dict.fromkeys([*first, *(name for row in rows for name in row)]))
-    st.dataframe(pd.DataFrame(rows, columns=names), hide_index=True, placeholder="")
+    rows = []
+    for example in examples[:_PREVIEW]:
+        own = {
+            "id": example.id,
+            "label": example.label,
+            "label source": example.label and example.given_by,
+            "modifier": example.modifier,
+            "head": example.head,
+            "sentence": example.text,
+        }
+        others = {**dict(example.notes), **added_columns.get(example.uid, {})}
+        rows.append(own | {name: value for name, value in others.items() if name not in own})
+    st.dataframe(pd.DataFrame(rows), hide_index=True, placeholder="")

@@ -13,7 +13,7 @@ from relsim_core.data.metric import default_metric
 from relsim_core.ui import theme, url_state
 from relsim_core.ui.annotate.desk import CARDS_AHEAD, desk, example_card
 from relsim_core.ui.annotate.setup import labels_form
-from relsim_core.ui.annotate.suggestions import NONE, OURS, Outside, best_learner, outside_suggestions, show_reading
+from relsim_core.ui.annotate.suggestions import NONE, OURS, Suggestions, best_learner, outside_suggestions, show_reading
 from relsim_core.ui.frame import link_to
 from relsim_core.ui.guard import fragment, guarded
 from relsim_core.ui.tab_settings import annotator_name
@@ -27,7 +27,7 @@ _COLUMNS = (3.3, 1)
 
 
 @dataclass(frozen=True)
-class _Session:
+class _Seat:
     """One annotator at one queue."""
 
     workspace: Workspace
@@ -38,10 +38,9 @@ class _Session:
     queue: str
     search: str = ""
     suggest: str = NONE
-    outside: Outside | None = None
-    learner: Learner | None = None
+    outside: Suggestions | None = None
 
-    def said(self) -> Judgements:
+    def judgements(self) -> Judgements:
         return judgements(self.workspace, self.dataset, self.task)
 
 
@@ -56,10 +55,10 @@ def label_tab(view: View, dataset: Dataset, task: Task) -> None:
         labels_form(view.workspace, dataset, task)
         return
     keep(view.workspace, dataset)
-    session = _controls(_Session(view.workspace, dataset, task, relations, annotator_name(), ""))
+    seat = _controls(_Seat(view.workspace, dataset, task, relations, annotator_name(), ""))
     metric = view.config.metric or (task.metric if task.negative else default_metric(labels))
     learner, job, remark = best_learner(task, view.config.model, metric)
-    _labelling(replace(session, learner=learner))
+    _labelling(seat, learner)
     if job:
         show_reading(job)
     elif remark:
@@ -70,11 +69,11 @@ def settle_desk(workspace: Workspace, dataset: Dataset, task: Task) -> None:
     heading("Settle disagreements", "Your answer here decides the label.")
     keep(workspace, dataset)
     relations = label_set(workspace, dataset, task)
-    _settling(_Session(workspace, dataset, task, relations, annotator_name(), "disagreements"))
+    _settling(_Seat(workspace, dataset, task, relations, annotator_name(), "disagreements"))
 
 
-def _controls(session: _Session) -> _Session:
-    outside = outside_suggestions(session.workspace, session.dataset, session.task)
+def _controls(seat: _Seat) -> _Seat:
+    outside = outside_suggestions(seat.workspace, seat.dataset, seat.task)
     sources = {name: each.title for name, each in outside.items()} | {OURS: "RelSim's model", NONE: "None"}
     who, which, find, whose = st.columns([1, 1.3, 1.2, 1.2], vertical_alignment="bottom")
     with who:
@@ -89,87 +88,79 @@ def _controls(session: _Session) -> _Session:
             "Predictions that you add on the Errors page are offered here too."
         )
         suggest = url_state.choice("Suggestions", list(sources), "suggest", format_func=sources.get, help=about)
-    return replace(session, queue=queue, search=search, suggest=suggest, outside=outside.get(suggest))
+    return replace(seat, queue=queue, search=search, suggest=suggest, outside=outside.get(suggest))
 
 
 @fragment
-def _labelling(session: _Session) -> None:
+def _labelling(seat: _Seat, learner: Learner) -> None:
     main, side = st.columns(_COLUMNS)
-    learner = session.learner
-    assert learner is not None
     with guarded():
         with learner.lock:
-            said = session.said()
+            said = seat.judgements()
             learner.update(said.final, said.renamed)
             with main:
-                _deal(session, said)
+                _deal(seat, said, learner)
             curve = dict(learner.curve)
         with side:
-            _progress(session, said, learner, curve)
+            _progress(seat, said, learner, curve)
 
 
 @fragment
-def _settling(session: _Session) -> None:
+def _settling(seat: _Seat) -> None:
     with guarded():
-        _deal(session, session.said())
+        _deal(seat, seat.judgements())
 
 
-def _deal(session: _Session, said: Judgements) -> None:
-    queue, learner, examples = QUEUES[session.queue], session.learner, session.task.examples
-    rows, left = upcoming(session.queue, session.task, said, session.annotator, learner, CARDS_AHEAD, session.search)
+def _deal(seat: _Seat, said: Judgements, learner: Learner | None = None) -> None:
+    queue, examples = QUEUES[seat.queue], seat.task.examples
+    rows, left = upcoming(seat.queue, seat.task, said, seat.annotator, learner, CARDS_AHEAD, seat.search)
     cards = [example_card(examples[row], "settle" if queue.settles else "label") for row in rows]
     for card, row in zip(cards, rows, strict=True):
         uid, source_label = card["key"], examples[row].label
-        if session.queue == "disagreements":
+        if seat.queue == "disagreements":
             card["votes"] = [f"{name}: {label}" for name, label in said.disputed[uid].items()]
-        if session.suggest == NONE:
+        if seat.suggest == NONE:
             continue
         card["label"] = said.final.get(uid) or said.renamed.get(source_label or "", source_label)
-        if session.outside and (label := session.outside.labels.get(uid)):
-            card["suggestion"], card["from"] = said.renamed.get(label, label), session.outside.title
+        if seat.outside and (label := seat.outside.labels.get(uid)):
+            card["suggestion"], card["from"] = said.renamed.get(label, label), seat.outside.title
         elif learner and learner.ready:
             (card["suggestion"],) = learner.suggestions(np.array([row]))
     desk(
-        session.workspace,
+        seat.workspace,
         cards,
-        session.relations,
-        dataset=session.dataset.id,
-        task=session.task.name,
-        annotator=session.annotator,
-        deal=(session.queue, session.search, session.suggest),
+        seat.relations,
+        dataset=seat.dataset.id,
+        task=seat.task.name,
+        annotator=seat.annotator,
+        deal=(seat.queue, seat.search, seat.suggest),
         left=left,
-        empty="No example in this queue has that text." if session.search else queue.empty,
-        suggest=session.suggest != NONE,
+        empty="No example in this queue has that text." if seat.search else queue.empty,
+        suggest=seat.suggest != NONE,
     )
 
 
-def _progress(session: _Session, said: Judgements, learner: Learner, curve: dict[int, float]) -> None:
-    mine = sum(not visit.skipped for visit in said.seen[session.annotator].values())
+def _progress(seat: _Seat, said: Judgements, learner: Learner, curve: dict[int, float]) -> None:
+    mine = sum(not visit.skipped for visit in said.seen[seat.annotator].values())
     figure("Labelled by you", f"{mine:,}", f"{len(said.final):,} in all" if len(said.seen) > 1 else "")
     if not curve:
         caption("Suggestions and the learning curve start once two different labels are in use.")
         return
     given = max(curve)
-    method = "original test labels" if session.task.test else "leave-one-out"
+    method = "original test labels" if seat.task.test else "leave-one-out"
     title = learner.metric.title
     figure(
         f"{title} of RelSim's suggestions", f"{curve[given]:.1f}", f"{method}; trained with yours" if given else method
     )
     if len(curve) > 1:
-        chart = {
-            "height": 170,
-            "mark": {"type": "line", "color": theme.RIGHT, "tooltip": True},
-            "encoding": {
-                "x": {"field": "labels", "type": "quantitative", "title": "Labels given", "axis": {"tickMinStep": 1}},
-                "y": {
-                    "field": "score",
-                    "type": "quantitative",
-                    "title": title,
-                    "scale": {"zero": False},
-                    "axis": {"format": ".3~g"},
-                },
-            },
-        }
-        st.vega_lite_chart({"labels": list(curve), "score": np.round(list(curve.values()), 1)}, chart)
-    if not session.task.test and session.queue == "uncertain":
+        _learning_curve(curve, title)
+    if not seat.task.test and seat.queue == "uncertain":
         caption("This queue picks hard examples, so the model does better on the rest than the curve shows.")
+
+
+def _learning_curve(curve: dict[int, float], title: str) -> None:
+    x = {"field": "labels", "type": "quantitative", "title": "Labels given", "axis": {"tickMinStep": 1}}
+    y = {"field": "score", "type": "quantitative", "title": title, "scale": {"zero": False}, "axis": {"format": ".3~g"}}
+    mark = {"type": "line", "color": theme.RIGHT, "tooltip": True}
+    points = {"labels": list(curve), "score": np.round(list(curve.values()), 1)}
+    st.vega_lite_chart(points, {"height": 170, "mark": mark, "encoding": {"x": x, "y": y}})

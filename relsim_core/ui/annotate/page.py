@@ -29,14 +29,14 @@ def draw(view: View) -> None:
         if step == "Export":
             export_tab(view)
         elif step == "Label":
-            label_tab(view, *_unlabelled_by_log(view))
+            label_tab(view, *_without_our_labels(view))
         elif step == "Label set":
-            label_set_tab(view.workspace, *_unlabelled_by_log(view))
+            label_set_tab(view.workspace, *_without_our_labels(view))
         else:
-            _agreement(view.workspace, *_unlabelled_by_log(view))
+            _agreement(view.workspace, *_without_our_labels(view))
 
 
-def _unlabelled_by_log(view: View) -> tuple[Dataset, Task]:
+def _without_our_labels(view: View) -> tuple[Dataset, Task]:
     """The pairs with their source's labels alone, so that giving a label changes neither the task nor its learner."""
     workspace, loaded = view.workspace, view.original_dataset
     key = (dataset_stamp(view.data, workspace), view.data, Log(workspace, loaded.id).revision())

@@ -1,7 +1,6 @@
 """Where the desk's suggestions come from: our learner, the dataset's own file, or predictions that were added."""
 
 from collections.abc import Mapping
-from importlib.util import find_spec
 from typing import NamedTuple
 
 import streamlit as st
@@ -14,6 +13,7 @@ from relsim_core.data.metric import Metric
 from relsim_core.encoder.context import count_unencoded
 from relsim_core.errors import RelSimError
 from relsim_core.evaluation.run_log import RunLog
+from relsim_core.extras import has_language_model
 from relsim_core.progress import Progress
 from relsim_core.ui.shared import Shared
 from relsim_core.ui.text import caption
@@ -24,25 +24,32 @@ _IN_FILE = "file"
 _learners, _jobs, _offered = Shared(3), Shared(3), Shared(6)
 
 
-class Outside(NamedTuple):
+class Suggestions(NamedTuple):
+    """Labels that come from elsewhere than our learner."""
+
     title: str
     labels: Mapping[str, str]
     """By `Example.uid`."""
 
 
-def outside_suggestions(workspace: Workspace, dataset: Dataset, task: Task) -> dict[str, Outside]:
+def outside_suggestions(workspace: Workspace, dataset: Dataset, task: Task) -> dict[str, Suggestions]:
     """Those that say something of this task, each under its name in the URL."""
     log = RunLog(workspace)
     runs = log.runs(dataset.id, outside=True)
 
-    def gather(progress: Progress) -> tuple[Task, dict[str, Outside]]:
+    def gather(progress: Progress) -> tuple[Task, dict[str, Suggestions]]:
         uids = [example.uid for example in task.examples]
-        in_file = {f"{d.id}/{r.id}": r.suggestion for d in dataset.documents for r in d.relations if r.suggestion}
-        found = {_IN_FILE: Outside("The file's own", {uid: in_file[uid] for uid in uids if uid in in_file})}
+        in_file = {
+            f"{document.id}/{relation.id}": relation.suggestion
+            for document in dataset.documents
+            for relation in document.relations
+            if relation.suggestion
+        }
+        found = {_IN_FILE: Suggestions("The file's own", {uid: in_file[uid] for uid in uids if uid in in_file})}
         for run in runs:
             labels = zip(uids, log.predictions(run.number, task.examples).labels, strict=True)
-            found[str(run.number)] = Outside(run.title, {uid: label for uid, label in labels if label})
-        return task, {name: outside for name, outside in found.items() if outside.labels}
+            found[str(run.number)] = Suggestions(run.title, {uid: label for uid, label in labels if label})
+        return task, {name: each for name, each in found.items() if each.labels}
 
     # Holding the task keeps its id from being used again.
     return _offered.get((id(task), tuple(run.number for run in runs)), gather)[1]
@@ -67,7 +74,7 @@ def best_learner(task: Task, model: str, metric: Metric) -> Learning:
 
     if not _jobs.has(key) and not count_unencoded(task.examples, model):
         return Learning(_learners.get(key, by_model))
-    if not (find_spec("torch") and find_spec("transformers")):
+    if not has_language_model():
         return Learning(by_words(), remark="Suggestions go by words alone: no language model is installed.")
     job = _jobs.get(key, lambda progress: Job(by_model))
     if not job.done:

@@ -11,7 +11,7 @@ from relsim_core.text.tokens import tokenize
 from relsim_core.ui import url_state
 from relsim_core.ui.grammar.clusters import browse_clusters, show_cluster
 from relsim_core.ui.grammar.groups import compare_groups
-from relsim_core.ui.grammar.tree import STYLE, tree_html
+from relsim_core.ui.grammar.tree import tree_html
 from relsim_core.ui.pickable import pickable
 from relsim_core.ui.stepper import step_through
 from relsim_core.ui.text import caption, notice, title
@@ -22,7 +22,6 @@ _FIRST_SENTENCE = "The Crayola <e1>box</e1> contained two <e2>pencils</e2>."
 
 
 def draw(view: View) -> None:
-    st.html(f"<style>{STYLE}</style>")
     title("Grammar", view.task.name)
     tab, container = url_state.tabs(("Tree", "Clusters", "Feature groups"), "grammar")
     with container:

@@ -1,31 +1,20 @@
 """A parse tree as positioned HTML, which takes the page's colours in either theme."""
 
-from dataclasses import dataclass
 from html import escape
+from typing import NamedTuple
 
-from relsim_core.grammar.tree import cluster_name
+from relsim_core.grammar.tree import Tree, cluster_name
 from relsim_core.models.maxent.features import Parsed
 from relsim_core.ui.pickable import attributes
 
+# In pixels.
 _CHARACTER, _PADDING, _LABEL = 7, 10, 18
-_TALLEST = 300
-_ROWS = (25, 44)
-STYLE = """
-.relsim-tree-frame { overflow: auto; max-height: 520px; padding-bottom: 0.4rem; }
-.relsim-tree { position: relative; margin: 0 auto; }
-.relsim-tree > * { position: absolute; white-space: nowrap; line-height: 18px; }
-.relsim-tree > i { background: #8b8fa3; }
-.relsim-tree > span { transform: translateX(-50%); font-size: 12px; border-radius: 4px; padding: 0 3px; }
-.relsim-tree > .word { font-size: 14px; }
-.relsim-tree > .tag { background: #8b8fa326; }
-.relsim-tree > .tag.between { background: color-mix(in srgb, var(--relation) 30%, transparent); font-weight: 600; }
-.relsim-tree > .tag[aria-pressed] { outline: 2px solid var(--relation); }
-"""
+_TALLEST, _LOWEST_ROW, _HIGHEST_ROW = 300, 25, 44
 
 
-@dataclass(frozen=True)
-class _Node:
+class _Node(NamedTuple):
     start: int
+    """Its first word."""
     x: float
     level: int
     """Rows above the tags."""
@@ -40,20 +29,12 @@ def tree_html(parsed: Parsed, selected: str = "") -> str:
         centres.append(width + column / 2)
         width += column
 
-    waiting: list[_Node] = []
-    families, position = [], 0
-    for label, start, end, cluster in tree.phrases:
-        waiting += [_Node(i, centres[i], 0) for i in range(position, end)]
-        position = end
-        children = [node for node in waiting if node.start >= start]
-        parent = _Node(start, (children[0].x + children[-1].x) / 2, 1 + max(node.level for node in children))
-        waiting[-len(children) :] = [parent]
-        families.append((cluster_name(label, cluster), parent, children))
-    levels = max((node.level for node in waiting), default=0)
-    row = min(max(_TALLEST // max(levels, 1), _ROWS[0]), _ROWS[1])
+    phrases = _place_phrases(tree, centres)
+    levels = max((parent.level for _, parent, _ in phrases), default=0)
+    row = min(max(_TALLEST // max(levels, 1), _LOWEST_ROW), _HIGHEST_ROW)
 
     parts = []
-    for name, parent, children in families:
+    for name, parent, children in phrases:
         top = (levels - parent.level) * row
         fork = top + (_LABEL + row) // 2
         parts.append(_text(name, parent.x, top, "phrase"))
@@ -67,6 +48,20 @@ def tree_html(parsed: Parsed, selected: str = "") -> str:
         parts.append(_text(word, x, levels * row + _LABEL + 4, f"word{role}"))
     size = f"width:{width:.0f}px;height:{levels * row + 2 * _LABEL + 12}px"
     return f'<div class="relsim-tree-frame"><div class="relsim-tree" style="{size}">{"".join(parts)}</div></div>'
+
+
+def _place_phrases(tree: Tree, centres: list[float]) -> list[tuple[str, _Node, list[_Node]]]:
+    """Each phrase's name, its node and its children's. A parent stands midway over them, a row above the highest."""
+    without_parent: list[_Node] = []
+    placed, next_word = [], 0
+    for label, start, end, cluster in tree.phrases:  # Children come before their parent.
+        without_parent += [_Node(word, centres[word], 0) for word in range(next_word, end)]
+        next_word = end
+        children = [node for node in without_parent if node.start >= start]
+        parent = _Node(start, (children[0].x + children[-1].x) / 2, 1 + max(node.level for node in children))
+        without_parent[-len(children) :] = [parent]
+        placed.append((cluster_name(label, cluster), parent, children))
+    return placed
 
 
 def _text(text: str, x: float, y: float, kind: str, marks: str = "") -> str:
