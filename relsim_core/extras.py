@@ -7,7 +7,7 @@ from importlib.util import find_spec
 _LANGUAGE_MODEL_PACKAGES = ("torch", "transformers", "peft")
 _TORCH_WITHOUT_CUDA = "https://download.pytorch.org/whl/cpu"
 _WORKS_WITHOUT = (
-    "Without it you can still score and tune the samples and benchmarks with neighbours, use maxent, mine a corpus, "
+    "Without it you can still score and tune the sample and the benchmarks with neighbours, use maxent, mine a corpus, "
     "annotate, and analyse your own predictions."
 )
 
