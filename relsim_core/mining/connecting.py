@@ -1,4 +1,4 @@
-"""The words that connect two nouns in their own sentence, typed as in paper A's Table 2.
+"""The words that connect two nouns in their own sentence, typed as in Nakov and Kozareva's Table 2.
 
 The corpus extractor wants precision and takes few sentences. Here every sentence must say what it can.
 """

@@ -138,7 +138,7 @@ class Vectors:
 class Evidence:
     """A row, perhaps empty, for each noun and each pair that was asked for, and perhaps for others.
 
-    Paraphrases are typed and directed as in paper A's Table 2. For the pair (coffee, guy), `V:make` has
+    Paraphrases are typed and directed as in Nakov and Kozareva's Table 2. For the pair (coffee, guy), `V:make` has
     the head first ("guy makes coffee"); `RV:be made by` has the modifier first.
     """
 

@@ -1,4 +1,4 @@
-"""Paper A's patterns written into an example's own sentence, so that one pass of the model fills them all.
+"""Nakov and Kozareva's patterns written into an example's own sentence, so that one pass of the model fills them all.
 
 ... is basically the guy (or _ or similar _) who makes coffee (or _ or similar _) and goes to the.
 The guy _ the coffee. The coffee _ the guy.

@@ -1,20 +1,18 @@
-"""Everything mined about one pair, as in paper A's Tables 1 and 2."""
+"""Everything mined about one pair, as in Nakov and Kozareva's Tables 1 and 2."""
 
 from itertools import islice
-from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, runtime_checkable
+from typing import Any, NamedTuple, Protocol, runtime_checkable
 
 from relsim_core.data.dataset import Example, Pair
 from relsim_core.errors import RelSimError
 from relsim_core.mining.combined import CombinedSource
+from relsim_core.mining.corpus import Citation
 from relsim_core.mining.evidence import CHANNELS, Channel, Source
 from relsim_core.mining.locating import located
 from relsim_core.mining.masked import MaskedSource
 from relsim_core.mining.sentence import SentenceSource
 from relsim_core.mining.struck import plain
 from relsim_core.progress import Progress, silent
-
-if TYPE_CHECKING:
-    from relsim_core.mining.corpus import Citation
 
 _LEADING = 8
 
@@ -23,7 +21,7 @@ _LEADING = 8
 class Citing(Protocol):
     """A source with so few sentences that a report can hold them all."""
 
-    def citations(self, pair: Pair) -> "dict[Channel, dict[str, list[Citation]]]": ...
+    def citations(self, pair: Pair) -> dict[Channel, dict[str, list[Citation]]]: ...
 
 
 class Change(NamedTuple):

@@ -1,4 +1,4 @@
-"""General evidence: a masked language model fills the stars of paper A's patterns for the bare nouns."""
+"""General evidence: a masked language model fills the stars of Nakov and Kozareva's patterns for the bare nouns."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass

@@ -1,4 +1,4 @@
-"""Paper A's patterns as prompts for a masked language model, and the counts that their fills give."""
+"""Nakov and Kozareva's patterns as prompts for a masked language model, and the counts that their fills give."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence

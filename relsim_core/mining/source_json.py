@@ -6,6 +6,8 @@ from typing import Any
 from relsim_core.encoder.language_model import DEFAULT_MODEL
 from relsim_core.errors import RelSimError
 from relsim_core.mining.combined import CombinedSource
+from relsim_core.mining.corpus import CorpusSource
+from relsim_core.mining.corpus.shards import absolute
 from relsim_core.mining.evidence import Source
 from relsim_core.mining.masked import MaskedSource
 from relsim_core.mining.sentence import SentenceSource
@@ -26,21 +28,13 @@ def source_to_dict(source: Source) -> dict[str, Any]:
         corpus = source_to_dict(source.second)
         if corpus["name"] == "corpus":
             return corpus | {"name": "both", "model": source.first.model, "prior": source.prior}
-    # Corpus mining is slow to import, and most commands never need it.
-    from relsim_core.mining.corpus import CorpusSource
-    from relsim_core.mining.corpus.shards import absolute
-
     if isinstance(source, CorpusSource):
         return described | {"corpus": [absolute(path) for path in source.paths], "more_patterns": source.more_patterns}
     raise RelSimError(f"The source “{source.title}” cannot be saved, as no --source stands for it.")
 
 
 def source_from_dict(described: Mapping[str, Any]) -> Source:
-    corpus = None
-    if described["corpus"]:
-        from relsim_core.mining.corpus import CorpusSource
-
-        corpus = CorpusSource(tuple(described["corpus"]), described["more_patterns"])
+    corpus = CorpusSource(tuple(described["corpus"]), described["more_patterns"]) if described["corpus"] else None
     source = choose_source(described["name"], described["model"], corpus)
     if isinstance(source, CombinedSource):
         source = CombinedSource(source.first, source.second, described["prior"])

@@ -1,14 +1,11 @@
 """Choose the source of evidence: the model in the sentence or out of it, a corpus, or both."""
 
-from typing import TYPE_CHECKING
-
 from relsim_core.errors import RelSimError
+from relsim_core.mining.combined import CombinedSource
+from relsim_core.mining.corpus import CorpusSource
 from relsim_core.mining.evidence import Source
 from relsim_core.mining.masked import MaskedSource
 from relsim_core.mining.sentence import SentenceSource
-
-if TYPE_CHECKING:
-    from relsim_core.mining.corpus import CorpusSource
 
 SOURCES = {
     "sentence": "The language model fills the patterns inside each example's own sentence.",
@@ -22,7 +19,7 @@ MODEL_SOURCES = ("sentence", "model")
 DEFAULT_SOURCE = "sentence"
 
 
-def choose_source(name: str | None, model: str, corpus: "CorpusSource | None") -> Source:
+def choose_source(name: str | None, model: str, corpus: CorpusSource | None) -> Source:
     """By default the corpus if there is one, else the model in the sentence."""
     name = name or ("corpus" if corpus else DEFAULT_SOURCE)
     if name == "web":
@@ -37,6 +34,4 @@ def choose_source(name: str | None, model: str, corpus: "CorpusSource | None") -
         return MaskedSource(model)
     if corpus is None:
         raise RelSimError(f"The source {name!r} needs a corpus: give --corpus, or choose one on the Data page.")
-    from relsim_core.mining.combined import CombinedSource
-
     return corpus if name == "corpus" else CombinedSource(MaskedSource(model), corpus)

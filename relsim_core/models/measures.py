@@ -1,4 +1,4 @@
-"""Paper A's seven similarity measures: a weighting of the terms, then cosine or Dice."""
+"""Nakov and Kozareva's seven similarity measures: a weighting of the terms, then cosine or Dice."""
 
 from collections.abc import Callable
 from dataclasses import dataclass

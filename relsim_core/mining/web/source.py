@@ -1,4 +1,4 @@
-"""Paper A's searches, sent to infini-gram, and their snippets read by the corpus extractor."""
+"""Nakov and Kozareva's searches, sent to infini-gram, and their snippets read by the corpus extractor."""
 
 import os
 from collections import defaultdict
