@@ -123,6 +123,12 @@ def test_by_mouse_from_a_file_to_brat(app, page, tmp_path):
     assert f"Company {text.index('Café')} {text.index(' chain')}\tCafé Acme" in files["ann"]
     assert marks_of(load_dataset(tmp_path / "out.zip")) == expected
 
+    page.get_by_role("tab", name="Schema").click()
+    page.get_by_role("textbox", name="New name").fill("Human")
+    page.get_by_role("button", name="Rename").click()
+    expect(page.get_by_role("textbox", name="Mention types")).to_have_value("Human, Company")
+    assert ("Zoe\u0308", "Human") in marks_of(load_dataset("mouse", workspace=app.workspace))[0]
+
 
 def test_by_keyboard_alone(app, page):
     desk = Desk(page, app, "keys")

@@ -7,7 +7,7 @@ from relsim_core.annotation.marking.actions import events_for
 from relsim_core.annotation.marking.agreement import agreements, work_by_annotator
 from relsim_core.annotation.marking.cards import marking_card, settling_card
 from relsim_core.annotation.marking.project import Project, open_project
-from relsim_core.annotation.marking.projects import add_documents
+from relsim_core.annotation.marking.projects import add_documents, rename_type
 from relsim_core.annotation.marking.texts import pasted_documents, raw_document
 from relsim_core.data.dataset import Dataset
 from relsim_core.data.deriving import derive
@@ -231,3 +231,42 @@ def test_any_log_gives_sound_documents_whether_it_is_replayed_at_once_or_by_step
     assert all({relation.modifier, relation.head} <= set(ids) for relation in document.relations)
     assert bool(document.finished) == project.is_finished(0)
     assert with_marks(once, events).documents == once.documents
+
+
+def types_of(dataset):
+    return {document.text[slice(*m.span)]: m.type for document in dataset.documents for m in document.mentions}
+
+
+def test_a_renamed_type_changes_in_marks_joins_and_terms_and_disputes_nothing():
+    project = new_project(TEXT)
+    project.set_terms({"Company": ["Acme"], "Person": ["Cy"]})
+    finish(project, 0, "Ann", FIRST, [JOB])
+    finish(project, 0, "Bob", FIRST, [JOB], settles=True)
+    rename_type(project, "Company", " Firm ")
+    rename_type(project, "Firm", "Employer")
+    mark(project, 1, "Ann", SECOND)  # from a tab that still has the first name
+    assert types_of(load_dataset("news")) == {
+        **dict.fromkeys(["Ann", "Bob", "Cy"], "Person"),
+        **dict.fromkeys(["Acme", "Bolt"], "Employer"),
+    }
+    assert (project.schema.mention_types, project.counts().disputed) == (("Person", "Employer"), 0)
+    assert project.schema.relations[0].joins == (("Person", "Employer"),)
+
+    rename_type(project, "Employer", "person")
+    assert (project.schema.mention_types, project.terms) == (("Person",), {"Person": ["Cy", "Acme"]})
+    project.set_schema(SCHEMA)
+    mark(project, 1, "Ann", SECOND)  # the first name is free for a new type
+    assert [types_of(load_dataset("news"))[name] for name in ("Acme", "Bolt")] == ["Person", "Company"]
+    with pytest.raises(RelSimError, match="without arrows"):
+        rename_type(project, "Person", "Man|Woman")
+
+
+def test_a_renamed_type_changes_in_documents_that_nobody_touched():
+    workspace, source = Workspace.default(), load_dataset("sample-documents")
+    project = open_project(workspace, "sample-documents")
+    old = project.schema.mention_types[0]
+    rename_type(project, old, "Thing")
+    expected = {text: "Thing" if type == old else type for text, type in types_of(source).items()}
+    assert types_of(corrected(workspace, source)) == expected != types_of(source)
+    assert old not in project.schema.mention_types
+    assert {mention["type"] for mention in marking_card(project, 0, "Ann")["mentions"]} <= set(expected.values())

@@ -22,7 +22,7 @@ def events_for(project: Project, action: Action) -> list[Event]:
         raise RelSimError("the document was updated after this sentence was shown.")
     change = MarkChange(
         (start, start + len(text)),
-        tuple(_mention(mention, start, text) for mention in action.get("mentions", ())),
+        tuple(_mention(project, mention, start, text) for mention in action.get("mentions", ())),
         tuple(Relation(link["id"], link["modifier"], link["head"], link["label"]) for link in action.get("links", ())),
         tuple(action.get("removed", ())),
         action.get("state", ""),
@@ -45,10 +45,13 @@ def events_for(project: Project, action: Action) -> list[Event]:
     return [marks_event(document, change, annotator, token), *overriding]
 
 
-def _mention(sent: Mapping[str, Any], offset: int, text: str) -> Mention:
+def _mention(project: Project, sent: Mapping[str, Any], offset: int, text: str) -> Mention:
     if not sent["fragments"] or not all(0 <= start < end <= len(text) for start, end in sent["fragments"]):
         raise RelSimError("a mention lies outside its sentence.")
-    return Mention(sent["id"], tuple((offset + start, offset + end) for start, end in sent["fragments"]), sent["type"])
+    type = sent["type"]
+    if type not in project.schema.mention_types:  # a tab may have been dealt the sentence before a type was renamed
+        type = project.renamed_types.get(type, type)
+    return Mention(sent["id"], tuple((offset + start, offset + end) for start, end in sent["fragments"]), type)
 
 
 def _as_whole(project: Project, position: int, change: MarkChange) -> MarkChange:

@@ -12,7 +12,7 @@ from cachetools import LRUCache
 
 from relsim_core.data.dataset import Dataset
 from relsim_core.data.documents import Document, Relation, RelationType, Schema
-from relsim_core.data.pairs import is_finished
+from relsim_core.data.pairs import is_finished, passages
 from relsim_core.text.tokens import Span
 from relsim_core.workspace import library
 from relsim_core.workspace.corrections import renamed_schema
@@ -21,8 +21,9 @@ from relsim_core.workspace.excerpts import excerpt
 from relsim_core.workspace.judgements import tally
 from relsim_core.workspace.layers import Marks, Sheet, Standing
 from relsim_core.workspace.loading import dataset_stamp, load_dataset, locate
-from relsim_core.workspace.marks import Replay, passages, schema_after, schema_event
+from relsim_core.workspace.marks import Replay, schema_after, schema_event
 from relsim_core.workspace.store import Workspace
+from relsim_core.workspace.type_renames import present_type_names, with_types_renamed
 
 ASIDE_ONE_IN = 10
 _REPLAYED_FROM_START = {"undo", "edit", "schema"}
@@ -59,11 +60,15 @@ class Project:
         self.finished_in_source = {position for position, place in enumerate(self.places) if is_finished(*place)}
         self.matching = lru_cache(8)(self._matching)
         self._events: Sequence[Event] = ()
-        self._start_again()
+        self._start_again(())
         self.refresh()
 
-    def _start_again(self) -> None:
-        self._replay = Replay(self.dataset.documents)
+    def _start_again(self, events: Sequence[Event]) -> Sequence[Event]:
+        """Forget all that was replayed. Returns these events, which are in force, as they are to be taken in."""
+        documents, events = with_types_renamed(self.dataset.documents, events)
+        self._replay = Replay(documents)
+        self._in_source = _one_of_each(documents)
+        self.renamed_types = present_type_names(events)
         self.sheets: dict[int, Sheet] = {}
         """Of the sentences that annotators have touched, as are the `standings`."""
         self.standings: dict[int, Standing] = {}
@@ -72,6 +77,7 @@ class Project:
         """By document and relation id, the labels given to pairs on other pages. They outrank a link's own."""
         self._renamed: Mapping[str, str] = {}
         self.schema = self._with_used(self.dataset.schema)
+        return events
 
     def refresh(self) -> None:
         """Take in what any tab or process has added to the log."""
@@ -79,8 +85,7 @@ class Project:
             events, known = Log(self.workspace, self.dataset.id).events(), len(self._events)
             new = events[known:]
             if events[known - 1 : known] != self._events[-1:] or any(e.kind in _REPLAYED_FROM_START for e in new):
-                self._start_again()
-                new = tuple(in_force(events))
+                new = tuple(self._start_again(in_force(events)))
             self._events = events
             changed = self._replay.take(new)
             self.sheets |= {self.positions[key]: self._replay.sheets[key] for key in changed if key in self.positions}
@@ -114,13 +119,6 @@ class Project:
         more_types = sorted(types.difference(schema.mention_types))
         return schema._replace(mention_types=(*schema.mention_types, *more_types), relations=tuple(relations))
 
-    @cached_property
-    def _in_source(self) -> Marks:
-        """One mention of each type, and one relation of each label."""
-        mentions = {mention.type: mention for document in self.dataset.documents for mention in document.mentions}
-        relations = {relation.label: relation for document in self.dataset.documents for relation in document.relations}
-        return Marks(tuple(mentions.values()), tuple(relations.values()))
-
     def _called(self, label: str | None) -> str | None:
         return label and self._renamed.get(label, label)
 
@@ -133,7 +131,7 @@ class Project:
 
     def set_terms(self, terms: Mapping[str, Sequence[str]]) -> None:
         """By mention type, the words to mark ahead."""
-        self.append(Event("terms", value={type: list(listed) for type, listed in terms.items() if listed}))
+        self.append(terms_event(terms))
 
     def sheet(self, position: int) -> Sheet:
         document, span = self.places[position]
@@ -201,6 +199,17 @@ class Project:
             for position, place in enumerate(self.places)
             if wanted in place.text.casefold() or wanted == (place.document.name or place.document.id).casefold()
         )
+
+
+def terms_event(terms: Mapping[str, Sequence[str]]) -> Event:
+    return Event("terms", value={type: list(listed) for type, listed in terms.items() if listed})
+
+
+def _one_of_each(documents: Sequence[Document]) -> Marks:
+    """One mention of each type, and one relation of each label."""
+    mentions = {mention.type: mention for document in documents for mention in document.mentions}
+    relations = {relation.label: relation for document in documents for relation in document.relations}
+    return Marks(tuple(mentions.values()), tuple(relations.values()))
 
 
 _opening = threading.Lock()

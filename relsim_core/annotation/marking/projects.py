@@ -1,9 +1,11 @@
-"""Start a project from documents and a schema, and add to it."""
+"""Start a project from documents and a schema, add to it, and rename its mention types."""
 
 from collections.abc import Iterable, Sequence
 
 from msgspec.structs import replace as with_fields
 
+from relsim_core.annotation.marking.project import Project, terms_event
+from relsim_core.annotation.marking.schema_text import checked_type_name
 from relsim_core.annotation.marking.texts import raw_document
 from relsim_core.caching import digest
 from relsim_core.data.dataset import Dataset
@@ -11,6 +13,7 @@ from relsim_core.data.documents import Document, RelationType, Schema
 from relsim_core.errors import RelSimError
 from relsim_core.workspace import library
 from relsim_core.workspace.library import Entry
+from relsim_core.workspace.marks import schema_event
 from relsim_core.workspace.snapshots import Snapshot
 from relsim_core.workspace.sources import read_sample
 from relsim_core.workspace.store import Workspace
@@ -53,6 +56,30 @@ def add_documents(workspace: Workspace, dataset: Dataset, documents: Iterable[Do
     if added := len(together) - len(stored.documents):
         library.replace_content(workspace, entry, with_fields(stored, documents=together))
     return added
+
+
+def rename_type(project: Project, old: str, new: str) -> None:
+    """In the schema, the term lists and everyone's marks. Under another type's name, the two are merged."""
+    with project.lock:
+        schema, terms = project.schema, dict(project.terms)
+    if old not in schema.mention_types:
+        raise RelSimError(f"There is no mention type {old!r} any more.")
+    others = {name.casefold(): name for name in schema.mention_types if name != old}
+    new = checked_type_name(new)
+    new = others.get(new.casefold(), new)
+
+    def renamed(type: str) -> str:
+        return new if type == old else type
+
+    relations = []
+    for relation in schema.relations:
+        joins = ((renamed(first), renamed(second)) for first, second in relation.joins)
+        relations.append(relation._replace(joins=tuple(dict.fromkeys(joins))))
+    types = tuple(dict.fromkeys(map(renamed, schema.mention_types)))
+    event = schema_event(schema._replace(mention_types=types, relations=tuple(relations)))
+    moved_terms = terms.pop(old, ())
+    terms[new] = list(dict.fromkeys([*terms.get(new, ()), *moved_terms]))
+    project.append(event._replace(value=event.value | {"renamed_types": {old: new}}), terms_event(terms))
 
 
 def _with_new(old: Sequence[Document], new: Iterable[Document], retired: Iterable[str] = ()) -> tuple[Document, ...]:

@@ -28,6 +28,14 @@ def parse_schema(types: str, relations: str, known: Collection[str] = ()) -> Sch
     return Schema(tuple(names), tuple(parsed))
 
 
+def checked_type_name(name: str) -> str:
+    """A name that a written schema can hold."""
+    name = " ".join(name.split())
+    if not name.strip("*") or re.search(r"[,;|()]", name) or _ARROW.search(name):
+        raise RelSimError("Give the type a name, without arrows or any of , ; | ( )")
+    return name
+
+
 def _relation(line: str, types: Sequence[str], known: Collection[str]) -> RelationType:
     name, definition = name_and_definition(line, known)
     written = _WITH_JOINS.fullmatch(line)

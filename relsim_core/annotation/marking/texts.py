@@ -10,7 +10,7 @@ from relsim_core.data.decoding import decode
 from relsim_core.data.documents import Document, Mention, Relation, pair_id
 from relsim_core.data.files import unpack
 from relsim_core.data.formats.recognise import tables_in
-from relsim_core.data.formats.table_files import Table
+from relsim_core.data.formats.table_files import CellTable
 from relsim_core.data.markup import TAG, untag
 from relsim_core.errors import RelSimError
 from relsim_core.extraction.texts import read_texts
@@ -85,7 +85,7 @@ def _records(name: str, content: bytes) -> list[Document]:
         return [raw_document(str(id), text) for id, text in read_texts([str(path)])]
 
 
-def _rows(tables: list[Table], name: str) -> list[Document]:
+def _rows(tables: list[CellTable], name: str) -> list[Document]:
     """The other columns become notes. A title above the header is passed over, and so is a sheet without texts."""
     documents: list[Document] = []
     for table in tables:

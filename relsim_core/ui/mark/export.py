@@ -46,4 +46,4 @@ def export_tab(project: Project) -> None:
     show_lines(lost, "warning")
     heading("Or go on here")
     link_to("Extract", "Train a model on these marks, and extract relations from new text")
-    link_to("Home", "Score a model on them")
+    link_to("Results", "Score a model on them")

@@ -1,5 +1,6 @@
 """Who has done how much, how far they agree, and how the model gains."""
 
+import altair as alt
 import pandas as pd
 import streamlit as st
 
@@ -63,8 +64,6 @@ def _work_table(project: Project) -> None:
 
 
 def _show_curve(curve: Curve) -> None:
-    import altair as alt
-
     rows = [
         {"sentences learned from": size, "mentions F1": scores.mentions.f1, "relations F1": scores.strict.f1}
         for size, scores in curve.points.items()

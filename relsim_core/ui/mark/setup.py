@@ -5,15 +5,16 @@ from collections.abc import Callable
 import streamlit as st
 
 from relsim_core.annotation.marking.project import Project
-from relsim_core.annotation.marking.projects import add_documents, start_project, start_sample_project
+from relsim_core.annotation.marking.projects import add_documents, rename_type, start_project, start_sample_project
 from relsim_core.annotation.marking.schema_text import parse_schema, relations_text
 from relsim_core.annotation.marking.texts import TABLE_SUFFIXES, TEXT_SUFFIXES, file_documents, pasted_documents
+from relsim_core.caching import digest
 from relsim_core.data.documents import Document, Schema
 from relsim_core.extraction.terms import read_terms
 from relsim_core.ui import url_state
 from relsim_core.ui.guard import guarded
 from relsim_core.ui.sidebar import select_data
-from relsim_core.ui.text import caption, notice
+from relsim_core.ui.text import caption, heading, notice
 from relsim_core.ui.upload import file_uploader
 from relsim_core.wording import counted, some
 from relsim_core.workspace.library import free_name
@@ -82,8 +83,10 @@ def documents_tab(project: Project) -> None:
 
 
 def schema_tab(project: Project) -> None:
+    # After a rename the boxes are new ones, or they would keep the old name.
+    key = f"{project.dataset.id}-{digest(project.renamed_types)}"
     with st.form("schema", border=False, enter_to_submit=False, width=900):
-        typed = _schema_inputs(project.schema, project.dataset.id)
+        typed = _schema_inputs(project.schema, key)
         if st.form_submit_button("Save the schema", type="primary"):
             with guarded():
                 schema = parse_schema(*typed, known=[relation.name for relation in project.schema.relations])
@@ -91,6 +94,22 @@ def schema_tab(project: Project) -> None:
                 notice("Saved.", "success")
                 if kept := [name for name in _names(project.schema) if name not in _names(schema)]:
                     notice(f"Still on offer, since marks have them: {some(kept, 20)}.")
+    if project.schema.mention_types:
+        _rename_form(project, key)
+
+
+def _rename_form(project: Project, key: str) -> None:
+    heading("Rename a mention type")
+    caption("It changes in everyone's marks and in the term lists. Another type's name merges the two for good.")
+    with st.form("rename-type", border=False, enter_to_submit=False, width=900):
+        with st.container(horizontal=True, vertical_alignment="bottom"):
+            old = st.selectbox("Type", project.schema.mention_types, key=f"{key}-old", width=260)
+            new = st.text_input("New name", key=f"{key}-new", width=260)
+            submitted = st.form_submit_button("Rename")
+        if submitted:
+            with guarded():
+                rename_type(project, old, new)
+                st.rerun()
 
 
 def _names(schema: Schema) -> list[str]:
@@ -103,7 +122,7 @@ def terms_tab(project: Project) -> None:
     )
     types = project.schema.mention_types or ("",)
     type = url_state.choice("Mention type", types, "type", format_func=lambda name: name or "mention", width=300)
-    listed, key = project.terms.get(type, ()), f"{project.dataset.id}-terms-{type}"
+    listed, key = project.terms.get(type, ()), f"{project.dataset.id}-{digest(project.renamed_types)}-terms-{type}"
     with st.form(key, border=False, width=700):
         if len(listed) <= _EDITABLE_TERMS:
             kept = st.text_area("Terms, one a line", "\n".join(listed), 240, key=f"{key}-typed").splitlines()
