@@ -221,7 +221,6 @@ def test_shortlists_with_room_for_everyone_change_nothing(measure, monkeypatch):
 
     exact = results()
     monkeypatch.setattr(shortlist, "EXACT_UP_TO", 10)
-    monkeypatch.setattr(shortlist, "CHAMPIONS", len(train))
     assert results() == (exact[0], pytest.approx(exact[1], abs=2e-6), [])
 
 
@@ -229,7 +228,7 @@ def test_short_shortlists_find_most_neighbours_in_any_row_order_and_are_what_is_
     task = load_dataset("sample-multiway").tasks[0]
     source, train = MaskedSource(), task.train + task.train[:40]
     exact = Neighbours(source, weights=Weights()).fit(train).nearest(task.test).similarities[:, 0]
-    for name, value in {"EXACT_UP_TO": 10, "CHAMPIONS": 8, "LENGTH": 12}.items():
+    for name, value in {"EXACT_UP_TO": 10, "CHAMPIONS": 20, "LENGTH": 12}.items():
         monkeypatch.setattr(shortlist, name, value)
     forwards, backwards = (
         Neighbours(source, "dice-tfidf", Weights()).fit(rows) for rows in (train[1:] + train[:1], train[::-1])

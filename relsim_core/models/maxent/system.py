@@ -196,6 +196,7 @@ def _solve(present: sparse.csr_array, widths: np.ndarray, targets: np.ndarray, l
         return {"weights": weights, "bias": bias}
     with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
         warnings.filterwarnings("ignore", "The number of unique classes")
+        # Starting from an earlier fit would be quicker, but stops elsewhere: answers would depend on what ran before.
         model = LogisticRegression(solver="newton-cg", tol=1e-4)
         model.fit(present @ sparse.diags_array(widths), targets)
     # For two labels, scikit-learn gives only the second's lead over the first.

@@ -13,13 +13,14 @@ from scipy.sparse.linalg import norm
 
 from relsim_core.compiling import compiled
 from relsim_core.data.dataset import Example
+from relsim_core.mining.evidence import CHANNELS
 from relsim_core.models.similarity import SCALE, ChannelIndex, Encoded
 
 EXACT_UP_TO = 10_000
-CHAMPIONS, LENGTH = 64, 400
+TERMS, CHAMPIONS, LENGTH = 64, 320, 300
+"""How many terms stand for an example, how many examples a term lists, and how many a shortlist holds."""
 _NOBODY = -1
-# Paraphrases count as much as the four channels of the nouns together.
-_PARAPHRASE_WEIGHT = 4
+_BLOCK = 4096
 
 
 class Shortlists:
@@ -27,11 +28,9 @@ class Shortlists:
         self._indexes = indexes
         # Columns stand in the order of the examples' keys, which settles ties whatever the order of the rows.
         self._position_of = np.argsort([f"{example.key}{example.types}" for example in train], kind="stable")
-        lists = []
-        for index in indexes:
-            weight = _PARAPHRASE_WEIGHT if index.channel.role == "relation" else 1
-            lists.append(weight * _champions(_unit_rows(index.train, self._position_of)))
-        self._champions = sparse.vstack(lists, "csr")
+        sides, blocks = [index.train for index in indexes], np.array_split(self._position_of, len(train) // _BLOCK + 1)
+        by_example = sparse.vstack([_main_terms(sides, block) for block in blocks])
+        self._champions = _keep_largest(sparse.csr_array(by_example.T), CHAMPIONS)
 
     def positions(
         self, queries: Sequence[Encoded], part: slice, factors: Callable[[slice, np.ndarray], np.ndarray]
@@ -40,7 +39,7 @@ class Shortlists:
 
         `factors(part, positions)` says what to multiply similarities by.
         """
-        rough = sparse.hstack([_unit_rows(side, part) for side in queries], "csr") @ self._champions
+        rough = _main_terms(queries, part) @ self._champions
         found = np.full((rough.shape[0], LENGTH), _NOBODY)
         for row, (start, stop) in enumerate(pairwise(rough.indptr)):
             columns, query = rough.indices[start:stop], slice(part.start + row, part.start + row + 1)
@@ -59,21 +58,25 @@ class Shortlists:
         return np.stack(channels)
 
 
-def _unit_rows(side: Encoded, examples: slice | np.ndarray) -> sparse.csr_array:
-    rows = side.matrix[side.rows[examples]].astype(np.float32)
-    rows.data /= np.repeat(norm(rows, axis=1), np.diff(rows.indptr))
-    return rows
+def _main_terms(sides: Sequence[Encoded], examples: slice | np.ndarray) -> sparse.csr_array:
+    """Shape (examples, the terms of all channels). Paraphrases weigh as much as the nouns' four channels together."""
+    blocks = []
+    for channel, side in zip(CHANNELS, sides, strict=True):
+        rows = side.matrix[side.rows[examples]].astype(np.float32)
+        length = 2 if channel.role == "relation" else 1
+        rows.data *= length / np.repeat(norm(rows, axis=1), np.diff(rows.indptr))
+        blocks.append(rows)
+    return _keep_largest(sparse.hstack(blocks, "csr"), TERMS)
 
 
-def _champions(rows: sparse.csr_array) -> sparse.csr_array:
-    """From shape (examples, terms) to (terms, examples), with each term's largest weights alone."""
-    by_term = sparse.csr_array(rows.T)
-    kept = np.zeros(by_term.nnz, bool)
-    for start, stop in pairwise(by_term.indptr):
-        kept[start + _largest(by_term.data[start:stop], by_term.indices[start:stop], CHAMPIONS)] = True
-    by_term.data *= kept
-    by_term.eliminate_zeros()
-    return by_term
+def _keep_largest(matrix: sparse.csr_array, count: int) -> sparse.csr_array:
+    """Of each row, in place."""
+    kept = np.zeros(matrix.nnz, bool)
+    for start, stop in pairwise(matrix.indptr):
+        kept[start + _largest(matrix.data[start:stop], matrix.indices[start:stop], count)] = True
+    matrix.data *= kept
+    matrix.eliminate_zeros()
+    return matrix
 
 
 def _largest(values: np.ndarray, columns: np.ndarray, count: int) -> np.ndarray:
@@ -90,7 +93,7 @@ def _arrays(side: Encoded) -> tuple[np.ndarray, ...]:
     return side.matrix.indptr, side.matrix.indices, side.matrix.data, side.sizes
 
 
-@compiled(error_model="numpy", fastmath={"nnan", "nsz"})
+@compiled(error_model="numpy", fastmath={"nnan", "nsz", "reassoc"})
 def _compare_pairs(
     queries: tuple, query_rows: np.ndarray, train: tuple, train_rows: np.ndarray, n_terms: int, dice: bool
 ) -> np.ndarray:

@@ -242,7 +242,7 @@ class SimilaritySpace:
         sentences = () if queries.context is None else (self._train_context(silent)[1], queries.context)
         types = TYPE_DISCOUNT, self.types.train, queries.types
         dice = self.indexes[0].measure.dice
-        lengths = (shortlist.CHAMPIONS, shortlist.LENGTH) if self._uses_shortlists(queries) else ()
+        lengths = (shortlist.TERMS, shortlist.CHAMPIONS, shortlist.LENGTH) if self._uses_shortlists(queries) else ()
         return digest(_VERSION, dice, _digest(searches), vectors, queries.groups, *types, *sentences, *lengths)
 
     def _train_context(self, progress: Progress) -> tuple[Standardiser, np.ndarray]:
