@@ -1,7 +1,7 @@
 """Among very many training examples, compare each query only with the few hundred that an inverted index suggests.
 
 Each term has a champion list: the examples in which it weighs most. Adding up the lists of a query's terms gives
-rough cosines, at a cost that does not grow with the training data.
+rough similarities, at a cost that does not grow with the training data.
 """
 
 from collections.abc import Callable, Sequence
@@ -9,11 +9,9 @@ from itertools import pairwise
 
 import numpy as np
 from scipy import sparse
-from scipy.sparse.linalg import norm
 
 from relsim_core.compiling import compiled
 from relsim_core.data.dataset import Example
-from relsim_core.mining.evidence import CHANNELS
 from relsim_core.models.similarity import SCALE, ChannelIndex, Encoded
 
 EXACT_UP_TO = 10_000
@@ -29,7 +27,7 @@ class Shortlists:
         # Columns stand in the order of the examples' keys, which settles ties whatever the order of the rows.
         self._position_of = np.argsort([f"{example.key}{example.types}" for example in train], kind="stable")
         sides, blocks = [index.train for index in indexes], np.array_split(self._position_of, len(train) // _BLOCK + 1)
-        by_example = sparse.vstack([_main_terms(sides, block) for block in blocks])
+        by_example = sparse.vstack([self._main_terms(sides, block) for block in blocks])
         self._champions = _keep_largest(sparse.csr_array(by_example.T), CHAMPIONS)
 
     def positions(
@@ -39,7 +37,7 @@ class Shortlists:
 
         `factors(part, positions)` says what to multiply similarities by.
         """
-        rough = _main_terms(queries, part) @ self._champions
+        rough = self._main_terms(queries, part) @ self._champions
         found = np.full((rough.shape[0], LENGTH), _NOBODY)
         for row, (start, stop) in enumerate(pairwise(rough.indptr)):
             columns, query = rough.indices[start:stop], slice(part.start + row, part.start + row + 1)
@@ -57,16 +55,17 @@ class Shortlists:
             channels.append(_compare_pairs(*arrays, side.matrix.shape[1], index.measure.dice))
         return np.stack(channels)
 
-
-def _main_terms(sides: Sequence[Encoded], examples: slice | np.ndarray) -> sparse.csr_array:
-    """Shape (examples, the terms of all channels). Paraphrases weigh as much as the nouns' four channels together."""
-    blocks = []
-    for channel, side in zip(CHANNELS, sides, strict=True):
-        rows = side.matrix[side.rows[examples]].astype(np.float32)
-        length = 2 if channel.role == "relation" else 1
-        rows.data *= length / np.repeat(norm(rows, axis=1), np.diff(rows.indptr))
-        blocks.append(rows)
-    return _keep_largest(sparse.hstack(blocks, "csr"), TERMS)
+    def _main_terms(self, sides: Sequence[Encoded], examples: slice | np.ndarray) -> sparse.csr_array:
+        """Shape (examples, the terms of all channels), such that dot products are rough similarities."""
+        blocks = []
+        for index, side in zip(self._indexes, sides, strict=True):
+            rows = side.matrix[side.rows[examples]].astype(np.float32)
+            rows.data /= np.repeat(side.sizes[side.rows[examples]], np.diff(rows.indptr))
+            # Dice adds up the lesser of two shares, and the product of their square roots is near that.
+            rows = rows.sqrt() if index.measure.dice else rows
+            # Paraphrases weigh as much as the nouns' four channels together.
+            blocks.append(2 * rows if index.channel.role == "relation" else rows)
+        return _keep_largest(sparse.hstack(blocks, "csr"), TERMS)
 
 
 def _keep_largest(matrix: sparse.csr_array, count: int) -> sparse.csr_array:

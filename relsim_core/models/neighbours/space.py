@@ -80,7 +80,7 @@ class SimilaritySpace:
     indexes: list[ChannelIndex]
     context: tuple[Standardiser, np.ndarray] | None = None
     """The training sentences' scale and vectors, once a setting has needed them."""
-    _found: Memo = field(default_factory=lambda: Memo(8))
+    _found: Memo = field(default_factory=lambda: Memo(10))
     _shortlists: Memo = field(default_factory=lambda: Memo(1))
 
     @classmethod
@@ -137,6 +137,15 @@ class SimilaritySpace:
         vectors = self._context(examples, self._train_context(progress)[0], progress) if context else None
         return EncodedQueries(channels, vectors, self.types.encode(examples), None)
 
+    def amounts(self, examples: Queries) -> np.ndarray:
+        """Shape (channels, examples): the mined counts, each relative to its channel's mean in training."""
+
+        def find() -> np.ndarray:
+            sides = zip(self.indexes, self.encode(examples, context=False).channels, strict=True)
+            return np.array([side.amounts / (index.train.amounts.mean() or 1) for index, side in sides])
+
+        return self._found.get(("amounts", _contents(examples)), find)
+
     def similarities(self, queries: EncodedQueries, part: slice) -> np.ndarray:
         """Shape (channels, queries in `part`, training examples), in millionths. It is 0 off a query's shortlist."""
         block, positions = self._compare(queries, part)
@@ -162,11 +171,11 @@ class SimilaritySpace:
 
     def candidates(self, examples: Queries, k: int, context: bool, progress: Progress = silent) -> Candidates:
         """Everything that can be among the k nearest."""
-        asked = examples if examples is HELD_OUT else _contents(examples)
         # Any prediction needs the `NEAREST` for its confidence, so one pass finds those as well.
         depths = (1, NEAREST) if k <= NEAREST else (_depth(k),)
         found = self._found.get(
-            (depths, context, asked), lambda: self._search(examples, list(map(_Search, depths)), context, progress)
+            (depths, context, _contents(examples)),
+            lambda: self._search(examples, list(map(_Search, depths)), context, progress),
         )
         return found[depths.index(_depth(k))]
 
@@ -257,8 +266,10 @@ class SimilaritySpace:
         return np.ascontiguousarray(np.rint(vectors.astype(np.float64) * _CONTEXT_STEPS) / _CONTEXT_STEPS)
 
 
-def _contents(examples: Sequence[Example]) -> tuple[Hashable, ...]:
+def _contents(examples: Queries) -> Hashable:
     """All that similarities follow from."""
+    if examples is HELD_OUT:
+        return examples
     return tuple((x.text, x.modifier_span, x.head_span, x.has_sentence, x.types) for x in examples)
 
 

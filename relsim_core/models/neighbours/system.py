@@ -124,9 +124,7 @@ class Neighbours(System):
 
     def evidence(self, examples: Queries) -> np.ndarray:
         """The mined counts of the channels in use, each relative to its mean in training."""
-        sides = zip(self.space_.indexes, self.space_.encode(examples, False).channels, strict=True)
-        amounts = [side.amounts / (index.train.amounts.mean() or 1) for index, side in sides]
-        return self.setting_.weights.coefficients() @ amounts
+        return self.setting_.weights.coefficients() @ self.space_.amounts(examples)
 
     def embed(self, examples: Sequence[Example], progress: Progress = silent) -> sparse.csr_array:
         """By cosine whatever the measure, as Dice is no dot product. Mention types play no part."""
