@@ -1,11 +1,27 @@
+"""The parts of the Data page that change the whole workspace: its corpus and its benchmarks."""
+
+import pytest
 from playwright.sync_api import expect
 
 from relsim_core.mining.corpus.saved import saved_corpus
-from relsim_core.workspace.store import Workspace
-from tests.browser.harness import settle, visit
+from tests.browser.harness import Server, settle, visit
+from tests.data.test_downloads import serving
 
 MARKUP = '<img src="x" onerror="document.title=1"> and **$x$**'
 PATHS = "Files, folders or globs, one a line"
+
+
+@pytest.fixture(scope="module")
+def downloads():
+    with serving(b"", status=404) as (url, asked):
+        yield url, asked
+
+
+@pytest.fixture(scope="module")
+def server(downloads, tmp_path_factory):
+    environment = {"RELSIM_DOWNLOAD_URL": downloads[0], "no_proxy": "127.0.0.1"}
+    with Server(tmp_path_factory.mktemp("home"), env=environment) as running:
+        yield running
 
 
 def mine(page, paths):
@@ -21,7 +37,7 @@ def upload(page, name, content):
     settle(page)
 
 
-def test_from_choosing_a_corpus_to_the_sentences_behind_a_term(server, page, home, tmp_path):
+def test_from_choosing_a_corpus_to_the_sentences_behind_a_term(server, page, tmp_path):
     folder = tmp_path / "texts"
     folder.mkdir()
     (folder / "office.txt").write_text(f"We like drinks such as coffee and tea.\nThe guy makes coffee, says {MARKUP}.")
@@ -51,11 +67,21 @@ def test_from_choosing_a_corpus_to_the_sentences_behind_a_term(server, page, hom
     expect(sentences.first.locator("mark.relsim-modifier")).to_have_text("coffee")
 
     visit(page, f"{server.url}/Data?data-tab=Corpus&source=corpus")
-    saved = saved_corpus(Workspace(home / "data"))
+    saved = saved_corpus(server.workspace)
     upload(page, "broken.txt.gz", b"\x1f\x8b\x08")
     mine(page, "")
     expect(page.get_by_role("alert").filter(has_text="broken.txt.gz")).to_be_visible()
-    assert saved_corpus(Workspace(home / "data")) == saved
+    assert saved_corpus(server.workspace) == saved
     page.get_by_role("button", name="Forget this corpus").click()
     expect(page.get_by_text("Count in real text")).to_be_visible()
     assert (folder / "office.txt").exists()
+
+
+def test_a_failed_download_takes_the_archive_by_hand(server, downloads, page, shared_data):
+    _, asked = downloads
+    visit(page, f"{server.url}/Data")
+    assert asked == []
+    page.get_by_role("button", name="SemEval-2007").click()
+    expect(page.get_by_role("alert")).to_contain_text("the server answered 404")
+    page.locator('input[type="file"]').nth(2).set_input_files(shared_data / "SemEval2007-Task4.tar.gz")
+    expect(page.get_by_text("1,529 examples in 7 tasks")).to_be_visible()

@@ -10,34 +10,29 @@ import pytest
 from playwright.sync_api import expect
 
 from relsim_core import evaluate, load_dataset
-from relsim_core.data.dataset import Dataset, Task
+from relsim_core.data.dataset import Dataset, Example, Task
 from relsim_core.evaluation.causes import diagnose
 from relsim_core.evaluation.public import add_predictions
 from relsim_core.ui.correcting import QUICK_TO_REFIT
+from relsim_core.ui.long_jobs import UNASKED_UP_TO
 from relsim_core.workspace.judgements import judgements
 from relsim_core.workspace.library import save_dataset
 from relsim_core.workspace.store import Workspace
-from tests.browser.harness import Server, choose, settle, visit
+from tests.browser.harness import choose, settle, visit
 from tests.running import command
 
 MULTIWAY = "sample-multiway"
 
 
-@pytest.fixture(scope="module")
-def shared_home(tmp_path_factory):
-    return tmp_path_factory.mktemp("errors")
+@pytest.fixture
+def home(shared_server, monkeypatch):
+    monkeypatch.setenv("RELSIM_HOME", str(shared_server.home))
+    return shared_server.home
 
 
 @pytest.fixture
-def home(shared_home, monkeypatch):
-    monkeypatch.setenv("RELSIM_HOME", str(shared_home))
-    return shared_home
-
-
-@pytest.fixture(scope="module")
-def server(shared_home):
-    with Server(shared_home) as running:
-        yield running
+def server(shared_server):
+    return shared_server
 
 
 def own_copy(name, copies=1):
@@ -97,8 +92,8 @@ def test_weights_that_fix_a_test_error_are_shown_first_mark_the_score_and_can_be
 
 
 def test_a_relabelled_error_stays_in_the_report_with_its_tag_and_note(page, server):
-    dataset = own_copy("tagged")
-    visit(page, f"{server.url}/Errors?data=tagged")
+    dataset = own_copy("errors-tagged")
+    visit(page, f"{server.url}/Errors?data=errors-tagged")
     page.get_by_text("Fix, tag or note").first.click()
     page.get_by_label("Tags, separated by commas").fill("metaphor")
     page.keyboard.press("Enter")
@@ -123,8 +118,8 @@ def test_a_relabelled_error_stays_in_the_report_with_its_tag_and_note(page, serv
 
 
 def test_a_large_task_is_refitted_on_request_and_not_at_each_fix(page, server):
-    own_copy("large", QUICK_TO_REFIT // len(load_dataset(MULTIWAY).tasks[0].train) + 1)
-    visit(page, f"{server.url}/Errors?data=large")
+    own_copy("errors-large", QUICK_TO_REFIT // len(load_dataset(MULTIWAY).tasks[0].train) + 1)
+    visit(page, f"{server.url}/Errors?data=errors-large")
     count = page.get_by_text(re.compile(r"shown; \d+ errors"))
     errors = int(count.inner_text().split()[0])
     for _ in range(2):
@@ -140,12 +135,12 @@ def test_a_large_task_is_refitted_on_request_and_not_at_each_fix(page, server):
 
 
 def test_uploaded_predictions_open_in_errors_compare_and_results(page, server):
-    dataset = own_copy("mine")
+    dataset = own_copy("errors-mine")
     test = dataset.tasks[0].test
     oracle = add_predictions(dataset, {x.id: x.label for x in test}, "oracle")
     wrong = [x for x in test if x.label != "Other"][:40]
     lines = [f"{x.id}\t{'Other' if x in wrong else x.label}" for x in test if x is not wrong[0]] + ["nobody\tOther"]
-    visit(page, f"{server.url}/Errors?data=mine")
+    visit(page, f"{server.url}/Errors?data=errors-mine")
     page.get_by_role("button", name="Add your predictions").click()
     upload = {"name": "bert.tsv", "mimeType": "text/plain", "buffer": "\n".join(lines).encode()}
     page.locator("input[type=file]").set_input_files(upload)
@@ -169,7 +164,31 @@ def test_uploaded_predictions_open_in_errors_compare_and_results(page, server):
     page.get_by_placeholder("A note").first.fill("worth keeping")
     page.keyboard.press("Enter")
     expect(page.locator(".relsim-table").first).to_contain_text("worth keeping")
-    assert "worth keeping" in command("runs", "list", "mine")
+    assert "worth keeping" in command("runs", "list", "errors-mine")
+
+
+def test_large_new_data_is_not_mined_unasked_and_own_predictions_need_no_system(page, server):
+    pairs = [Example.from_pair(f"noun{n}", "thing", "AB"[n % 2], str(n)) for n in range(UNASKED_UP_TO + 51)]
+    task = Task("t", tuple(pairs[50:]), tuple(pairs[:20]), dev=tuple(pairs[20:50]))
+    save_dataset(Dataset("errors-unmined", (task,)), Workspace.default())
+    visit(page, f"{server.url}/Errors?data=errors-unmined")
+    expect(page.get_by_role("button", name="Mine it")).to_be_visible()
+    expect(page.get_by_role("progressbar")).to_have_count(0)
+
+    page.get_by_role("button", name="Add your predictions").click()
+    page.locator("input[type=file]").set_input_files({"name": "dev.txt", "mimeType": "", "buffer": b"A\n" * 30})
+    expect(page.get_by_text("15 shown; 15 errors in 30")).to_be_visible()
+    page.keyboard.press("Escape")
+    assert "split:dev" in error_report(page)["signature"][0]
+    page.get_by_role("tab", name="Slices").click()
+    page.get_by_role("button", name="Save chart").click()
+    expect(page.get_by_test_id("stPopoverBody").locator("img")).to_be_visible()
+    page.keyboard.press("Escape")
+    page.get_by_role("tab", name="Compare").click()
+    expect(page.get_by_text("No significant difference")).to_be_visible()
+    page.get_by_role("tab", name="Map").click()
+    page.get_by_role("button", name="Use kernel").click()
+    expect(page.get_by_role("button", name="Read it")).to_be_visible()
 
 
 def test_a_fixed_row_opens_under_the_system_that_fixed_it(page, server):

@@ -4,8 +4,10 @@ import pandas as pd
 import pytest
 from playwright.sync_api import expect
 
+from relsim_core.evaluation.run_log import RunLog
+from relsim_core.extraction.models import cached_extractor, training_sentences
+from relsim_core.models import span_network
 from relsim_core.workspace.loading import load_dataset
-from relsim_core.workspace.store import Workspace
 from tests.browser.harness import PATIENCE_MS, Server, settle, visit
 from tests.extraction.tiny import save_tiny_model
 
@@ -19,7 +21,14 @@ def folder(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def server(folder):
-    with Server(folder / "home", "--model", save_tiny_model(folder / "model")) as running:
+    """Its extractor is in the cache already, and was trained briefly."""
+    model = save_tiny_model(folder / "model")
+    with pytest.MonkeyPatch.context() as patch:
+        for name, value in {"FEWEST_STEPS": 60, "EPOCHS": 1, "RATE": 0.01}.items():
+            patch.setattr(span_network, name, value)
+        patch.setenv("RELSIM_HOME", str(folder / "home"))
+        cached_extractor(training_sentences(load_dataset("sample-documents"), with_dev=True), model)
+    with Server(folder / "home", "--model", model) as running:
         yield running
 
 
@@ -32,6 +41,15 @@ def downloaded(page, label):
     with page.expect_download() as download:
         page.get_by_role("button", name=label, exact=True).click()
     return download.value.path()
+
+
+def upload(page, menu, name, content):
+    page.get_by_role("button", name=menu).click()
+    file = {"name": name, "mimeType": "", "buffer": content}
+    page.get_by_test_id("stPopoverBody").locator("input[type=file]").set_input_files(file)
+    page.wait_for_url(f"**{name.partition('.')[0]}**")
+    settle(page)
+    page.keyboard.press("Escape")
 
 
 def test_from_pasted_text_to_reasons_and_facts(page, server):
@@ -57,7 +75,26 @@ def test_from_pasted_text_to_reasons_and_facts(page, server):
     assert (first["text"], len(first["relations"])) == (TEXT, 2)
 
 
-def test_the_threshold_shows_its_scores_during_the_drag_and_doubtful_ones_go_to_annotate(page, server, folder):
+def test_a_downloaded_model_finds_the_same_facts_with_its_term_lists(page, server):
+    abstracts = f"pmid,abstract\n7,{TEXT.replace('aspirin', 'zorb quux ten')}\n".encode()
+    visit(page, f"{server.url}/Extract?data=sample-documents&threshold=5")
+    upload(page, "Upload text", "abstracts.csv", b"pmid,abstract\n6,Lithium causes tremor.\n")
+    upload(page, "Upload text", "abstracts.csv", abstracts)
+    upload(page, "Mentions", "drugs.txt", b"zorb quux ten\n")
+    facts = pd.read_csv(downloaded(page, "CSV"))
+    assert set(facts["documents"]) == {7} and "zorb quux ten" in set(facts["modifier"])
+    model = downloaded(page, "Download the model").read_bytes()
+    page.reload()
+    expect(page.get_by_text("Upload abstracts.csv again")).to_be_visible()
+
+    visit(page, f"{server.url}/Extract")
+    upload(page, "Saved models", "theirs.relsim", model)
+    page.reload()
+    upload(page, "Upload text", "abstracts.csv", abstracts)
+    assert pd.read_csv(downloaded(page, "CSV")).equals(facts)
+
+
+def test_the_threshold_shows_its_scores_during_the_drag_and_doubtful_ones_go_to_annotate(page, server):
     visit(page, f"{server.url}/Extract?data=sample-documents")
     recall, box = page.locator("[data-show=recall]"), page.get_by_role("slider", name="Threshold").bounding_box()
     recalls = []
@@ -75,7 +112,7 @@ def test_the_threshold_shows_its_scores_during_the_drag_and_doubtful_ones_go_to_
     count = int(button.inner_text().split()[1])
     button.click()
     page.wait_for_url("**/Annotate**")
-    copy = load_dataset("sample-documents + doubtful", workspace=Workspace(folder / "home/data"))
+    copy = load_dataset("sample-documents + doubtful", workspace=server.workspace)
     assert len(copy.tasks[0].unlabelled) == count > 0
 
 
@@ -84,3 +121,6 @@ def test_errors_tells_the_finder_s_mistakes_from_the_classifier_s(page, server):
     page.locator('[data-pick="missed mention"]').click()
     expect(page.get_by_text("Nothing was found where one of the two mentions is.")).to_be_visible()
     expect(page.locator(".drawing").first.locator(".label")).to_have_count(1)
+    (run,) = RunLog(server.workspace).runs()
+    assert run.is_end_to_end and "--find-mentions" in run.command
+    expect(page.locator(".relsim-figure", has_text="Strict")).to_contain_text(f"{run.score:.1f}")

@@ -9,7 +9,7 @@ from relsim_core import Example, MaskedSource, Neighbours, Weights, evaluate, lo
 from relsim_core.data.dataset import Task
 from relsim_core.data.metric import Metric
 from relsim_core.data.typed import parse_typed
-from relsim_core.evaluation.causes import diagnose, doubtful_labels
+from relsim_core.evaluation.causes import diagnose, diagnose_answers, doubtful_labels
 from relsim_core.evaluation.confusion import MAX_LABELS, NO_ANSWER, REST, WRONG_DIRECTION, confusion
 from relsim_core.evaluation.runs import Outcome, Run
 from relsim_core.evaluation.scorers import Scored
@@ -21,7 +21,7 @@ from tests.plain import DictSource
 
 
 def test_tuning_never_sees_a_test_label():
-    sample = load_dataset("sample")
+    sample = load_dataset("sample").only("Cause-Effect")
     spoiled = replace(
         sample, tasks=tuple(replace(t, test=tuple(replace(x, label="false") for x in t.test)) for t in sample.tasks)
     )
@@ -147,6 +147,22 @@ def test_merging_directions_keeps_a_flipped_answer_off_the_diagonal():
     labels = [f"L{i:02}" for i in range(80)]
     crowded = confusion(Scored(labels, [*labels[:-1], "L78"], Metric()), False)
     assert crowded.rows[MAX_LABELS - 2 :] == ["L78", "L79", REST]
+
+
+def test_only_right_answers_stand_on_the_diagonal_however_many_labels_are_pooled():
+    labels = [f"L{i:02}" for i in range(80)]
+    scored = Scored(labels * 2, labels + labels[1:] + labels[:1], Metric())
+    assert [row == column for row, column in confusion(scored, False).cells] == scored.correct.tolist()
+
+
+def test_predictions_are_sliced_by_confidence_and_diagnosed_without_a_system():
+    examples = [Example.from_pair(f"x{row}", "y", label) for row, label in enumerate(["A(e1,e2)", "A(e2,e1)", "B"])]
+    probabilities = np.array([[0.9, 0.1], [0.6, 0.4], [0.0, 1.0]])
+    predictions = Predictions(("A(e1,e2)", "A(e2,e1)"), probabilities.argmax(axis=1), probabilities)
+    outcome = Outcome.of(examples, predictions, Metric(), "test")
+    assert slice_names([], outcome)["confidence"] == ["90% or more", "50 to 70%", "90% or more"]
+    errors = diagnose_answers(predictions.classes, outcome).errors
+    assert [(e.row, e.causes) for e in errors] == [(2, ("label unseen in training",)), (1, ("direction flipped",))]
 
 
 def test_typed_text():

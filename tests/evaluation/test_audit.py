@@ -10,6 +10,7 @@ from relsim_core.models.predictions import Predictions
 from relsim_core.workspace.library import save_dataset
 from relsim_core.workspace.store import Workspace
 from tests.annotation.tasks import make_task
+from tests.running import invoke
 
 
 def audited(labels, probabilities, classes="ABC"):
@@ -23,7 +24,7 @@ def test_only_contradicted_labels_are_suspects_and_the_least_likely_comes_first(
     assert [(suspect.position, suspect.suggested) for suspect in found] == [(3, "B"), (2, "C"), (1, "A")]
 
 
-def test_the_command_finds_a_planted_error_without_a_language_model(relsim, tmp_path, monkeypatch, without_lm):
+def test_the_command_finds_a_planted_error_without_a_language_model(relsim, monkeypatch, without_lm):
     for name, value in without_lm.items():
         monkeypatch.setenv(name, value)
     right, *rest = make_task(train=60).train
@@ -34,6 +35,6 @@ def test_the_command_finds_a_planted_error_without_a_language_model(relsim, tmp_
     assert (suspect["id"], suspect["label"], suspect["suggested"]) == (right.id, "Other", right.label)
     assert "Using maxent" in result.stderr
     settle(Workspace.default(), kept, next(x for x in kept.examples if x.id == wrong.id), right.label)
-    result = relsim("audit", "toy", "--system", "maxent")
+    result = invoke("audit", "toy", "--system", "maxent")
     assert "contradicts no" in result.stdout
     assert "your corrections" in result.stderr

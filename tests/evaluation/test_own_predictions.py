@@ -8,7 +8,7 @@ import pytest
 
 from relsim_core import RelSimError, load_dataset
 from relsim_core.data.prediction_files import read_predictions
-from relsim_core.evaluation.matching import dataset_labels, match_answers
+from relsim_core.evaluation.matching import answers_in_order, dataset_labels, match_answers
 
 DATA = "id,modifier,head,label,split\n" + "".join(
     f'{id},a{part}{id},b{id},"{label}",{part}\n'
@@ -107,6 +107,24 @@ def test_ids_that_fit_the_unlabelled_examples_best_go_to_those(dataset):
     dataset = replace(dataset, tasks=(replace(task, unlabelled=new),))
     assert tuple(matched(dataset, "".join(f"{n}\tB\n" for n in range(1, 9))).examples) == new
     assert tuple(matched(dataset, "1\tB\n2\tB\n3\tB\n4\tB\n").examples[:3]) == task.test
+
+
+def test_a_file_with_exactly_the_dev_parts_ids_is_for_that_part(dataset):
+    task = dataset.tasks[0]
+    dev = tuple(replace(task.test[0], id=str(n), document=f"dev{n}") for n in range(1, 5))
+    dataset = replace(dataset, tasks=(replace(task, dev=dev),))
+    assert tuple(matched(dataset, "1\tB\n2\tB\n3\tB\n4\tB\n").examples) == dev
+
+
+def test_bare_labels_go_by_their_order_only_if_there_is_one_for_each_example(dataset):
+    answers = answers_in_order("mine.txt", b'Prediction\r\n"A(e1,e2)"\r\nother\r\nOther\r\n\r\n', dataset)
+    found = match_answers(answers, dataset, "mine.txt")
+    assert (tuple(found.examples), found.predictions.labels) == (dataset.tasks[0].test, ANSWERS)
+    assert answers_in_order("mine.txt", b"1\tB\n2\tB\n3\tB\n", dataset) is None
+    with pytest.raises(RelSimError, match=r"each of the 3 examples .* it has 2"):
+        answers_in_order("mine.txt", b"B\nB\n", dataset)
+    with pytest.raises(RelSimError, match="no one order"):
+        answers_in_order("mine.txt", b"true\n", load_dataset("sample"))
 
 
 def test_several_tasks_go_by_a_prefix_or_a_column():

@@ -15,6 +15,9 @@ from relsim_core.evaluation.public import add_predictions, compare, record, reco
 from relsim_core.evaluation.results import Scorer
 from relsim_core.evaluation.run_log import RunLog
 from relsim_core.evaluation.signature import DataChoice
+from relsim_core.extraction import end_to_end, recording
+from relsim_core.extraction.end_to_end import EndToEnd
+from relsim_core.extraction.marked import MarkedSentences
 from relsim_core.workspace.store import Workspace
 from tests.running import command
 
@@ -128,6 +131,23 @@ def test_python_takes_tables_classifiers_and_evaluations():
     assert [run["score"] for run in runs] == [100, ours.score, 0]
     assert [run.name for run in recorded_runs(dataset)] == ["DummyClassifier", "neighbours", "oracle"]
     assert RunLog(Workspace.default()).predictions(own.number, dataset.tasks[0].test).confidence == pytest.approx(0.9)
+
+
+def test_an_end_to_end_score_is_recorded_with_an_interval_and_repeated(monkeypatch):
+    def two_thirds_right(dataset, config, with_dev, progress):
+        gold = MarkedSentences.of_dataset(dataset, ["test"])
+        found = [s if row % 3 else s._replace(relations=()) for row, s in enumerate(gold.sentences)]
+        return EndToEnd(dataset.name, config.system, "test", 0.3, gold, list(map(gold.less_negatives, found)))
+
+    for module in (end_to_end, recording):
+        monkeypatch.setattr(module, "evaluate_end_to_end", two_thirds_right)
+    first = report("evaluate", "sample-documents", "--find-mentions", "--note", "bare")
+    assert 50 < first["low"] < first["score"] < first["high"] < 100
+    assert again(first["command"])["signature"] == first["signature"]
+    repeated = report("runs", "repeat", first["run"])
+    assert [repeated[key] for key in ("run", "score", "note", "remarks")] == [1, first["score"], "bare", []]
+    with pytest.raises(RelSimError, match="found its own mentions"):
+        command("compare", "sample-documents", 1)
 
 
 def test_a_log_that_cannot_be_used_costs_no_score(mine, caplog):
