@@ -1,4 +1,4 @@
-"""Panels in which labels and terms are corrected, without a wait for the refit that each correction calls for."""
+"""Panels in which labels and terms are corrected. The refit follows at once, or on request where it is slow."""
 
 from collections.abc import Callable
 
@@ -6,24 +6,35 @@ import streamlit as st
 
 from relsim_core.annotation.decisions import last_decision, settle, undo
 from relsim_core.data.dataset import Example
+from relsim_core.models.base import Ability
 from relsim_core.ui import url_state
 from relsim_core.ui.guard import callback, fragment, guarded
 from relsim_core.ui.tab_settings import annotator_name
 from relsim_core.ui.text import caption
 from relsim_core.ui.view import View
 
-QUICK_TO_REFIT = 300
+QUICK_TO_REFIT, _QUICK_TO_RELABEL = 300, 10_000
+"""Training examples."""
 
 _DUE = "refit-due"
 
 
 def panel(view: View, draw: Callable[[], None], decides: bool = False) -> None:
-    """A click inside redraws only this, from the same fit. A small task is refitted after each `correction`.
-
-    A panel that `decides` labels offers to undo them.
-    """
+    """A click inside redraws only this, from the same fit. A panel that `decides` labels offers to undo them."""
     st.session_state[_DUE] = False
-    _panel(draw, len(view.task.train) > QUICK_TO_REFIT, view if decides else None)
+    _panel(draw, not _is_refit_quick(view, decides), view if decides else None)
+
+
+def _is_refit_quick(view: View, only_labels_change: bool) -> bool:
+    task = view.task
+    if view.config.can(Ability.TRAIN_SLOWLY):
+        return False
+    if len(task.train) <= QUICK_TO_REFIT:
+        return True
+    # With no part to score on, each fold is a fit. In documents, the labels decide which negatives are drawn.
+    is_one_fit = bool(task.test or task.dev) and not task.negative
+    relabels = only_labels_change and view.config.can(Ability.RELABEL)
+    return relabels and is_one_fit and len(task.train) <= _QUICK_TO_RELABEL
 
 
 @fragment
