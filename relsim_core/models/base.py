@@ -49,6 +49,8 @@ class Ability(Enum):
     GROUP_FEATURES = "switch groups of features off"
     """The option `groups`"""
     MINE = "use mined evidence"
+    RELABEL = "refit at once after a change of label"
+    """Its slow work rests on the examples' words alone, and is kept between fits."""
     TRAIN_SLOWLY = "train for minutes"
     """Nothing fits it unasked, and the app does so in the background. It reads `dev_`, and may plot a curve."""
 

@@ -37,7 +37,9 @@ class Kernel(System):
     """
 
     name = "kernel"
-    abilities = frozenset({Ability.EXPLAIN, Ability.EMBED, Ability.HOLD_OUT, Ability.WEIGH_CHANNELS, Ability.MINE})
+    abilities = frozenset(
+        {Ability.EXPLAIN, Ability.EMBED, Ability.HOLD_OUT, Ability.WEIGH_CHANNELS, Ability.MINE, Ability.RELABEL}
+    )
     tuned_options = ("channel_weights",)
 
     model: str = DEFAULT_MODEL

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -117,7 +118,8 @@ def _knobs(channels: list[str]) -> Iterator[tuple[Step, Step]]:
 def _setting_step(name: str, ladder: tuple[float, ...], direction: int) -> Step:
     def step(settings: Settings) -> Settings:
         rung = min(max(ladder.index(getattr(settings, name)) + direction, 0), len(ladder) - 1)
-        return Settings(**vars(settings) | {name: ladder[rung]})
+        changed: dict[str, Any] = {name: ladder[rung]}
+        return replace(settings, **changed)
 
     return step
 

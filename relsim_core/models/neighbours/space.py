@@ -92,10 +92,10 @@ class SimilaritySpace:
         measure: Measure,
         model: str,
         progress: Progress,
-    ) -> Self:
+    ) -> "SimilaritySpace":
         """Or the one that another fit of these examples holds, whatever their labels were then."""
 
-        def new() -> Self:
+        def new() -> "SimilaritySpace":
             evidence = source.evidence(train, progress)
             indexes = [ChannelIndex(channel, measure, evidence, train) for channel in CHANNELS]
             return cls(train, groups, source, model, indexes)

@@ -41,7 +41,9 @@ class Neighbours(System):
     """
 
     name = "neighbours"
-    abilities = frozenset({Ability.EXPLAIN, Ability.EMBED, Ability.HOLD_OUT, Ability.TUNE_LIVE, Ability.MINE})
+    abilities = frozenset(
+        {Ability.EXPLAIN, Ability.EMBED, Ability.HOLD_OUT, Ability.TUNE_LIVE, Ability.MINE, Ability.RELABEL}
+    )
     tuned_options = ("weights",)
 
     source: Source | None = None
