@@ -1,26 +1,64 @@
 """The `relsim` command."""
 
 import gc
-import importlib
 import io
-import pkgutil
 import sys
+from importlib import import_module
+from typing import Any
 
 import typer
+from typer.core import TyperCommand, TyperGroup
 
-from relsim_core import commands
 from relsim_core.errors import RelSimError
 
+COMMANDS = {
+    "app": "Open the workbench in the browser.",
+    "import": "Keep a dataset under a name, or bring in a new version of it.",
+    "fetch": "Download a benchmark.",
+    "convert": "Write a dataset in another format.",
+    "export": "Write a dataset with your labels, tags and notes.",
+    "evaluate": "Fit a system, and score it.",
+    "compare": "Score systems, runs and your own predictions side by side.",
+    "score": "Score a file of answers against a key.",
+    "runs": "List, note and repeat recorded runs.",
+    "tables": "Compute a paper's tables, beside the published figures.",
+    "audit": "List the training labels that are most likely wrong.",
+    "train": "Fit a system, and save it.",
+    "predict": "Label new examples.",
+    "extract": "Find mentions and their relations in raw text.",
+    "inspect": "Show two nouns' hypernyms, co-hyponyms and paraphrases.",
+    "mine": "Mine the evidence for a dataset ahead of use.",
+    "grammar": "Train, run and score the parser behind maxent.",
+    "tagger": "Train the part-of-speech tagger that corpus mining uses.",
+}
+"""What `--help` lists. Each is the `app` of a module of that name in `relsim_core.commands`."""
+
+
+def load_command(name: str) -> Any:
+    module = import_module(f"relsim_core.commands.{'importing' if name == 'import' else name}")
+    return typer.main.get_command(module.app)
+
+
+class _Commands(TyperGroup):
+    """Imports only the command that is run, so that none waits for another's libraries."""
+
+    def __init__(self, **settings: Any) -> None:
+        super().__init__(**settings)
+        self.commands = {name: TyperCommand(name, help=summary) for name, summary in COMMANDS.items()}
+
+    def resolve_command(self, ctx: Any, args: list[str]) -> tuple[str | None, Any, list[str]]:
+        name, _, rest = super().resolve_command(ctx, args)
+        return name, name and load_command(name), rest
+
+
 app = typer.Typer(
-    help="Classify and explain semantic relations between nominals.",
-    no_args_is_help=True,
-    add_completion=False,
-    pretty_exceptions_enable=False,
-    rich_markup_mode=None,
+    cls=_Commands, no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None
 )
-for _module in pkgutil.iter_modules(commands.__path__):
-    if not _module.name.startswith("_"):
-        app.add_typer(importlib.import_module(f"{commands.__name__}.{_module.name}").app)
+
+
+@app.callback()
+def relsim() -> None:
+    """Classify and explain semantic relations between nominals."""
 
 
 def main() -> None:

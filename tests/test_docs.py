@@ -2,7 +2,6 @@ import re
 import shlex
 
 import pytest
-import typer
 
 from relsim_core import cli
 from relsim_core.paths import APP_ROOT
@@ -15,10 +14,10 @@ def blocks(path, language):
     return re.findall(rf"^```{language}\n(.*?)^```", path.read_text("utf-8"), re.MULTILINE | re.DOTALL)
 
 
-def commands(group, prefix="relsim"):
-    for name, member in group.commands.items():
+def commands(members, prefix="relsim"):
+    for name, member in members.items():
         if hasattr(member, "commands"):
-            yield from commands(member, f"{prefix} {name}")
+            yield from commands(member.commands, f"{prefix} {name}")
         else:
             yield f"{prefix} {name}", member
 
@@ -48,7 +47,7 @@ def test_the_console_examples_run(in_new_folder):
 
 def test_every_command_and_option_is_documented():
     reference = (APP_ROOT / "docs/commands.md").read_text("utf-8")
-    for name, member in commands(typer.main.get_command(cli.app)):
+    for name, member in commands({name: cli.load_command(name) for name in cli.COMMANDS}):
         assert f"`{name}" in reference
         for option in (parameter for parameter in member.params if parameter.opts[0].startswith("-")):
             assert any(

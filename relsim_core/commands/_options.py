@@ -1,4 +1,4 @@
-"""The options that commands share, alone or in groups. Declaring them loads nothing slow, so `--help` is quick."""
+"""The options that commands share, alone or in groups."""
 
 import functools
 import inspect
@@ -7,7 +7,7 @@ from dataclasses import dataclass, fields, is_dataclass
 from pathlib import Path
 from typing import Annotated, Any
 
-from typer import Argument, Option
+from typer import Argument, Option, Typer
 
 from relsim_core.models.registry import DEFAULT_SYSTEM, MOST_ACCURATE, SYSTEMS
 
@@ -95,6 +95,11 @@ class SystemOptions(SourceOptions):
     weighted: Annotated[bool, Option("--weighted", help="Weigh votes by similarity.")] = False
     context: Annotated[float | None, Option(help="The share of context similarity. Default: 0.")] = None
     tune_vote: Annotated[bool, Option("--tune-vote", help="Tune k and the voting too.")] = False
+
+
+def command_app(**settings: Any) -> Typer:
+    """What holds one module's command, or its subcommands. Help is plain text."""
+    return Typer(add_completion=False, rich_markup_mode=None, **settings)
 
 
 def with_option_groups(command: Callable[..., None]) -> Callable[..., None]:

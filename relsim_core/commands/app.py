@@ -5,10 +5,13 @@ from typing import Annotated
 
 import typer
 
-from relsim_core.commands._options import Data, Model
+from relsim_core.commands._options import Data, Model, command_app
 from relsim_core.extras import has_language_model, language_model_advice
+from relsim_core.ui.server import serve
+from relsim_core.workspace.loading import available_datasets, load_dataset
+from relsim_core.workspace.store import Workspace
 
-app = typer.Typer()
+app = command_app()
 
 
 @app.command("app")
@@ -22,10 +25,6 @@ def open_app(
     browser: Annotated[bool, typer.Option(help="Open a browser tab.")] = True,
 ) -> None:
     """Open the workbench in the browser. It needs the link that this prints, and listens on this machine only."""
-    from relsim_core.ui.server import serve
-    from relsim_core.workspace.loading import available_datasets, load_dataset
-    from relsim_core.workspace.store import Workspace
-
     workspace = Workspace.default()
     if data not in available_datasets(workspace):
         load_dataset(data, workspace=workspace)

@@ -2,18 +2,18 @@
 
 from typing import Annotated
 
+import pandas as pd
 import typer
 
-from relsim_core.commands._options import (
-    AsJson,
-    Data,
-    Model,
-    ReadingOptions,
-    with_option_groups,
-)
+from relsim_core.annotation.doubts import audit_dataset
+from relsim_core.commands._options import AsJson, Data, Model, ReadingOptions, command_app, with_option_groups
 from relsim_core.commands._output import print_json, progress_bar
+from relsim_core.evaluation.tables import Table
+from relsim_core.models.config import Config
+from relsim_core.workspace.loading import load_dataset
+from relsim_core.workspace.store import Workspace
 
-app = typer.Typer()
+app = command_app()
 _SHOWN = 25
 
 
@@ -32,14 +32,6 @@ def audit(
     as_json: AsJson = False,
 ) -> None:
     """List the training labels that are most likely wrong, worst first."""
-    import pandas as pd
-
-    from relsim_core.annotation.doubts import audit_dataset
-    from relsim_core.evaluation.tables import Table
-    from relsim_core.models.config import Config
-    from relsim_core.workspace.loading import load_dataset
-    from relsim_core.workspace.store import Workspace
-
     workspace = Workspace.default()
     dataset = load_dataset(data, workspace=workspace, **reading.keywords)
     config = Config.of(system or "kernel", model) if system or model else None

@@ -17,11 +17,17 @@ from relsim_core.commands._options import (
     TablesFolder,
     TestFile,
     WithDev,
+    command_app,
     with_option_groups,
 )
 from relsim_core.commands._output import check_folder, print_json, progress_bar, write_tables
+from relsim_core.commands._systems import chosen_config, chosen_scorer
+from relsim_core.evaluation.comparison import SideBySide
+from relsim_core.evaluation.public import check_run_name, named_run
+from relsim_core.evaluation.results import Result
+from relsim_core.evaluation.summary import evaluate
 
-app = typer.Typer()
+app = command_app()
 
 
 @app.command()
@@ -45,12 +51,6 @@ def compare(
     as_json: AsJson = False,
 ) -> None:
     """Score systems, recorded runs and your own predictions on the same examples, and test their differences."""
-    from relsim_core.commands._systems import chosen_config, chosen_scorer
-    from relsim_core.evaluation.comparison import SideBySide
-    from relsim_core.evaluation.public import check_run_name, named_run
-    from relsim_core.evaluation.results import Result
-    from relsim_core.evaluation.summary import evaluate
-
     check_folder(out)
     for run in runs:
         check_run_name(run)

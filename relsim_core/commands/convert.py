@@ -4,6 +4,7 @@ from typing import Annotated
 
 import typer
 
+from relsim_core.commands._data import chosen_columns, write_dataset
 from relsim_core.commands._options import (
     Columns,
     Header,
@@ -12,11 +13,15 @@ from relsim_core.commands._options import (
     OutPart,
     ReadingOptions,
     TestFile,
+    command_app,
     with_option_groups,
 )
 from relsim_core.commands._output import check_output
+from relsim_core.data.parts import only_part
+from relsim_core.data.writing import format_for
+from relsim_core.workspace.loading import load_dataset
 
-app = typer.Typer()
+app = command_app()
 
 
 @app.command()
@@ -33,11 +38,6 @@ def convert(
     reading: ReadingOptions,
 ) -> None:
     """Write a dataset in another format, and say what that format cannot hold."""
-    from relsim_core.commands._data import chosen_columns, write_dataset
-    from relsim_core.data.parts import only_part
-    from relsim_core.data.writing import format_for
-    from relsim_core.workspace.loading import load_dataset
-
     format = to or format_for(out)
     if not out.is_dir():  # brat's files may go to an empty folder, which the writer checks
         check_output(out, source, test)

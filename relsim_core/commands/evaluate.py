@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
@@ -17,19 +17,24 @@ from relsim_core.commands._options import (
     SystemOptions,
     TestFile,
     WithDev,
+    command_app,
     with_option_groups,
 )
 from relsim_core.commands._output import check_output, print_json, progress_bar
+from relsim_core.commands._systems import chosen_scorer, chosen_settings, task_configs
+from relsim_core.data.answers import write_answers
 from relsim_core.errors import RelSimError
+from relsim_core.evaluation import summary
+from relsim_core.evaluation.results import Scorer
+from relsim_core.evaluation.significance import mean_score
+from relsim_core.evaluation.summary import Evaluation
+from relsim_core.evaluation.tables import Table, number, relation_table
+from relsim_core.extraction.end_to_end import evaluate_end_to_end
+from relsim_core.extraction.recording import record_end_to_end
+from relsim_core.models.config import Config
 from relsim_core.models.registry import MOST_ACCURATE, default_system
 
-if TYPE_CHECKING:
-    from relsim_core.evaluation.results import Scorer
-    from relsim_core.evaluation.summary import Evaluation
-    from relsim_core.evaluation.tables import Table
-    from relsim_core.models.config import Config
-
-app = typer.Typer()
+app = command_app()
 FindMentions = Annotated[bool, typer.Option("--find-mentions", help="Score end to end: find the mentions too.")]
 GuidedByTest = Annotated[
     bool, typer.Option("--guided-by-test", help="Say in the signature that test examples guided these settings.")
@@ -56,10 +61,6 @@ def evaluate(
     as_json: AsJson = False,
 ) -> None:
     """Fit a system on the training part, and score it on the test part, else the dev part, else in folds."""
-    from relsim_core.commands._systems import chosen_scorer, chosen_settings, task_configs
-    from relsim_core.data.answers import write_answers
-    from relsim_core.evaluation import summary
-
     if find_mentions and (predictions or channels or split):
         raise RelSimError("--find-mentions takes no --predictions, --channels or --split.")
     if predictions:
@@ -90,10 +91,7 @@ def evaluate(
     typer.echo(run.provenance_text())
 
 
-def _end_to_end(scorer: "Scorer", config: "Config", note: str, corrected: bool, as_json: bool) -> None:
-    from relsim_core.extraction.end_to_end import evaluate_end_to_end
-    from relsim_core.extraction.recording import record_end_to_end
-
+def _end_to_end(scorer: Scorer, config: Config, note: str, corrected: bool, as_json: bool) -> None:
     with progress_bar() as progress:
         found = evaluate_end_to_end(scorer.dataset, config, scorer.with_dev, progress)
     run = record_end_to_end(scorer, found, config, note)
@@ -103,11 +101,8 @@ def _end_to_end(scorer: "Scorer", config: "Config", note: str, corrected: bool, 
         typer.echo(f"{found.to_text()}\nStrict, 95% interval: {run.low:.2f} to {run.high:.2f}\n{run.provenance_text()}")
 
 
-def _report(result: "Evaluation", channel_table: "Table | None", corrected: bool) -> str:
+def _report(result: Evaluation, channel_table: Table | None, corrected: bool) -> str:
     """The tables, then the score and the figures beside it."""
-    from relsim_core.evaluation.significance import mean_score
-    from relsim_core.evaluation.tables import number, relation_table
-
     tables = [result.table()]
     if len(result.runs) == 1 and len(result.runs[0].task.labels) > 2:
         tables.append(relation_table(result.outcomes[0]))

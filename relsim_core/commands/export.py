@@ -4,6 +4,8 @@ from typing import Annotated
 
 import typer
 
+from relsim_core.annotation.export import annotated, removed_rows, with_predictions, with_test_part
+from relsim_core.commands._data import write_dataset
 from relsim_core.commands._options import (
     Data,
     Model,
@@ -12,11 +14,18 @@ from relsim_core.commands._options import (
     OutPart,
     ReadingOptions,
     TestFile,
+    command_app,
     with_option_groups,
 )
 from relsim_core.commands._output import check_output, progress_bar
+from relsim_core.data.parts import only_part
+from relsim_core.data.writing import format_for
+from relsim_core.encoder.language_model import DEFAULT_MODEL
+from relsim_core.workspace.loading import load_dataset
+from relsim_core.workspace.store import Workspace
+from relsim_core.workspace.updating import record_export
 
-app = typer.Typer()
+app = command_app()
 
 
 @app.command()
@@ -40,15 +49,6 @@ def export(
     reading: ReadingOptions,
 ) -> None:
     """Write a dataset with your labels, corrections, tags and notes."""
-    from relsim_core.annotation.export import annotated, removed_rows, with_predictions, with_test_part
-    from relsim_core.commands._data import write_dataset
-    from relsim_core.data.parts import only_part
-    from relsim_core.data.writing import format_for
-    from relsim_core.encoder.language_model import DEFAULT_MODEL
-    from relsim_core.workspace.loading import load_dataset
-    from relsim_core.workspace.store import Workspace
-    from relsim_core.workspace.updating import record_export
-
     format = to or format_for(out)
     check_output(out, data, test, model)
     workspace = Workspace.default()

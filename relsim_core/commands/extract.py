@@ -2,22 +2,22 @@
 
 from dataclasses import asdict
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
-from relsim_core.commands._options import (
-    AsJson,
-)
+from relsim_core.commands._options import AsJson, command_app
 from relsim_core.commands._output import check_output, print_json, progress_bar
 from relsim_core.errors import RelSimError
+from relsim_core.extraction.corpus import Summary, check_suffix, extract_files
+from relsim_core.extraction.extractor import Extractor
+from relsim_core.extraction.models import extractor_of
+from relsim_core.extraction.terms import TermLists
+from relsim_core.mining.corpus.shards import find_shards
+from relsim_core.models.saved_model import load
 from relsim_core.wording import counted
 
-if TYPE_CHECKING:
-    from relsim_core.extraction.corpus import Summary
-    from relsim_core.extraction.extractor import Extractor
-
-app = typer.Typer()
+app = command_app()
 
 
 @app.command()
@@ -39,12 +39,6 @@ def extract(
     as_json: AsJson = False,
 ) -> None:
     """Find mentions and their relations in raw text. A stopped run resumes."""
-    from relsim_core.extraction.corpus import check_suffix, extract_files
-    from relsim_core.extraction.models import extractor_of
-    from relsim_core.extraction.terms import TermLists
-    from relsim_core.mining.corpus.shards import find_shards
-    from relsim_core.models.saved_model import load
-
     term_files = [_type_and_file(option) for option in terms or ()]
     check_suffix(out)
     check_output(out, model, text, [file for _, file in term_files])
@@ -65,7 +59,7 @@ def _type_and_file(option: str) -> tuple[str, Path]:
     return name.strip() or file.stem, file
 
 
-def _report(extractor: "Extractor", summary: "Summary", out: Path, threshold: float, as_json: bool) -> None:
+def _report(extractor: Extractor, summary: Summary, out: Path, threshold: float, as_json: bool) -> None:
     for reason in summary.first_skipped:
         typer.echo(f"Skipped a sentence of {reason}", err=True)
     if unnamed := summary.skipped - len(summary.first_skipped):

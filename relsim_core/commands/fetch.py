@@ -5,7 +5,11 @@ from typing import Annotated
 
 import typer
 
-app = typer.Typer()
+from relsim_core.commands._options import command_app
+from relsim_core.workspace import downloads
+from relsim_core.workspace.store import Workspace
+
+app = command_app()
 
 
 @app.command()
@@ -16,9 +20,6 @@ def fetch(
     ] = None,
 ) -> None:
     """Download a benchmark, check it, and keep it under its name."""
-    from relsim_core.workspace import downloads
-    from relsim_core.workspace.store import Workspace
-
     workspace = Workspace.default()
     if source is None:
         if downloads.is_fetched(name, workspace):

@@ -8,16 +8,21 @@ from typing import Annotated
 
 import typer
 
-from relsim_core.commands._options import (
-    AsJson,
-)
+from relsim_core.caching import trim_cache
+from relsim_core.commands._options import AsJson, command_app
 from relsim_core.commands._output import check_output, print_json, progress_bar
+from relsim_core.data.decoding import decode
+from relsim_core.data.files import texts_at
 from relsim_core.errors import RelSimError
+from relsim_core.grammar import parses, training
+from relsim_core.grammar.parses import SHIPPED_GRAMMAR, parse_sentences
+from relsim_core.grammar.scoring import score_trees
+from relsim_core.grammar.treebank import read_treebank
 from relsim_core.paths import cache_dir
+from relsim_core.text.tokens import tokenize
+from relsim_core.workspace.loading import load_dataset
 
-app = typer.Typer()
-grammar_app = typer.Typer(help="Train, run and score the parser behind maxent.", no_args_is_help=True)
-app.add_typer(grammar_app, name="grammar")
+app = command_app(help="Train, run and score the parser behind maxent.", no_args_is_help=True)
 
 Treebank = Annotated[Path, typer.Argument(metavar="TREEBANK", help="Penn-style trees: a file, folder or archive.")]
 GrammarFile = Annotated[
@@ -26,7 +31,7 @@ GrammarFile = Annotated[
 Jobs = Annotated[int | None, typer.Option("--jobs", min=1, help="Cores to use. By default, all.")]
 
 
-@grammar_app.command()
+@app.command()
 def train(
     treebank: Treebank,
     out: Annotated[Path, typer.Option("--out", help="Where to write the grammar.")] = Path("grammar.npz"),
@@ -36,10 +41,6 @@ def train(
     jobs: Jobs = None,
 ) -> None:
     """Train a grammar. Run it again after an interruption, and it resumes from the last whole cycle."""
-    from relsim_core.caching import trim_cache
-    from relsim_core.grammar import training
-    from relsim_core.grammar.treebank import read_treebank
-
     check_output(out, treebank)
     if out.exists() and not replace:
         raise RelSimError(f"{out} exists. Choose another --out, or add --replace.")
@@ -52,7 +53,7 @@ def train(
     typer.echo(f"Wrote {out}: {grammar.rules.sizes.sum():,} states, from {len(trees):,} trees.")
 
 
-@grammar_app.command()
+@app.command()
 def parse(
     file: Annotated[Path, typer.Argument(metavar="FILE", help="A sentence a line; - for standard input.")],
     tokenized: Annotated[bool, typer.Option("--tokenized", help="Words are already split by spaces.")] = False,
@@ -61,11 +62,6 @@ def parse(
     jobs: Jobs = None,
 ) -> None:
     """Print a Penn tree for each line. A blank line stays blank."""
-    from relsim_core.data.decoding import decode
-    from relsim_core.data.files import texts_at
-    from relsim_core.grammar.parses import SHIPPED_GRAMMAR, parse_sentences
-    from relsim_core.text.tokens import tokenize
-
     texts = [("-", decode(sys.stdin.buffer.read(), "The input"))] if str(file) == "-" else texts_at(file)
     lines = [line for _, text in texts for line in io.StringIO(text, newline=None)]
     sentences = [line.split() if tokenized else [token.word for token in tokenize(line)] for line in lines]
@@ -75,13 +71,9 @@ def parse(
         typer.echo(tree.bracketed(clusters) if tree.words else "")
 
 
-@grammar_app.command()
+@app.command()
 def evaluate(treebank: Treebank, grammar: GrammarFile = None, jobs: Jobs = None, as_json: AsJson = False) -> None:
     """Parse a treebank's words, and give labelled-bracket F1 with punctuation ignored."""
-    from relsim_core.grammar.parses import SHIPPED_GRAMMAR, parse_sentences
-    from relsim_core.grammar.scoring import score_trees
-    from relsim_core.grammar.treebank import read_treebank
-
     gold = read_treebank(treebank)
     with progress_bar() as progress:
         parsed = parse_sentences([tree.words for tree in gold], progress, grammar or SHIPPED_GRAMMAR, jobs)
@@ -96,15 +88,12 @@ def evaluate(treebank: Treebank, grammar: GrammarFile = None, jobs: Jobs = None,
         )
 
 
-@grammar_app.command()
+@app.command()
 def export_parses(
     data: Annotated[list[str], typer.Argument(metavar="DATA...", help="Datasets, by name or path.")],
     out: Annotated[Path, typer.Option("--out", help="Where to write the parses.")],
 ) -> None:
     """Rebuild the parses that ship with RelSim."""
-    from relsim_core.grammar import parses
-    from relsim_core.workspace.loading import load_dataset
-
     check_output(out, data)
     examples = [example for name in data for example in load_dataset(name).examples]
     with progress_bar() as progress:

@@ -1,25 +1,26 @@
 """`relsim import`."""
 
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
+from relsim_core.commands._data import chosen_columns
 from relsim_core.commands._options import (
     AsJson,
     Columns,
     Header,
     ReadingOptions,
     TestFile,
+    command_app,
     with_option_groups,
 )
 from relsim_core.commands._output import print_json
 from relsim_core.errors import RelSimError
 from relsim_core.wording import counted
+from relsim_core.workspace.importing import import_dataset, update_dataset
+from relsim_core.workspace.updating import Update
 
-if TYPE_CHECKING:
-    from relsim_core.workspace.updating import Update
-
-app = typer.Typer()
+app = command_app()
 _SHOWN = 10
 
 
@@ -40,9 +41,6 @@ def import_data(
     as_json: AsJson = False,
 ) -> None:
     """Keep a dataset under a name, or bring in a new version of it."""
-    from relsim_core.commands._data import chosen_columns
-    from relsim_core.workspace.importing import import_dataset, update_dataset
-
     choices = chosen_columns(columns, header)
     if update:
         if name is None:
@@ -59,7 +57,7 @@ def import_data(
         typer.echo(f"Imported {counted(len(dataset.examples), 'example')} as {dataset.name}.")
 
 
-def _report(update: "Update", dry_run: bool, as_json: bool) -> None:
+def _report(update: Update, dry_run: bool, as_json: bool) -> None:
     details = update.details()
     if as_json:
         counts = {kind: len(getattr(update, kind)) for kind in ("added", "changed", "removed", "disagreements")}

@@ -1,7 +1,7 @@
 """`relsim runs`: the run log."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
@@ -13,34 +13,34 @@ from relsim_core.commands._options import (
     Negative,
     Note,
     TestFile,
+    command_app,
     with_option_groups,
 )
 from relsim_core.commands._output import print_json, progress_bar
+from relsim_core.commands._systems import chosen_scorer
+from relsim_core.evaluation.repeating import repeat_run
+from relsim_core.evaluation.run_log import RecordedRun, RunLog, runs_table
+from relsim_core.extraction.recording import repeat_end_to_end
+from relsim_core.workspace.loading import load_dataset
+from relsim_core.workspace.store import Workspace
 
-if TYPE_CHECKING:
-    from relsim_core.evaluation.run_log import RecordedRun, RunLog
-
-app, runs = typer.Typer(), typer.Typer(rich_markup_mode=None)
-app.add_typer(runs, name="runs")
+app = command_app()
 Number = Annotated[int, typer.Argument(metavar="RUN", help="A run's number.")]
 
 
-@runs.callback(invoke_without_command=True)
+@app.callback(invoke_without_command=True)
 def all_runs(context: typer.Context, as_json: AsJson = False) -> None:
     """List, note and repeat recorded runs, and add your own predictions."""
     if not context.invoked_subcommand:
         list_runs(None, as_json)
 
 
-@runs.command("list")
+@app.command("list")
 def list_runs(
     data: Annotated[str | None, typer.Argument(metavar="[DATA]", help="Only the runs on this data.")] = None,
     as_json: AsJson = False,
 ) -> None:
     """List the recorded runs, the newest first."""
-    from relsim_core.evaluation.run_log import runs_table
-    from relsim_core.workspace.loading import load_dataset
-
     log = _log()
     found = log.runs(load_dataset(data, skip_bad=True, workspace=log.workspace).id if data else None)
     if as_json:
@@ -49,13 +49,13 @@ def list_runs(
         typer.echo(runs_table(found).to_text() if found else "No run is recorded yet. `relsim evaluate` records one.")
 
 
-@runs.command()
+@app.command()
 def show(number: Number, as_json: AsJson = False) -> None:
     """Print a run's score and signature, and the command that gives it again."""
     _print(_log().run(number), as_json)
 
 
-@runs.command()
+@app.command()
 @with_option_groups
 def add(
     data: Data,
@@ -70,31 +70,26 @@ def add(
     as_json: AsJson = False,
 ) -> None:
     """Record your own model's predictions, for Errors, Compare, Results and Annotate."""
-    from relsim_core.commands._systems import chosen_scorer
-
     scorer = chosen_scorer(data, test, data_options, metric, negative)
     result = scorer.of_file(predictions, name, note)
     _print(result.recorded(), as_json, *result.remarks)
 
 
-@runs.command()
+@app.command()
 def note(number: Number, text: Annotated[str, typer.Argument(help='The note; "" removes it.')]) -> None:
     """Give a run a note, in place of the one it has."""
     _log().set_note(number, text)
 
 
-@runs.command()
+@app.command()
 def remove(number: Number) -> None:
     """Delete a run and its predictions from the log."""
     _log().remove(number)
 
 
-@runs.command()
+@app.command()
 def repeat(number: Number, as_json: AsJson = False) -> None:
     """Make a run again from its recorded settings, and say whether anything has changed."""
-    from relsim_core.evaluation.repeating import repeat_run
-    from relsim_core.extraction.recording import repeat_end_to_end
-
     log = _log()
     run = log.run(number)
     with progress_bar() as progress:
@@ -102,14 +97,11 @@ def repeat(number: Number, as_json: AsJson = False) -> None:
     _print(result.run, as_json, *result.remarks)
 
 
-def _log() -> "RunLog":
-    from relsim_core.evaluation.run_log import RunLog
-    from relsim_core.workspace.store import Workspace
-
+def _log() -> RunLog:
     return RunLog(Workspace.default())
 
 
-def _print(run: "RecordedRun", as_json: bool, *remarks: str) -> None:
+def _print(run: RecordedRun, as_json: bool, *remarks: str) -> None:
     for remark in remarks:
         typer.echo(remark, err=True)
     if as_json:

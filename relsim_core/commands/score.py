@@ -5,15 +5,16 @@ from typing import Annotated
 
 import typer
 
-from relsim_core.commands._options import (
-    AsJson,
-    MetricName,
-    Negative,
-    Symmetric,
-)
+from relsim_core.commands._options import AsJson, MetricName, Negative, Symmetric, command_app
 from relsim_core.commands._output import print_json
+from relsim_core.data.prediction_files import read_labels
+from relsim_core.evaluation.keys import load_key
+from relsim_core.evaluation.signature import VERSION, Signature, short_digest
+from relsim_core.evaluation.tables import relation_table
+from relsim_core.wording import some
+from relsim_core.workspace.store import Workspace
 
-app = typer.Typer()
+app = command_app()
 
 
 @app.command()
@@ -26,12 +27,6 @@ def score(
     as_json: AsJson = False,
 ) -> None:
     """Score id<TAB>label answers against a key, as SemEval-2010's scorer does."""
-    from relsim_core.data.prediction_files import read_labels
-    from relsim_core.evaluation.keys import load_key
-    from relsim_core.evaluation.signature import VERSION, Signature, short_digest
-    from relsim_core.wording import some
-    from relsim_core.workspace.store import Workspace
-
     gold = load_key(key, Workspace.default(), symmetric or ())
     answers = read_labels(predictions, gold.labels)
     scored = gold.score(answers, metric, negative)
@@ -48,8 +43,6 @@ def score(
             {**head, **scored.summary(), "skipped": skipped, "relations": scored.by_relation(), "signature": signature}
         )
         return
-    from relsim_core.evaluation.tables import relation_table
-
     typer.echo(relation_table(scored).to_text() + "\n")
     typer.echo(", ".join(f"{name.replace('_', '-')} {value:.2f}" for name, value in scored.summary().items()))
     typer.echo(f"{len(scored.gold) - skipped:,} answered, {skipped:,} skipped")

@@ -16,11 +16,14 @@ from relsim_core.commands._options import (
     TablesFolder,
     TestFile,
     WithDev,
+    command_app,
     with_option_groups,
 )
 from relsim_core.commands._output import check_folder, print_json, progress_bar, write_tables
+from relsim_core.commands._systems import chosen_config, chosen_scorer
+from relsim_core.papers.tables import PAPERS_SOURCE, paper_tables
 
-app = typer.Typer()
+app = command_app()
 Paper = Annotated[
     str | None,
     typer.Option(help="nakov-kozareva or jamison. Default: jamison for multi-way sentences only."),
@@ -44,9 +47,6 @@ def tables(
     as_json: AsJson = False,
 ) -> None:
     """Compute a paper's tables, beside the published figures."""
-    from relsim_core.commands._systems import chosen_config, chosen_scorer
-    from relsim_core.papers.tables import PAPERS_SOURCE, paper_tables
-
     check_folder(out)
     scorer = chosen_scorer(data, test, data_options, metric, negative)
     if not (source_options.source or source_options.corpus):

@@ -5,9 +5,11 @@ from typing import Annotated
 
 import typer
 
+from relsim_core.commands._options import command_app
 from relsim_core.commands._output import check_output, progress_bar
+from relsim_core.mining.corpus.tagger_training import read_tagged, tagging_accuracy, train_tagger
 
-app = typer.Typer()
+app = command_app()
 
 
 @app.command()
@@ -17,8 +19,6 @@ def tagger(
     dev: Annotated[Path | None, typer.Option("--dev", help="Held-out trees to score the tagger on.")] = None,
 ) -> None:
     """Train the part-of-speech tagger that corpus mining uses."""
-    from relsim_core.mining.corpus.tagger_training import read_tagged, tagging_accuracy, train_tagger
-
     check_output(out, treebank, dev)
     sentences, held_out = read_tagged(treebank), read_tagged(dev) if dev else []
     with progress_bar() as progress:

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
 from enum import Enum
-from typing import TYPE_CHECKING, Any, ClassVar, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 from scipy import sparse
@@ -18,6 +18,7 @@ from relsim_core.data.metric import Metric, default_metric
 from relsim_core.encoder.language_model import DEFAULT_MODEL
 from relsim_core.encoder.one_pass import Reader
 from relsim_core.errors import RelSimError
+from relsim_core.mining.corpus import CorpusSource
 from relsim_core.mining.evidence import Source
 from relsim_core.mining.sources import choose_source
 from relsim_core.models.config import Config
@@ -25,9 +26,6 @@ from relsim_core.models.folds import Fold, example_groups
 from relsim_core.models.nearest import Nearest, nearest_rows
 from relsim_core.models.predictions import Predictions
 from relsim_core.progress import Progress, silent
-
-if TYPE_CHECKING:
-    from relsim_core.mining.corpus import CorpusSource
 
 State = dict[str, Any]
 """JSON values, arrays and sparse arrays, in dicts and lists: what a saved model is made of."""
@@ -100,7 +98,7 @@ class System(_Classifier, ABC):
     """What the system's own settings are chosen for; None means the default for the labels."""
 
     @classmethod
-    def choose_source(cls, name: str | None, model: str, corpus: "CorpusSource | None") -> Source:
+    def choose_source(cls, name: str | None, model: str, corpus: CorpusSource | None) -> Source:
         """What `--source`, `--model` and `--corpus` mean for this system."""
         return choose_source(name, DEFAULT_MODEL, corpus)
 

@@ -9,12 +9,12 @@ from typing import TYPE_CHECKING, Any, Self
 from relsim_core.data.metric import Metric
 from relsim_core.encoder.language_model import DEFAULT_MODEL
 from relsim_core.errors import RelSimError
+from relsim_core.mining.corpus import CorpusSource
 from relsim_core.mining.evidence import Source
 from relsim_core.mining.source_json import source_from_dict, source_to_dict
 from relsim_core.models.registry import DEFAULT_SYSTEM, system_class
 
 if TYPE_CHECKING:
-    from relsim_core.mining.corpus import CorpusSource
     from relsim_core.models.base import Ability, System
 
 _SHARED = ("model", "source", "metric")
@@ -41,7 +41,7 @@ class Config:
         system: str = DEFAULT_SYSTEM,
         model: str | None = None,
         source: str | None = None,
-        corpus: "CorpusSource | None" = None,
+        corpus: CorpusSource | None = None,
         metric: Metric | None = None,
     ) -> Self:
         """From the choices that the commands and the sidebar offer."""

@@ -3,7 +3,7 @@
 import copy
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, Self
+from typing import Any, Self
 
 import numpy as np
 from scipy.special import softmax
@@ -14,6 +14,7 @@ from relsim_core.data.metric import Metric
 from relsim_core.encoder.language_model import DEFAULT_MODEL
 from relsim_core.encoder.one_pass import Reader
 from relsim_core.errors import RelSimError
+from relsim_core.mining.corpus import CorpusSource
 from relsim_core.mining.evidence import Source
 from relsim_core.models.base import Ability, Explanation, State, System
 from relsim_core.models.finetuned.average import KERNEL_ALONE, MEMBERS, choose_weights, log_odds
@@ -30,9 +31,6 @@ from relsim_core.models.predictions import Predictions
 from relsim_core.models.span_network import SpanTargets
 from relsim_core.progress import Progress, silent
 from relsim_core.wording import counted
-
-if TYPE_CHECKING:
-    from relsim_core.mining.corpus import CorpusSource
 
 _NETWORK, _KERNEL = range(2)
 
@@ -59,7 +57,7 @@ class Finetuned(JointSystem):
     one_pass: bool | None = None
 
     @classmethod
-    def choose_source(cls, name: str | None, model: str, corpus: "CorpusSource | None") -> Source:
+    def choose_source(cls, name: str | None, model: str, corpus: CorpusSource | None) -> Source:
         return Kernel.choose_source(name, model, corpus)
 
     @property
