@@ -117,9 +117,9 @@ def test_a_relabelled_error_stays_in_the_report_with_its_tag_and_note(page, serv
     assert list(judgements(Workspace.default(), dataset).final.values()) == [label]
 
 
-def test_a_large_task_is_refitted_on_request_and_not_at_each_fix(page, server):
+def test_a_large_task_is_refitted_at_each_fix_only_where_that_is_quick(page, server):
     own_copy("errors-large", QUICK_TO_REFIT // len(load_dataset(MULTIWAY).tasks[0].train) + 1)
-    visit(page, f"{server.url}/Errors?data=errors-large")
+    visit(page, f"{server.url}/Errors?data=errors-large&system=maxent")
     count = page.get_by_text(re.compile(r"shown; \d+ errors"))
     errors = int(count.inner_text().split()[0])
     for _ in range(2):
@@ -131,6 +131,12 @@ def test_a_large_task_is_refitted_on_request_and_not_at_each_fix(page, server):
     expect(page.get_by_text("you labelled it")).to_have_count(1)
     expect(count).to_contain_text(f"; {errors} errors")
     page.get_by_role("button", name="Refit now").click()
+    expect(count).to_contain_text(f"; {errors - 1} errors")
+
+    visit(page, f"{server.url}/Errors?data=errors-large&system=neighbours")
+    errors = int(count.inner_text().split()[0])
+    page.locator(".relsim-action").first.click()
+    page.get_by_role("button", name="Take the prediction as its label").click()
     expect(count).to_contain_text(f"; {errors - 1} errors")
 
 

@@ -46,12 +46,12 @@ def test_every_page_opens_without_the_language_model(page, server):
         settle(page)
         assert page.locator(".relsim-error").count() == 0, name
     visit(page, f"{server.url}/?typed=otter+weir")
-    expect(page.locator(".relsim-error")).to_contain_text("lm extra")
+    expect(page.locator(".relsim-error")).to_contain_text("[lm] extra")
 
     visit(page, f"{server.url}/Tune")
     page.get_by_text("More", exact=True).click()
     settle(page)
     choose(page, "Language model", "FacebookAI/roberta-large")
-    expect(page.locator(".relsim-error")).to_contain_text("lm extra")
+    expect(page.locator(".relsim-error")).to_contain_text("[lm] extra")
     expect(page.locator(".relsim-tuner")).to_be_visible()
     assert "model=" not in page.url

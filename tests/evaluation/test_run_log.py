@@ -10,12 +10,13 @@ from sklearn.dummy import DummyClassifier
 
 from relsim_core import MaskedSource, Neighbours, RelSimError, Weights, evaluate, load_dataset
 from relsim_core.annotation.decisions import settle
+from relsim_core.commands import evaluate as evaluate_command
 from relsim_core.data.markup import tagged
 from relsim_core.evaluation.public import add_predictions, compare, record, recorded_runs
 from relsim_core.evaluation.results import Scorer
 from relsim_core.evaluation.run_log import RunLog
 from relsim_core.evaluation.signature import DataChoice
-from relsim_core.extraction import end_to_end, recording
+from relsim_core.extraction import recording
 from relsim_core.extraction.end_to_end import EndToEnd
 from relsim_core.extraction.marked import MarkedSentences
 from relsim_core.workspace.store import Workspace
@@ -139,7 +140,7 @@ def test_an_end_to_end_score_is_recorded_with_an_interval_and_repeated(monkeypat
         found = [s if row % 3 else s._replace(relations=()) for row, s in enumerate(gold.sentences)]
         return EndToEnd(dataset.name, config.system, "test", 0.3, gold, list(map(gold.less_negatives, found)))
 
-    for module in (end_to_end, recording):
+    for module in (evaluate_command, recording):
         monkeypatch.setattr(module, "evaluate_end_to_end", two_thirds_right)
     first = report("evaluate", "sample-documents", "--find-mentions", "--note", "bare")
     assert 50 < first["low"] < first["score"] < first["high"] < 100

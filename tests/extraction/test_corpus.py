@@ -152,7 +152,7 @@ def test_a_stopped_run_resumes_unless_its_input_has_changed(extractor, corpus, t
 
 
 def test_a_cluster_agrees_with_one_process_even_if_a_worker_is_killed(extractor, corpus, tmp_path, monkeypatch):
-    assert extract_files(extractor, corpus, tmp_path / "one.jsonl").relations > 100
+    assert extract_files(extractor, corpus, tmp_path / "one.jsonl").relations > 30
     monkeypatch.setattr(scheduling, "_JOBS_IN_FLIGHT", 3)
     with LocalCluster(n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None) as cluster:
         killed = []

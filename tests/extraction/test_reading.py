@@ -24,11 +24,12 @@ def test_states_and_attention_agree_with_a_plain_pass(tiny):
     inputs = load_language_model(tiny).tokenizer(sentences[0], return_tensors="pt")
     with torch.no_grad():
         plain = network(**inputs, output_hidden_states=True, output_attentions=True)
+    rounding = 5e-2 if load_language_model(tiny).network.dtype == torch.bfloat16 else 5e-3
     # [CLS] aspirin inhibits thrombin ##s . [SEP]
     states = (plain.hidden_states[2] + plain.hidden_states[3])[0].numpy() / 2
-    assert np.allclose(reading.states[:, MEANING], [*states[1:3], states[3:5].mean(axis=0), states[5]], atol=5e-3)
+    assert np.allclose(reading.states[:, MEANING], [*states[1:3], states[3:5].mean(axis=0), states[5]], atol=rounding)
     shares = torch.cat(plain.attentions, dim=1)[0].numpy()
-    assert np.allclose(reading.attention()[:, 0, 2], shares[:, 1, 3:5].sum(axis=1), atol=5e-3)
+    assert np.allclose(reading.attention()[:, 0, 2], shares[:, 1, 3:5].sum(axis=1), atol=rounding)
 
 
 def test_a_sentence_longer_than_the_model_takes_is_read_to_its_end(tiny):
@@ -46,6 +47,6 @@ def test_the_cache_spares_the_model_survives_damage_and_is_bounded(tiny, home, m
         assert np.array_equal(next(read_sentences(sentences, tiny)).states, first[0].states)
     for file in (home / "cache/words").iterdir():
         file.write_bytes(file.read_bytes()[:200])
-    monkeypatch.setattr(one_pass, "_CACHE_BYTES", 1)
+    monkeypatch.setattr(one_pass, "CACHE_BYTES", 1)
     assert np.array_equal(next(read_sentences(sentences, tiny)).states, first[0].states)
     assert count_unread(sentences, tiny) == 1

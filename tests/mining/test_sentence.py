@@ -7,7 +7,7 @@ import pytest
 from typer.testing import CliRunner
 
 from relsim_core import MaskedSource, RelSimError, SentenceSource, inspect, load_dataset
-from relsim_core.commands.mine import app
+from relsim_core.cli import app
 from relsim_core.data.dataset import Example
 from relsim_core.data.markup import parse_tagged
 from relsim_core.encoder.language_model import load_language_model

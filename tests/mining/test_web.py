@@ -5,7 +5,7 @@ import pytest
 from typer.testing import CliRunner
 
 from relsim_core import CorpusSource, RelSimError, inspect
-from relsim_core.commands.mine import app
+from relsim_core.cli import app
 from relsim_core.data.dataset import Pair
 from relsim_core.mining.evidence import CHANNELS
 from relsim_core.mining.web import WebSource, infini_gram, source

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping, Sequence
+from contextlib import nullcontext
 from typing import NamedTuple
 
 import numpy as np
@@ -47,13 +48,7 @@ class Network:
         frozen = max(last - (tuned_layers or math.ceil(_TUNED_SHARE * depth)), 1)
         self.lm, self.device, self.frozen = lm, lm.network.device, FrozenStates(lm, frozen, last)
         self._tuned = Layers(lm, frozen, last)
-        adapted = self._tuned.encoder if self._tuned.stack is None else self._tuned.stack
-        linear = [name for name, module in adapted.named_modules() if isinstance(module, torch.nn.Linear)]
-        peft.inject_adapter_in_model(peft.LoraConfig(r=RANK, lora_alpha=ALPHA, target_modules=linear), adapted)
-        self.adapters = {_ADAPTER + name: weight for name, weight in adapted.named_parameters() if "lora_" in name}
-        for weight in self.adapters.values():
-            # Small steps would be lost in bfloat16.
-            weight.data = weight.data.float()
+        self.adapters = _add_adapters(self._tuned)
         self.heads: dict[str, torch.Tensor] = {}
         self._scale: dict[str, torch.Tensor] = {}
 
@@ -109,7 +104,10 @@ class Network:
 
     def states(self, passages: Sequence[Passage]) -> States:
         lower = self.frozen.lower(passages)
-        return self._standardised(lower, self._tuned(inputs_of(passages), lower))
+        in_bfloat16 = self.lm.network.dtype == torch.bfloat16
+        with torch.autocast(self.device.type, torch.bfloat16) if in_bfloat16 else nullcontext():
+            upper = self._tuned(inputs_of(passages), lower)
+        return self._standardised(lower, upper)
 
     def pair_outputs(
         self, states: States, views: np.ndarray, layouts: np.ndarray, types: np.ndarray, dropped: Dropout = no_dropout
@@ -185,6 +183,23 @@ class Network:
 
     def _indices(self, array: np.ndarray | None) -> torch.Tensor:
         return torch.as_tensor(array, dtype=torch.long, device=self.device)
+
+
+def _add_adapters(layers: Layers) -> dict[str, torch.Tensor]:
+    """To every linear map of these layers. Returns their weights by name."""
+    if layers.encoder.device.type == "cpu":
+        # There the fused attention's backward pass takes a fifth of a step.
+        layers.encoder.set_attn_implementation("eager")
+    adapted = layers.encoder if layers.stack is None else layers.stack
+    linear = [name for name, module in adapted.named_modules() if isinstance(module, torch.nn.Linear)]
+    peft.inject_adapter_in_model(peft.LoraConfig(r=RANK, lora_alpha=ALPHA, target_modules=linear), adapted)
+    # They are kept in float32, as small steps would be lost in bfloat16, but multiplied in the encoder's precision.
+    for name in linear:
+        adapted.get_submodule(name).cast_input_dtype_enabled = False
+    weights = {_ADAPTER + name: weight for name, weight in adapted.named_parameters() if "lora_" in name}
+    for weight in weights.values():
+        weight.data = weight.data.float()
+    return weights
 
 
 def _means(states: torch.Tensor, runs: torch.Tensor) -> torch.Tensor:

@@ -140,7 +140,9 @@ class Finetuned(JointSystem):
         by_kernel = self._log_probabilities(kernel.classify(dev, progress)) if dev else left_out[self._held_rows]
         members = np.stack([self._network_log_odds(held_out, progress), by_kernel])
         targets = np.array([self.labels_.index(str(example.label)) for example in held_out])
-        self._weights = choose_weights(members, targets, self.average)
+        # A copy is no more evidence that the network helps.
+        distinct = sorted({(x.key, x.types, x.label): row for row, x in enumerate(held_out)}.values())
+        self._weights = choose_weights(members[:, distinct], targets[distinct], self.average)
         self._kernel = kernel if self._weights[_KERNEL] else None
 
         # The network has seen the other training examples, so only the kernel may speak for those.
