@@ -1,7 +1,7 @@
 """What the marking desk's queue and suggestions save, with CoNLL04's gold standing in for the annotator.
 
-The project is the training part without its marks. Cards, queue and model are the desk's own, but the model relearns
-only at `REFITS`, far less often than it does at the desk. Scores are of a model fitted on all finished sentences.
+The project is the training part without its marks. Cards, queue and model are the desk's own, and the model is given
+the time to catch up before each sentence. Scores are of a model fitted on all finished sentences.
 """
 
 import argparse
@@ -38,7 +38,6 @@ SCHEMA = parse_schema(
     "Work_For (Peop -> Org)\nKill (Peop -> Peop)\nOrgBased_In (Org -> Loc)\nLive_In (Peop -> Loc)\n"
     "Located_In (Loc -> Loc)",
 )
-REFITS = (20, 50, 100, 150, 200, 250)
 QUEUED, RANDOM, COUNTED_FROM = 300, (300, 450, 600), 200
 SEAT = Seat("gold")
 
@@ -101,8 +100,9 @@ def simulate(workspace: Workspace, gold: Sequence[Document], scored: MarkedSente
     project = Project(workspace, library.read(workspace, entry))
     assistant, counted, figures = Assistant(project, DEFAULT_MODEL), [], {}
     for done in range(QUEUED):
-        if done in REFITS:
-            assistant.learn()
+        before = assistant.extractor
+        assistant.learn(only_if_due=True)
+        if assistant.extractor is not before:
             assistant.read(assistant.pool())
             assistant.rank()
         card = deal(project, assistant, SEAT).ahead[0]
