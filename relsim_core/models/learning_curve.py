@@ -3,12 +3,20 @@
 from collections.abc import Sequence
 from typing import NamedTuple, Protocol, runtime_checkable
 
+LOSS_TOLERANCE = 0.1
+
 
 class Point(NamedTuple):
     epoch: float
     loss: float
     """On held-out examples, as is `score`, which is by the task's metric."""
     score: float
+
+
+def kept_point(curve: Sequence[Point]) -> Point:
+    """Whose weights are kept: the latest with a loss near the lowest. Scores go on rising once the loss is level."""
+    lowest = min(point.loss for point in curve)
+    return [point for point in curve if point.loss <= (1 + LOSS_TOLERANCE) * lowest][-1]
 
 
 @runtime_checkable

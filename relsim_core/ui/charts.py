@@ -15,6 +15,8 @@ from relsim_core.ui.download import download_button
 Drawing = Callable[[], alt.TopLevelMixin | str]
 """Gives an Altair chart or the text of an SVG."""
 _HEXAGON = "M0,-1L.866,-.5V.5L0,1L-.866,.5V-.5Z"
+# Labels are measured in the first, and the next two have its widths. A wider font would be cut off.
+_FONTS = "Liberation Sans, Arial, Helvetica, sans-serif"
 _NAMES = alt.Y("name:N", sort=None, title=None, axis=alt.Axis(labelLimit=320))
 
 
@@ -33,7 +35,9 @@ def chart_downloads(name: str, make: Drawing, label: str = "Save chart", preview
 
 
 def to_svg(chart: alt.TopLevelMixin | str) -> str:
-    return chart if isinstance(chart, str) else vl_convert.vegalite_to_svg(chart.to_dict(), allowed_base_urls=[])
+    if isinstance(chart, str):
+        return chart
+    return vl_convert.vegalite_to_svg(chart.to_dict(), config={"font": _FONTS}, allowed_base_urls=[])
 
 
 def to_pdf(chart: alt.TopLevelMixin | str) -> bytes:

@@ -100,7 +100,7 @@ def _show_curve(curve: Sequence[Point]) -> None:
         }
         mark = {"type": "line", "color": colour, "point": {"color": colour}, "tooltip": True}
         column.vega_lite_chart(points, {"mark": mark, "encoding": encoding, "height": 240})
-    caption("The network alone, on examples that it does not train on. The weights with the lowest loss are kept.")
+    caption("The network alone, on examples that it does not train on.")
 
 
 def _start(name: str, work: Callable[[Progress], Any]) -> BackgroundTraining:

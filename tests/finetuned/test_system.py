@@ -79,7 +79,7 @@ def test_a_broken_off_training_ends_as_an_unbroken_one_and_row_order_plays_no_pa
     monkeypatch.setattr(training, "CHECKPOINT_SECONDS", 0)
     train = examples(100)
     unbroken = system(tiny, rate=0.01).fit(train)
-    assert min(unbroken.curve_, key=lambda point: point.loss).epoch > 0
+    assert unbroken.chosen_settings()["epochs"] > 0
     shutil.rmtree(home / "cache/finetuned")
 
     def break_off(stage, done, total):
@@ -97,13 +97,13 @@ def test_a_broken_off_training_ends_as_an_unbroken_one_and_row_order_plays_no_pa
     assert not np.array_equal(weights_of(system(tiny, rate=0.01, seed=1).fit(train)), weights_of(unbroken))
 
 
-def test_training_stops_when_held_out_examples_gain_nothing(tiny, monkeypatch):
+def test_training_stops_when_held_out_examples_lose(tiny, monkeypatch):
     monkeypatch.setattr(training, "PATIENCE", 2)
     contrary = [replace(x, label="causes" if x.label == "treats" else "treats") for x in examples(20, seed=1)]
     fitted = system(tiny, epochs=50, rate=0.01).fit(examples(32), dev=contrary)
-    best = min(fitted.curve_, key=lambda point: point.loss)
-    assert fitted.curve_[-1].epoch == best.epoch + 1 < 10
-    assert fitted.chosen_settings()["epochs"] == best.epoch
+    *_, kept, worse, last = fitted.curve_
+    assert last.epoch < 10 and fitted.chosen_settings()["epochs"] == kept.epoch
+    assert kept.loss <= 1.1 * min(point.loss for point in fitted.curve_) < min(worse.loss, last.loss)
 
 
 def test_dev_chooses_the_settings_unless_it_gives_the_score(tiny):

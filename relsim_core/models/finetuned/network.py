@@ -102,11 +102,12 @@ class Network:
         """From the cache, which is many times faster than `states`, and the same until an adapter is trained."""
         return self._standardised(*self.frozen.both(passages))
 
-    def states(self, passages: Sequence[Passage]) -> States:
-        lower = self.frozen.lower(passages)
+    def states(self, passages: Sequence[Passage], dropped: Dropout = no_dropout) -> States:
+        """What is `dropped` of the tuned layers' input falls to its mean, which for a few dimensions is far from 0."""
+        lower, mean = self.frozen.lower(passages), self._scale[f"{_SCALE}lower_mean"]
         in_bfloat16 = self.lm.network.dtype == torch.bfloat16
         with torch.autocast(self.device.type, torch.bfloat16) if in_bfloat16 else nullcontext():
-            upper = self._tuned(inputs_of(passages), lower)
+            upper = self._tuned(inputs_of(passages), mean + dropped(lower - mean))
         return self._standardised(lower, upper)
 
     def pair_outputs(

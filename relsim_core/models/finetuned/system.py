@@ -24,7 +24,7 @@ from relsim_core.models.joint import JointSystem
 from relsim_core.models.kernel.calibration import Calibration
 from relsim_core.models.kernel.one_pass import suits
 from relsim_core.models.kernel.system import Kernel
-from relsim_core.models.learning_curve import Point
+from relsim_core.models.learning_curve import Point, kept_point
 from relsim_core.models.memo import Memo
 from relsim_core.models.mention_types import TypeIndex
 from relsim_core.models.predictions import Predictions
@@ -51,7 +51,7 @@ class Finetuned(JointSystem):
     metric: Metric | None = None
     epochs: float | None = None
     layers: int | None = None
-    rate: float = 6e-4
+    rate: float = 8e-4
     seed: int = 0
     average: bool = True
     one_pass: bool | None = None
@@ -72,8 +72,7 @@ class Finetuned(JointSystem):
 
     def chosen_settings(self) -> dict[str, Any]:
         weights = dict(zip(("network", "kernel"), self._weights.tolist(), strict=True))
-        best = min(self.curve_, key=lambda point: point.loss)
-        return {"weights": weights, "epochs": best.epoch, "held_out": self._held_out_report}
+        return {"weights": weights, "epochs": kept_point(self.curve_).epoch, "held_out": self._held_out_report}
 
     @property
     def settings_summary(self) -> str:

@@ -16,18 +16,19 @@ from relsim_core.data.metric import Metric
 from relsim_core.models.finetuned.lessons import Lesson, joined
 from relsim_core.models.finetuned.network import Network, States
 from relsim_core.models.finetuned.passages import by_length
-from relsim_core.models.learning_curve import Plotter, Point
+from relsim_core.models.learning_curve import Plotter, Point, kept_point
 from relsim_core.models.span_network import Dropout, dropout, no_dropout
 from relsim_core.progress import Progress
 from relsim_core.storage import atomic_write
 
 BATCH_PASSAGES, BATCH_TOKENS = 16, 1536
-WARM_UP_EPOCHS, FEWEST_WARM_UP_STEPS, MOST_WARM_UP_STEPS = 8, 60, 1000
-WARM_UP_RATE, HEAD_RATE, DECAY, DROPOUT = 1.5e-3, 3e-4, 0.05, 0.2
+WARM_UP_EPOCHS, FEWEST_WARM_UP_STEPS, MOST_WARM_UP_STEPS = 2, 60, 1000
+WARM_UP_RATE, HEAD_RATE, DECAY, DROPOUT = 1.5e-3, 4e-4, 0.05, 0.2
+INPUT_DROPOUT = 0.1
 ROUND = 0.5
 """The share of the passages drawn between two looks at the held-out ones."""
 PATIENCE = 4
-"""Rounds without a better held-out loss, after which training stops."""
+"""Rounds with a held-out loss well above its lowest, after which training stops."""
 CHECKPOINT_SECONDS = 20
 _RISING_SHARE = 0.08
 _TEMPERATURES = (1, 1.2, 1.45, 1.75, 2.1, 2.5, 3)
@@ -40,8 +41,8 @@ class Place:
     hardness: np.ndarray
     """Each lesson's latest loss before this round, which decides what the round draws."""
     losses: np.ndarray
-    best: dict[str, np.ndarray] = field(default_factory=dict)
-    """The weights at the curve's lowest loss."""
+    kept: dict[str, np.ndarray] = field(default_factory=dict)
+    """The weights at the curve's `kept_point`."""
     curve: list[Point] = field(default_factory=list)
     step: int = 0
     """Within the round."""
@@ -52,8 +53,8 @@ class Place:
         return len(self.curve) - 1
 
     @property
-    def rounds_since_best(self) -> int:
-        return self.round - int(np.argmin([point.loss for point in self.curve]))
+    def rounds_since_kept(self) -> int:
+        return self.round - self.curve.index(kept_point(self.curve))
 
 
 @dataclass(eq=False)
@@ -71,14 +72,14 @@ class Training:
     checkpoint: Path
 
     def run(self, progress: Progress) -> Place:
-        """The network must be initialised. It is left with the best weights."""
+        """The network must be initialised. It is left with the kept weights."""
         place, optimiser = self._resumed() or self._warmed_up(progress)
         rounds, saved = math.ceil(self.epochs / ROUND), time.monotonic()
         drawn = math.ceil(ROUND * len(self.lessons))
         while True:
             if isinstance(progress, Plotter):
                 progress.plot(tuple(place.curve))
-            if place.round >= rounds or place.rounds_since_best >= PATIENCE:
+            if place.round >= rounds or place.rounds_since_kept >= PATIENCE:
                 break
             batches, importance = self._draw(place, drawn)
             while place.step < len(batches):
@@ -86,16 +87,16 @@ class Training:
                 progress("Fine-tuning", done, rounds * drawn)
                 batch = batches[place.step]
                 lessons = [self.lessons[position] for position in batch]
-                states = self.network.states([lesson.passage for lesson in lessons])
-                share_done = (done + len(batch) / 2) / (rounds * drawn)
                 random = self._random(2, place.round, place.step)
+                states = self.network.states([lesson.passage for lesson in lessons], dropout(INPUT_DROPOUT, random))
+                share_done = (done + len(batch) / 2) / (rounds * drawn)
                 place.losses[batch] = self._step(optimiser, lessons, states, importance[batch], share_done, random)
                 place.step += 1
                 if time.monotonic() - saved > CHECKPOINT_SECONDS:
                     self._save(place, optimiser)
                     saved = time.monotonic()
             self._finish_round(place)
-        self.network.load(place.best)
+        self.network.load(place.kept)
         with suppress(OSError):
             self.checkpoint.unlink()
         return place
@@ -178,8 +179,8 @@ class Training:
     def _finish_round(self, place: Place) -> None:
         place.curve.append(self._measure(epoch=len(place.curve) * ROUND))
         place.hardness, place.step = place.losses.copy(), 0
-        if not place.rounds_since_best:
-            place.best = self.network.weights()
+        if not place.rounds_since_kept:
+            place.kept = self.network.weights()
 
     @torch.no_grad()
     def _measure(self, epoch: float) -> Point:
@@ -208,7 +209,7 @@ class Training:
         """A full disk loses the checkpoint, not the training."""
         arrays: dict = {"hardness": place.hardness, "losses": place.losses, "curve": place.curve, "step": place.step}
         arrays |= {f"now:{name}": array for name, array in self.network.weights().items()}
-        arrays |= {f"best:{name}": array for name, array in place.best.items()}
+        arrays |= {f"kept:{name}": array for name, array in place.kept.items()}
         for number, moments in optimiser.state_dict()["state"].items():
             arrays |= {f"{number}:{name}": tensor.cpu().numpy() for name, tensor in moments.items()}
         with suppress(OSError), atomic_write(self.checkpoint) as scratch, scratch.open("wb") as file:
@@ -226,7 +227,7 @@ class Training:
             groups.setdefault(group, {})[name] = arrays[key]
         self.network.load(groups.pop("now"))
         curve = [Point(*point) for point in arrays["curve"].tolist()]
-        place = Place(arrays["hardness"], arrays["losses"], groups.pop("best"), curve, int(arrays["step"]))
+        place = Place(arrays["hardness"], arrays["losses"], groups.pop("kept"), curve, int(arrays["step"]))
         optimiser = self._optimiser()
         moments = {int(number): {n: torch.from_numpy(a) for n, a in own.items()} for number, own in groups.items()}
         optimiser.load_state_dict(optimiser.state_dict() | {"state": moments})

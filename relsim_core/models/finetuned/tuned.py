@@ -26,12 +26,12 @@ from relsim_core.progress import Progress
 if TYPE_CHECKING:
     from relsim_core.models.finetuned.network import Network
 
-VERSION = 1
+VERSION = 2
 """Part of every name in the cache: raise it when training changes."""
 _cache = array_cache("finetuned", 2 << 30)
 _CACHED_FROM = 20
 # Small data gets the most epochs, and large data about this many passages in all, or the fewest.
-_FEWEST_EPOCHS, _MOST_EPOCHS, _ENOUGH_PASSAGES = 2, 3, 15_000
+_FEWEST_EPOCHS, _MOST_EPOCHS, _ENOUGH_PASSAGES = 2, 8, 22_000
 
 
 class Recipe(NamedTuple):
@@ -142,7 +142,7 @@ def fine_tune(
         checkpoint = cache_path(_cache.folder) / f"{name}.checkpoint"
         training = Training(network, taught, checked, labels, metric, epochs, recipe.rate, recipe.seed, checkpoint)
         place = training.run(progress)
-        return place.best | {"curve": np.array(place.curve)}
+        return place.kept | {"curve": np.array(place.curve)}
 
     weights = _cache.get(name, run)
     curve = [Point(*point) for point in weights.pop("curve").tolist()]

@@ -116,11 +116,13 @@ def _against_pin(view: View, now: Setting, scores: np.ndarray) -> None:
     pinned = _pinned(view)
     before, after = view.outcome("train", view.run(setting=pinned)), view.outcome("train")
     pin = "paraphrases only, Nakov and Kozareva's baseline" if pinned == BASELINE else pinned
-    with st.container(horizontal=True, vertical_alignment="center"):
+    settings, downloads = st.columns([7, 3], vertical_alignment="center")
+    with settings:
         caption(
             f"Now: {now} ({number(after.score)}). Pinned: {pin} ({number(before.score)}). "
             "Training examples that changed:"
         )
+    with downloads, st.container(horizontal=True, horizontal_alignment="right"):
         _chart_downloads(now.weights, scores, f"leave-one-out {after.metric.description}")
     fixed_and_broken(before, after)
 
