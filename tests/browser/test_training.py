@@ -48,5 +48,5 @@ def test_training_is_asked_for_watched_stopped_and_resumed_after_a_kill(page, ho
         expect(page.get_by_text(re.compile("Predicted: "))).to_be_visible()
         expect(page.get_by_text("Nearest training examples")).to_be_visible()
         settle(page)
-        visit(page, f"{server.url}/Errors?system=finetuned&model={model}")
-        expect(page.get_by_role("button", name="Train finetuned")).to_have_count(0)
+        visit(page, f"{server.url}/Errors?system=finetuned&model={model}&part=train")
+        expect(page.get_by_text("held out from the network")).to_be_visible()

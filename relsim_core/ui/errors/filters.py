@@ -13,7 +13,7 @@ from relsim_core.evaluation.runs import Outcome
 from relsim_core.ui import theme, url_state
 from relsim_core.ui.charts import chart_downloads, matrix_chart, paired_bar_chart
 from relsim_core.ui.pickable import attributes, pickable
-from relsim_core.ui.text import heading
+from relsim_core.ui.text import caption, heading
 from relsim_core.ui.view import View
 
 _SIGNS = {WRONG_IN_REST: "≠", WRONG_DIRECTION: "⇄", NO_ANSWER: "∅"}
@@ -44,6 +44,8 @@ def _by_cell(view: View, outcome: Outcome, errors: list[int]) -> list[int]:
         matrix = view.derived(("confusion", outcome, merged), lambda progress: confusion(outcome, merged))
         chart_downloads("confusion", lambda: matrix_chart(matrix.rows, matrix.columns, matrix.counts))
     pickable(_matrix_html(matrix), "confusion", lambda picked: _toggle("cell", picked))
+    if outcome.part == "train":
+        caption(f"How these were predicted: {outcome.method}.")
     for cell in matrix.counts:
         if url_state.get("cell") == _cell_name(*cell):
             right = [row for row, correct in enumerate(outcome.correct.tolist()) if correct]

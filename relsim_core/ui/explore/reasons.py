@@ -133,5 +133,5 @@ def _account(explanation: Explanation, what: str) -> None:
     pushes = explanation.contributions
     caption(
         f"Lead over the runner-up: {explanation.score:+.3f} = {pushes[pushes > 0].sum():.3f} for "
-        f"− {-pushes[pushes < 0].sum():.3f} against {explanation.bias:+.3f} bias, over all {len(pushes):,} {what}."
+        f"− {abs(pushes[pushes < 0].sum()):.3f} against {explanation.bias:+.3f} bias, over all {len(pushes):,} {what}."
     )
