@@ -1,6 +1,7 @@
 """Load a masked language model once, in the fastest form that this machine runs."""
 
 import hashlib
+import os
 import re
 import threading
 from contextlib import suppress
@@ -60,6 +61,9 @@ def load_language_model(name: str = DEFAULT_MODEL) -> LanguageModel:
 
 @lru_cache(maxsize=2)
 def _load(name: str, identity: str) -> LanguageModel:
+    # PyTorch keeps a compiled routine for each shape of batch: by default 1,024 of them, which take up to a gigabyte.
+    for setting in ("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "LRU_CACHE_CAPACITY"):
+        os.environ.setdefault(setting, "64")
     try:
         import torch
         import transformers

@@ -67,11 +67,6 @@ def read_sentences(
         yield from (Reading(words, *arrays[words.spelled]) for words in chunk)
 
 
-def count_unread(sentences: Sequence[str], model: str) -> int:
-    """How many distinct sentences the model has yet to read: 0 means no wait."""
-    return len(_unread(sentences, model))
-
-
 def read_missing(sentences: Sequence[str], model: str, progress: Progress = silent) -> None:
     """Fill the cache in one go, with one progress bar."""
     for _ in read_sentences(_unread(sentences, model), model, progress):

@@ -5,7 +5,7 @@ import transformers
 
 from relsim_core.encoder import one_pass
 from relsim_core.encoder.language_model import load_language_model
-from relsim_core.encoder.one_pass import MEANING, count_unread, read_sentences
+from relsim_core.encoder.one_pass import MEANING, read_sentences
 from relsim_core.encoder.words import split_words
 
 
@@ -41,7 +41,7 @@ def test_a_sentence_longer_than_the_model_takes_is_read_to_its_end(tiny):
 def test_the_cache_spares_the_model_survives_damage_and_is_bounded(tiny, home, monkeypatch):
     sentences = ["Aspirin relieves pain.", "Morphine relieves pain."]
     first = list(read_sentences(sentences, tiny))
-    assert count_unread([*sentences, "Gout."], tiny) == 1
+    assert one_pass._unread([*sentences, "Gout."], tiny) == ["Gout."]
     with monkeypatch.context() as patch:
         patch.setattr(one_pass, "load_language_model", lambda name: pytest.fail("read again"))
         assert np.array_equal(next(read_sentences(sentences, tiny)).states, first[0].states)
@@ -49,4 +49,4 @@ def test_the_cache_spares_the_model_survives_damage_and_is_bounded(tiny, home, m
         file.write_bytes(file.read_bytes()[:200])
     monkeypatch.setattr(one_pass, "CACHE_BYTES", 1)
     assert np.array_equal(next(read_sentences(sentences, tiny)).states, first[0].states)
-    assert count_unread(sentences, tiny) == 1
+    assert len(one_pass._unread(sentences, tiny)) == 1

@@ -90,7 +90,7 @@ def test_a_broken_off_training_ends_as_an_unbroken_one_and_row_order_plays_no_pa
         system(tiny, rate=0.01).fit(train, progress=break_off)
     reports = []
     resumed = system(tiny, rate=0.01).fit(train[::-1], progress=lambda *report: reports.append(report))
-    stage, done, total = reports[0]
+    stage, done, total = next(report for report in reports if "kernel" not in report[0])
     assert stage == "Fine-tuning" and done > 0.6 * total
     np.testing.assert_array_equal(weights_of(resumed), weights_of(unbroken))
     assert not list(home.glob("cache/finetuned/*.checkpoint"))

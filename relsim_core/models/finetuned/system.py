@@ -128,13 +128,14 @@ class Finetuned(JointSystem):
         self._held_rows = np.zeros(0, np.int64) if dev else self._held_out_share(one_pass)
         held_out = dev or [self.train_[row] for row in self._held_rows.tolist()]
         taught = [self.train_[row] for row in np.delete(np.arange(len(self.train_)), self._held_rows).tolist()]
+        # First, since its large matrices could not reuse the scattered memory that training leaves behind.
+        kernel = self._new_kernel(one_pass).fit(self.train_, progress=progress)
         recipe = Recipe(self.model, one_pass, self.layers, self.epochs, self.rate, self.seed)
         types = TypeIndex.of(self.train_)
         self._tuned = fine_tune(recipe, taught, held_out, self.labels_, types, self.metric_, spans, progress)
         self._centre = self._tuned.outputs(held_out, progress).vectors.mean(axis=0)
         self._memo = Memo(1)
 
-        kernel = self._new_kernel(one_pass).fit(self.train_, progress=progress)
         left_out = self._log_probabilities(kernel.held_out(progress))
         by_kernel = self._log_probabilities(kernel.classify(dev, progress)) if dev else left_out[self._held_rows]
         members = np.stack([self._network_log_odds(held_out, progress), by_kernel])
