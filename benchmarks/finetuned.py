@@ -18,11 +18,12 @@ from benchmarks._shared import public_data, report, scratch_workspace
 from relsim_core import Finetuned, load_dataset
 from relsim_core.data.dataset import Example
 from relsim_core.encoder.language_model import DEFAULT_MODEL, load_language_model
+from relsim_core.evaluation.protocol import prepared
 from relsim_core.extraction.models import training_sentences
 from relsim_core.extraction.training import fit_extractor
 from relsim_core.progress import Progress
 
-BATCH, PLAIN_STEPS, EPOCHS = 16, 5, 2
+BATCH, PLAIN_STEPS, EPOCHS = 16, 12, 2
 
 
 def plain_seconds_a_step(texts: Sequence[str]) -> float:
@@ -52,14 +53,14 @@ def with_markers(example: Example) -> str:
     return text
 
 
-def measure(name: str, train: Callable[[Progress], Finetuned]) -> tuple[float, float]:
-    """The seconds that it took, `kernel` and the first reading included, and the epochs that it ran."""
+def measure(name: str, train: Callable[[Progress], Finetuned]) -> tuple[float, Finetuned]:
+    """The seconds that it took, `kernel` and the first reading included, and the trained system."""
     sizes, start = [], time.perf_counter()
     fitted = train(lambda *_: sizes.append(psutil.Process().memory_info().rss))
     seconds = time.perf_counter() - start
     report(f"{name}: training", seconds)
     report("  memory", max(sizes) / 1e9, "GB")
-    return seconds, fitted.curve_[-1].epoch
+    return seconds, fitted
 
 
 def main() -> None:
@@ -67,7 +68,8 @@ def main() -> None:
     with scratch_workspace():
         load_language_model()
         # Over 500, so that `kernel` mines nothing, as on the whole benchmark.
-        pairs = load_dataset("semeval2010").tasks[0].train[: None if full else 600]
+        task = prepared(load_dataset("semeval2010").tasks[0])
+        pairs = task.train[: None if full else 600]
         marked = training_sentences(load_dataset(str(public_data() / "conll04")), with_dev=True)
         marked = marked.only(marked.sentences[: None if full else 100])
         system = Finetuned(epochs=None if full else EPOCHS)
@@ -82,11 +84,15 @@ def main() -> None:
             ),
         }
         ours = {name: measure(name, train) for name, (train, _) in jobs.items()}
-        for name, (seconds, epochs) in ours.items():
-            texts = jobs[name][1]
+        for name, (seconds, fitted) in ours.items():
+            texts, epochs = jobs[name][1], fitted.curve_[-1].epoch
             plain = plain_seconds_a_step(texts) * epochs * len(texts) / BATCH
             report(f"{name}: plain full fine-tuning for {epochs:g} epochs", plain)
             report("  against finetuned", plain / seconds, "times")
+        if full:
+            (_, of_pairs), _ = ours.values()
+            score = task.metric.score([example.label for example in task.test], of_pairs.classify(task.test).labels)
+            report("SemEval-2010's test score", f"{score:.2f}", "")
 
 
 if __name__ == "__main__":

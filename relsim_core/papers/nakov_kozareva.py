@@ -80,7 +80,7 @@ def _run_conditions(
 
     def tuned_on(train: Sequence[Example]) -> dict[str, Neighbours]:
         system = Neighbours(source, measure, Weights(), metric=metric).fit(train, progress=progress)
-        scores = system.grid_scores(progress=progress)
+        scores = system.tuning_scores(progress)
         return {name: system.at(Setting(best_weights(scores, allowed))) for name, allowed in CONDITIONS.items()}
 
     systems, (part, examples) = tuned_on(task.train), scored_part(task)

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sklearn import metrics
 
-from relsim_core import RelSimError, load_dataset
+from relsim_core import RelSimError, SentenceSource, evaluate, load_dataset
 from relsim_core.data.answers import parse_answers, read_answers
 from relsim_core.data.metric import Metric, default_metric
 from relsim_core.evaluation.keys import load_key
@@ -132,3 +132,9 @@ def test_semeval2007_reaches_nakov_and_kozarevas_mean(shared_data):
     assert round(mean["both (paper)"], 1) == 69.3
     assert tables["table-5"]["both"].mean() == pytest.approx(mean["both"])
     assert tables["table-3"]["test size"].tolist() == [80, 78, 93, 81, 71, 72, 74]
+
+
+def test_the_papers_table_tunes_as_evaluate_does():
+    sample = load_dataset("sample")
+    tables = {table.name: table.frame for table in nakov_kozareva_tables(sample, SentenceSource())}
+    assert tables["table-4"].set_index("measure").loc["Dice w/ TF.IDF", "both"] == pytest.approx(evaluate(sample).score)

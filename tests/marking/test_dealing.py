@@ -162,6 +162,8 @@ def test_each_queue_has_its_sentences():
     assert (first(queues.DISPUTED), first(queues.ANYONES)) == ([1], [0, 1])
     assert (first(queues.USEFUL, search="WEEK 77"), first(queues.IN_ORDER, search="text-8")) == ([77], [7])
     assert first(queues.EVERYTHING) == [0, 1, 2]
+    unranked = list(queued(project, ANN))
+    assert list(queued(project, Seat("Ann", queues.AT_RANDOM), ranking=unranked[::-1])) == unranked
     assert sorted(queued(project, ANN)) == [3, *range(5, 400)]
 
 

@@ -237,3 +237,13 @@ def test_short_shortlists_find_most_neighbours_in_any_row_order_and_are_what_is_
     assert forwards.classify(task.test).labels == backwards.classify(task.test).labels
     assert [forwards.explain(row).label for row in range(30)] == forwards.held_out().labels[:30]
     assert len(forwards.neighbourhood(task.test[0]).order) == 12
+
+
+def test_little_data_is_tuned_by_the_three_nearest_neighbours_in_turn():
+    train = load_dataset("sample").tasks[0].train
+    system = Neighbours().fit(train)
+    for point in np.random.default_rng(0).choice(len(grid()), 10):
+        at = system.at(Setting(grid()[point]))
+        nearest = np.array([at.neighbourhood(row).order[:3] for row in range(len(train))])
+        accuracies = 100 * (system.targets_[nearest] == system.targets_[:, None]).mean(axis=0)
+        assert system.tuning_scores()[point] == pytest.approx(np.average(accuracies, weights=[4, 2, 1]))

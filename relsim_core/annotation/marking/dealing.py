@@ -12,7 +12,7 @@ from relsim_core.annotation.marking.queues import SETTLING_QUEUES, USEFUL, Seat
 
 CARDS_AHEAD = 12
 _HELD_AHEAD = 3
-_WITH_UNFINISHED = (queues.IN_ORDER, queues.LEFT, queues.EVERYTHING)
+_WITH_UNFINISHED = (queues.AT_RANDOM, queues.IN_ORDER, queues.LEFT, queues.EVERYTHING)
 
 
 class Screen(NamedTuple):

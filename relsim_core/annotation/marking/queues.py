@@ -9,11 +9,12 @@ from typing import NamedTuple
 from relsim_core.annotation.marking.project import ASIDE_ONE_IN, Project
 from relsim_core.workspace.layers import FINISHED, OPEN, SKIPPED, Sheet
 
-USEFUL, IN_ORDER, SECOND_OPINION = "Most useful", "In order", "Second opinion"
+USEFUL, AT_RANDOM, IN_ORDER, SECOND_OPINION = "Most useful", "At random", "In order", "Second opinion"
 LEFT, MINE, EVERYTHING = "Left unfinished", "Finished", "Everything"
 DISPUTED, ANYONES = "Disputed", "All finished"
 MARKING_QUEUES = {
     USEFUL: f"What would teach the model most. One in {ASIDE_ONE_IN} is drawn at random, and kept aside to score it.",
+    AT_RANDOM: "A fair sample, which is quicker to mark. As good as any where most sentences state a relation.",
     IN_ORDER: "As the documents run.",
     SECOND_OPINION: "What others have finished, without their marks or the model's. It gives the agreement.",
     LEFT: "What you skipped, or began and did not finish.",
@@ -39,8 +40,8 @@ class Seat(NamedTuple):
 
 def queued(project: Project, seat: Seat, after: int | None = None, ranking: Sequence[int] = ()) -> Iterator[int]:
     """Positions, without `after`, the sentence on screen. `ranking` is the model's choice, the most useful first."""
-    if seat.queue == USEFUL:
-        positions = _most_useful(project, seat.annotator, ranking, after)
+    if seat.queue in (USEFUL, AT_RANDOM):
+        positions = _ranked_then_random(project, seat.annotator, ranking if seat.queue == USEFUL else (), after)
     else:
         positions = _in_order(project, seat, after)
     matches = project.matching(seat.search) if seat.search.strip() else None
@@ -84,7 +85,7 @@ def _in_order(project: Project, seat: Seat, after: int | None) -> Iterator[int]:
     return (position for position in ordered if belongs(position, project.sheets[position]))
 
 
-def _most_useful(project: Project, annotator: str, ranking: Sequence[int], after: int | None) -> Iterator[int]:
+def _ranked_then_random(project: Project, annotator: str, ranking: Sequence[int], after: int | None) -> Iterator[int]:
     """The model's choice and then the random order, with every tenth sentence from those kept aside."""
     aside, dealt = project.kept_aside, set()
 

@@ -30,9 +30,9 @@ _ASSETS = {
     "js": "\n".join(asset(f"mark/{name}.js") for name in _SCRIPTS),
 }
 _NO_MATCH = f"No other sentence of this queue matches the search. On the Mark tab, “{queues.EVERYTHING}” has them all."
+_ALL_TAKEN = "Every sentence is finished, skipped or in another's hands. Try another queue, or add documents."
 _EMPTY = {
-    queues.USEFUL: "Every sentence is finished, skipped or in another's hands. Try another queue, or add documents.",
-    queues.IN_ORDER: "Every sentence is finished, skipped or in another's hands. Try another queue, or add documents.",
+    **dict.fromkeys((queues.USEFUL, queues.AT_RANDOM, queues.IN_ORDER), _ALL_TAKEN),
     queues.SECOND_OPINION: "Nobody else has finished a sentence that you have not. Each annotator types their name.",
     queues.LEFT: "You have left nothing else unfinished.",
     queues.MINE: "You have finished nothing else under this name.",
