@@ -1,7 +1,6 @@
 """Timing, scratch workspaces and large synthetic data for the benchmarks."""
 
 import os
-import resource
 import shutil
 import statistics
 import subprocess
@@ -16,6 +15,7 @@ from typing import Any
 from unittest import mock
 
 import numpy as np
+import psutil
 from playwright.sync_api import Page
 
 from relsim_core.data.dataset import Dataset, Example, Task
@@ -82,9 +82,12 @@ def seconds(work: Callable[[], object], repeats: int = 1) -> float:
     return statistics.median(times)
 
 
-def peak_gigabytes() -> float:
-    """Of this process."""
-    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e9
+def peak_gigabytes(pid: int | None = None) -> float:
+    """Of a process, by default this one. Off Linux, what it holds now: `getrusage` would count its parent's peak."""
+    process = psutil.Process(pid)
+    if sys.platform != "linux":
+        return process.memory_info().rss / 1e9
+    return int(Path(f"/proc/{process.pid}/status").read_text().split("VmHWM:")[1].split()[0]) * 1024 / 1e9
 
 
 def refit_seconds(task: Task, system: System, rows: Sequence[int]) -> float:

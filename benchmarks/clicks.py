@@ -1,6 +1,6 @@
-"""Every page, tab and kind of click in Chromium: `python -m benchmarks.clicks [DATA...] [--full]`.
+"""Every page, tab and kind of click in Chromium: `python -m benchmarks.clicks [DATA...]`.
 
-`--full` adds `kernel` on the larger data, all of which the language model must read first.
+Sentences that your own cache lacks are read first, untimed. Annotate would otherwise read them during the clicks.
 """
 
 import statistics
@@ -146,13 +146,11 @@ def tour(browser: Browser, server: Server, name: str, system: str, rounds: int =
 
 
 def _systems(name: str) -> list[str]:
-    if name == DOCUMENTS:
-        return ["kernel"]
-    return ["neighbours", "maxent", "kernel"] if name == "sample" or "--full" in sys.argv else ["neighbours", "maxent"]
+    return ["kernel"] if name == DOCUMENTS else ["neighbours", "maxent", "kernel"]
 
 
 def main() -> None:
-    with scratch_workspace() as home, chromium() as browser:
+    with scratch_workspace("context") as home, chromium() as browser:
         for name, data in chosen({**datasets(), DOCUMENTS: DOCUMENTS}).items():
             for system in _systems(name):
                 command("evaluate", data, "--system", system)  # So that no click waits for the language model.

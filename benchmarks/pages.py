@@ -11,7 +11,7 @@ from pathlib import Path
 import psutil
 from playwright.sync_api import Browser, Page
 
-from benchmarks._shared import command, datasets, report, save_large_dataset, scratch_workspace
+from benchmarks._shared import command, datasets, peak_gigabytes, report, save_large_dataset, scratch_workspace
 from benchmarks.clicks import READY, chosen, click, milliseconds, watch
 from tests.browser.harness import Server, chromium, drag, new_tab, settle, slider_weights, visit
 
@@ -28,12 +28,6 @@ def _release(page: Page, share: float) -> float:
     watch(page)
     list(drag(page, "w_rel", [0.5, share]))
     return milliseconds(page)
-
-
-def _memory(server: Server, peak: bool = False) -> float:
-    if peak and sys.platform == "linux":
-        return int(Path(f"/proc/{server.process.pid}/status").read_text().split("VmHWM:")[1].split()[0]) / 1024
-    return psutil.Process(server.process.pid).memory_info().rss / 2**20
 
 
 def _time_of(page: Page, selector: str) -> float:
@@ -83,7 +77,9 @@ def _memory_over_time(page: Page, server: Server) -> None:
     cells = page.locator(".relsim-tuner polygon")
     for done in range(501):
         if done % 100 == 0:
-            report(f"memory after {done} interactions", _memory(server), "MB")
+            report(
+                f"memory after {done} interactions", psutil.Process(server.process.pid).memory_info().rss / 1e6, "MB"
+            )
         if done % 50 == 49:
             page.get_by_role("slider", name="w_hyp").fill(str(done // 50 / 10).removesuffix(".0"))
         click(page, cells.nth(done * 7 % 66))
@@ -117,7 +113,7 @@ def main() -> None:
                     _five_tabs(browser, server)
                     if "--full" in sys.argv:
                         _memory_over_time(page, server)
-                report(f"{name}: peak memory", _memory(server, peak=True), "MB")
+                report(f"{name}: peak memory", peak_gigabytes(server.process.pid), "GB")
             page.close()
         if "--full" in sys.argv:
             save_large_dataset("large", 80_000)
@@ -125,7 +121,7 @@ def main() -> None:
             with Server(home, "large") as server:
                 report("80,000 examples: first opening of Tune", _open_tune(page, server))
                 _dragging(page, "80,000 examples")
-                report("80,000 examples: peak memory", _memory(server, peak=True), "MB")
+                report("80,000 examples: peak memory", peak_gigabytes(server.process.pid), "GB")
 
 
 if __name__ == "__main__":

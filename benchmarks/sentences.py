@@ -3,7 +3,6 @@
 import os
 import statistics
 import tempfile
-import time
 from collections.abc import Sequence
 from functools import partial
 
@@ -14,7 +13,7 @@ from relsim_core.data.markup import parse_tagged
 from relsim_core.mining.evidence import Source
 from relsim_core.mining.inspection import sentence_changes, unknown_nouns
 
-_EXAMPLES = 30
+_EXAMPLES = 150
 _TYPED = (
     "The <e2>baker</e2> kneaded the <e1>dough</e1> before dawn.",
     "A faulty <e1>valve</e1> led to the <e2>flood</e2> in the cellar.",
@@ -26,13 +25,11 @@ _TYPED = (
 )
 
 
-def processor_seconds(source: Source, examples: Sequence[Example]) -> float:
+def mining_seconds(source: Source, examples: Sequence[Example]) -> float:
     """With nothing cached but what ships."""
     with tempfile.TemporaryDirectory() as home:
         os.environ["RELSIM_HOME"] = home
-        started = time.process_time()
-        source.evidence(examples)
-        return time.process_time() - started
+        return seconds(partial(source.evidence, examples))
 
 
 def explain(system: Neighbours, example: Example) -> None:
@@ -44,11 +41,11 @@ def explain(system: Neighbours, example: Example) -> None:
 
 def main() -> None:
     warm_up = parse_tagged("The <e1>model</e1> is loaded before the <e2>clock</e2> starts.")
-    processor_seconds(SentenceSource(), [warm_up])
+    mining_seconds(SentenceSource(), [warm_up])
     for name in ("formats/kbp37.txt", "conll04"):
         examples = load_dataset(public_data() / name).examples[:_EXAMPLES]
-        general, meant = (processor_seconds(source, examples) for source in (MaskedSource(), SentenceSource()))
-        report(f"{name}: processor time an example, in the sentence", 1000 * meant / len(examples), "ms")
+        general, meant = (mining_seconds(source, examples) for source in (MaskedSource(), SentenceSource()))
+        report(f"{name}: an example, in the sentence", 1000 * meant / len(examples), "ms")
         report(f"{name}: general evidence, {1000 * general / len(examples):.0f} ms", general / meant, "x")
     with tempfile.TemporaryDirectory() as home:
         os.environ["RELSIM_HOME"] = home
