@@ -15,8 +15,11 @@ from relsim_core.ui.download import download_button
 Drawing = Callable[[], alt.TopLevelMixin | str]
 """Gives an Altair chart or the text of an SVG."""
 _HEXAGON = "M0,-1L.866,-.5V.5L0,1L-.866,.5V-.5Z"
-# Labels are measured in the first, and the next two have its widths. A wider font would be cut off.
-_FONTS = "Liberation Sans, Arial, Helvetica, sans-serif"
+# Labels are measured in the first font, and the next two have its widths. The left margin is for a wider one.
+_LOOK = {
+    "font": "Liberation Sans, Arial, Helvetica, sans-serif",
+    "padding": {"left": 30, "top": 5, "right": 5, "bottom": 5},
+}
 _NAMES = alt.Y("name:N", sort=None, title=None, axis=alt.Axis(labelLimit=320))
 
 
@@ -37,7 +40,7 @@ def chart_downloads(name: str, make: Drawing, label: str = "Save chart", preview
 def to_svg(chart: alt.TopLevelMixin | str) -> str:
     if isinstance(chart, str):
         return chart
-    return vl_convert.vegalite_to_svg(chart.to_dict(), config={"font": _FONTS}, allowed_base_urls=[])
+    return vl_convert.vegalite_to_svg(chart.to_dict(), config=_LOOK, allowed_base_urls=[])
 
 
 def to_pdf(chart: alt.TopLevelMixin | str) -> bytes:
