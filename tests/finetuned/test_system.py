@@ -176,3 +176,9 @@ def test_only_labels_with_directions_are_flipped():
 def test_a_bad_option_is_refused_before_any_work(option):
     with pytest.raises(RelSimError, match=f"{next(iter(option))!r} takes a"):
         Finetuned(model="no/such-model", **option).fit(examples(10))
+
+
+def test_a_rate_may_come_from_numpy(tiny):
+    system(tiny, rate=np.logspace(-4, -3, 2)[0])._check_options()
+    with pytest.raises(RelSimError, match="a whole number"):
+        system(tiny, layers=np.float64(1.5))._check_options()

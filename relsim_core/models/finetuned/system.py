@@ -191,7 +191,7 @@ class Finetuned(JointSystem):
         self._memo.get("embedding", lambda: state["train_vectors"].astype(np.float32))
 
     def _check_options(self) -> None:
-        limits: dict[str, tuple[type, float, float]] = {
+        limits: dict[str, tuple[type[int | float], float, float]] = {
             "epochs": (float, 0.5, 100),
             "layers": (int, 1, 100),
             "rate": (float, 1e-6, 0.1),
@@ -199,7 +199,7 @@ class Finetuned(JointSystem):
         }
         for name, (kind, low, high) in limits.items():
             value = getattr(self, name)
-            if value is not None and not (type(value) in (int, kind) and low <= value <= high):
+            if value is not None and not (isinstance(value, (int, kind)) and low <= value <= high):
                 wanted = "a whole number" if kind is int else "a number"
                 raise RelSimError(f"The option {name!r} takes {wanted} from {low} to {high}; got {value!r}.")
 
