@@ -6,6 +6,7 @@ import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import rich.progress
 import typer
@@ -14,11 +15,13 @@ from rich.markup import escape
 
 from relsim_core.data.files import paths_in
 from relsim_core.errors import RelSimError
-from relsim_core.evaluation.tables import Table
 from relsim_core.progress import Progress
 from relsim_core.storage import write_whole
 from relsim_core.workspace.corpus_choice import read_corpus_choice
 from relsim_core.workspace.store import Workspace
+
+if TYPE_CHECKING:
+    from relsim_core.evaluation.tables import Table
 
 Input = str | Path | Sequence[str | Path] | None
 """The value of an option that names files, folders or globs to read."""
@@ -89,7 +92,7 @@ def check_folder(folder: Path | None) -> None:
         raise RelSimError(f"{folder} is a file. Name a folder to write in.")
 
 
-def write_tables(tables: Sequence[Table], folder: Path, *inputs: Input) -> None:
+def write_tables(tables: Sequence["Table"], folder: Path, *inputs: Input) -> None:
     """None is written if any would replace one of the `inputs`."""
     folder.mkdir(parents=True, exist_ok=True)
     files = {folder / f"{table.name}.csv": table.to_csv() for table in tables}
