@@ -20,15 +20,13 @@ def page(browser):
     assert [url for url in requests if not url.startswith(("http://127.0.0.1:", "data:", "blob:"))] == []
 
 
-@pytest.fixture
-def server(home):
-    """The app on this test's own empty workspace. Starting it takes seconds, so prefer `shared_server`."""
-    with Server(home) as running:
-        yield running
-
-
 @pytest.fixture(scope="package")
-def shared_server(tmp_path_factory):
+def server(tmp_path_factory):
     """One app for all tests that leave the samples' labels and terms as they were, and name their own datasets."""
     with Server(tmp_path_factory.mktemp("home")) as running:
         yield running
+
+
+@pytest.fixture
+def in_servers_workspace(server, monkeypatch):
+    monkeypatch.setenv("RELSIM_HOME", str(server.home))

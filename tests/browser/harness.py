@@ -94,6 +94,9 @@ def visit(page, url):
 def choose(page, label, option):
     """Pick from a select box."""
     box = page.get_by_role("combobox", name=label)
+    # A list that opens while its box is still being scrolled to can land outside the window.
+    box.evaluate("box => box.scrollIntoView({block: 'center', behavior: 'instant'})")
+    page.wait_for_timeout(100)
     box.click()
     page.get_by_role("option", name=option, exact=True).click()
 

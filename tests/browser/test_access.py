@@ -33,8 +33,7 @@ def socket_opens(port, headers, host="127.0.0.1"):
             return False
 
 
-def test_the_link_lets_a_browser_in_and_nothing_else_does(browser, shared_server):
-    server = shared_server
+def test_the_link_lets_a_browser_in_and_nothing_else_does(browser, server):
     for method, path in (
         ("GET", ""),
         ("GET", "Data?token="),

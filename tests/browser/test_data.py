@@ -34,15 +34,7 @@ SPERT = {
 }
 
 
-@pytest.fixture
-def home(shared_server, monkeypatch):
-    monkeypatch.setenv("RELSIM_HOME", str(shared_server.home))
-    return shared_server.home
-
-
-@pytest.fixture
-def server(shared_server):
-    return shared_server
+pytestmark = pytest.mark.usefixtures("in_servers_workspace")
 
 
 def upload(page, name, text, side=0):

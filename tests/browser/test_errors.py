@@ -24,15 +24,7 @@ from tests.running import command
 MULTIWAY = "sample-multiway"
 
 
-@pytest.fixture
-def home(shared_server, monkeypatch):
-    monkeypatch.setenv("RELSIM_HOME", str(shared_server.home))
-    return shared_server.home
-
-
-@pytest.fixture
-def server(shared_server):
-    return shared_server
+pytestmark = pytest.mark.usefixtures("in_servers_workspace")
 
 
 def own_copy(name, copies=1):

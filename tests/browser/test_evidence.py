@@ -53,5 +53,6 @@ def test_every_page_opens_without_the_language_model(page, server):
     settle(page)
     choose(page, "Language model", "FacebookAI/roberta-large")
     expect(page.locator(".relsim-error")).to_contain_text("[lm] extra")
+    settle(page)
     expect(page.locator(".relsim-tuner")).to_be_visible()
     assert "model=" not in page.url

@@ -1,7 +1,6 @@
 """What holds on every page: clicks land, links mean what they say, and Back goes back."""
 
 import pandas as pd
-import pytest
 from playwright.sync_api import expect
 
 from relsim_core.ui.frame import PAGES
@@ -33,11 +32,6 @@ OUT_OF_REACH = """() => {
   if (main.scrollWidth > main.clientWidth) missed.push("the page is wider than the window");
   return { tried, missed };
 }"""
-
-
-@pytest.fixture
-def server(shared_server):
-    return shared_server
 
 
 def test_every_control_of_every_page_takes_a_click_at_its_middle(page, server):

@@ -6,9 +6,9 @@ from relsim_core.workspace.loading import load_dataset
 from tests.browser.harness import settle, visit
 
 
-def test_a_tree_its_clusters_and_the_feature_groups(page, shared_server):
+def test_a_tree_its_clusters_and_the_feature_groups(page, server):
     task = load_dataset("sample-multiway").tasks[0]
-    visit(page, f"{shared_server.url}/Grammar?data=sample-multiway")
+    visit(page, f"{server.url}/Grammar?data=sample-multiway")
     expect(page.locator(".relsim-tree .relsim-modifier").last).to_contain_text(task.test[0].modifier[-3:])
 
     page.get_by_label("Sentence").fill("The <e1>box</e1> contained two <e2>pencils</e2> <img src=//x>.")

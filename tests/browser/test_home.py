@@ -1,6 +1,5 @@
 """The first five minutes, in Chromium."""
 
-import pytest
 from playwright.sync_api import expect
 
 from relsim_core import MaxEnt, Neighbours, inspect, load_dataset
@@ -14,11 +13,6 @@ FITS = """() => {
   const main = document.querySelector("[data-testid=stMain]");
   return document.querySelector(".st-key-ways").getBoundingClientRect().bottom <= main.clientHeight;
 }"""
-
-
-@pytest.fixture
-def server(shared_server):
-    return shared_server
 
 
 def test_home_opens_on_an_example_with_its_evidence_and_neighbours(page, server):

@@ -6,7 +6,6 @@ from dataclasses import replace
 from urllib.parse import urlencode
 
 import pandas as pd
-import pytest
 from playwright.sync_api import expect
 from typer.testing import CliRunner
 
@@ -26,11 +25,6 @@ from tests.browser.harness import choose, drag, new_tab, settle, slider_weights,
 
 HELD_OUT, ESTIMATE = '[data-show="held-out"]', '[data-show="estimate"]'
 GUIDED = "Test examples guided these weights"
-
-
-@pytest.fixture
-def server(shared_server):
-    return shared_server
 
 
 def fitted(data="sample", **options):
