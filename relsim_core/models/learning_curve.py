@@ -13,6 +13,18 @@ class Point(NamedTuple):
     score: float
 
 
+class Turn(NamedTuple):
+    """Which of several networks is being trained, from 0."""
+
+    number: int = 0
+    networks: int = 1
+
+    def report(self, stage: str, done: int, total: int) -> tuple[str, int, int]:
+        """Counted through all the networks, so that the time left is that of them all."""
+        name = f"{stage} network {self.number + 1} of {self.networks}" if self.networks > 1 else stage
+        return name, self.number * total + done, self.networks * total
+
+
 def kept_point(curve: Sequence[Point]) -> Point:
     """Whose weights are kept: the latest with a loss near the lowest. Scores go on rising once the loss is level."""
     lowest = min(point.loss for point in curve)

@@ -18,7 +18,7 @@ from relsim_core.errors import RelSimError
 from relsim_core.models.base import State, System
 from relsim_core.storage import atomic_write
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 _INDEX = "model.json"
 _ARRAY, _SPARSE = "$array", "$sparse"
 

@@ -50,8 +50,10 @@ def show_training(system: System) -> None:
     figures = {
         "The network": ("network", f"after {settings['epochs']:g} epochs"),
         "kernel": ("kernel", "with nothing fine-tuned"),
+        "maxent": ("maxent", "on words and grammar"),
         "Together": ("together", system.settings_summary),
     }
+    figures = {label: about for label, about in figures.items() if about[0] in held_out}
     for column, (label, (member, detail)) in zip(st.columns(len(figures)), figures.items(), strict=True):
         with column:
             about = f"On the {held_out['examples']:,} {held_out['part']} examples, which chose the settings too."

@@ -1,4 +1,6 @@
+import json
 import pickle
+import re
 import shutil
 import zipfile
 from dataclasses import replace
@@ -8,14 +10,18 @@ import pytest
 from scipy.special import log_softmax, softmax
 
 import relsim_core as relsim
-from relsim_core import Example, Finetuned, Kernel, MaskedSource, RelSimError
+from relsim_core import Example, Finetuned, Kernel, MaskedSource, MaxEnt, RelSimError
 from relsim_core.data.dataset import Task
 from relsim_core.evaluation.runs import Run
+from relsim_core.models import learning_curve
 from relsim_core.models.base import HELD_OUT
+from relsim_core.models.finetuned import system as finetuned
 from relsim_core.models.finetuned import training
 from relsim_core.models.finetuned.average import choose_weights
 from relsim_core.models.finetuned.lessons import label_flips
 from relsim_core.models.finetuned.network import Network
+from relsim_core.models.finetuned.passages import FLIPPED_VIEWS
+from relsim_core.progress import silent
 from tests import plain
 
 NOUNS = ["aspirin", "gout", "ramipril", "patient", "hypertension", "heart", "failure", "angioedema"]
@@ -40,7 +46,7 @@ def system(tiny, **options):
 
 
 def weights_of(fitted):
-    return np.concatenate([array.ravel() for array in fitted._tuned.weights.values()])
+    return np.concatenate([array.ravel() for network in fitted._networks for array in network.weights.values()])
 
 
 def test_the_network_learns_and_explains(tiny):
@@ -48,7 +54,7 @@ def test_the_network_learns_and_explains(tiny):
     fitted = system(tiny, average=False, epochs=2, rate=0.01).fit(train)
     assert fitted.score(test, [x.label for x in test]) > 0.9
     assert fitted.curve_[-1].loss < fitted.curve_[0].loss
-    assert any(array.any() for name, array in fitted._tuned.weights.items() if "lora_B" in name)
+    assert any(array.any() for name, array in fitted._networks[0].weights.items() if "lora_B" in name)
     assert list(fitted.predict([replace(x, label="Other") for x in test])) == list(fitted.predict(test))
 
     explanation = fitted.explain(test[0])
@@ -63,35 +69,103 @@ def test_the_network_learns_and_explains(tiny):
     )
 
 
-def test_random_labels_give_chance_and_copies_do_not_help(tiny):
+@pytest.fixture(params=[False, True], ids=["little", "ample"])
+def either_size(request, monkeypatch):
+    if request.param:
+        monkeypatch.setattr(finetuned, "AMPLE_PAIRS", 50)
+
+
+def test_with_ample_pairs_each_of_two_networks_speaks_only_for_what_it_has_not_seen(tiny, home, tmp_path, monkeypatch):
+    monkeypatch.setattr(finetuned, "AMPLE_PAIRS", 100)
+    monkeypatch.setattr(finetuned, "choose_weights", lambda *_: np.array([0.5, 0.3, 0.2]))
+    lessons, fine_tune = [], finetuned.fine_tune
+    monkeypatch.setattr(finetuned, "fine_tune", lambda *given: lessons.append(given[1:3]) or fine_tune(*given))
+    train, test, reports = examples(101), examples(25, seed=1), []
+    fitted = system(tiny, epochs=1.5, rate=0.01).set_params(source=MaskedSource(tiny))
+    fitted.fit(train, progress=lambda *report: reports.append(report))
+
+    (_, first_share), (_, second_share) = lessons
+    assert not set(first_share) & set(second_share)
+    for network, (taught, share) in zip(fitted._networks, lessons, strict=True):
+        assert set(taught) == set(train) - set(share)
+        pushes = fitted._held_out_pushes[0, [train.index(x) for x in share]]
+        np.testing.assert_allclose(pushes, 0.5 * fitted._network_log_odds([network], share, silent), atol=1e-5)
+    shares_done = [done / total for stage, done, total in reports if stage.startswith("Fine-tuning network")]
+    assert shares_done == sorted(shares_done) and shares_done[-1] > 0.8
+    assert fitted.chosen_settings()["held_out"]["network"] > 90
+
+    alone = [fitted._network_log_odds([network], test, silent) for network in fitted._networks]
+    others = [each.fit(train).predict_proba(test) for each in (Kernel(model=tiny, source=fitted.source), MaxEnt())]
+    expected = softmax(0.25 * sum(alone) + 0.3 * np.log(others[0]) + 0.2 * np.log(others[1]), axis=1)
+    np.testing.assert_allclose(fitted.predict_proba(test), expected, atol=1e-4)
+    assert fitted.explain(test[0]).features == ("the fine-tuned network", "kernel", "maxent")
+    relsim.save(fitted, tmp_path / "model.relsim")
+    shutil.rmtree(home)
+    np.testing.assert_allclose(relsim.load(tmp_path / "model.relsim").predict_proba(test), expected, atol=1e-3)
+
+
+def test_a_pair_and_its_reverse_count_alike(tiny):
+    directed = {"causes": "A(e1,e2)", "treats": "A(e2,e1)", "Other": "Other"}
+    train = [replace(x, label=directed[x.label]) for x in examples(40)]
+    (tuned,) = system(tiny, average=False, epochs=0.5).fit(train)._networks
+    passages, types = tuned.recipe.passages(train, tuned._network.lm), tuned.types.encode(train)
+    reverses = [replace(passage, views=passage.views[:, FLIPPED_VIEWS]) for passage in passages]
+    forward, backward = (tuned._network.predict(each, types, None, {}, silent)[0] for each in (passages, reverses))
+    assert not np.allclose(forward, backward[:, [1, 0, 2]], atol=1e-3)
+    np.testing.assert_allclose(tuned.outputs(train, silent).log_odds, (forward + backward[:, [1, 0, 2]]) / 2, atol=1e-5)
+
+
+def test_a_model_of_format_1_predicts_as_it_did(tiny, tmp_path):
+    fitted = system(tiny, average=False, epochs=0.5).set_params(source=MaskedSource(tiny)).fit(examples(40))
+    relsim.save(fitted, tmp_path / "new.relsim")
+    with zipfile.ZipFile(tmp_path / "new.relsim") as new, zipfile.ZipFile(tmp_path / "old.relsim", "w") as old:
+
+        def as_in_format_1(fields):
+            for name in ("flips", "ample", "maxent", "first_share"):
+                fields.pop(name, None)
+            (network,) = fields.pop("networks", None) or [{}]
+            return fields | network
+
+        index = json.loads(new.read("model.json"), object_hook=as_in_format_1) | {"version": 1}
+        old.writestr("model.json", json.dumps(index))
+        for name in set(new.namelist()) - {"model.json"}:
+            old.writestr(name, new.read(name))
+    test = examples(10, seed=1)
+    np.testing.assert_allclose(relsim.load(tmp_path / "old.relsim").predict_proba(test), fitted.predict_proba(test))
+
+
+def test_random_labels_give_chance_and_copies_do_not_help(tiny, either_size):
     labels = np.random.default_rng(0).choice(["a", "b"], 100).tolist()
     train = examples(100, labels=labels) * 2
     fitted = system(tiny, epochs=2, rate=0.02).fit(train)
     held = set(fitted._held_rows.tolist())
     assert held == {(row + 100) % 200 for row in held}
     assert np.mean(np.array(fitted.held_out().labels) == labels * 2) < 0.62
-    assert fitted.chosen_settings()["weights"] == {"network": 0, "kernel": 1}
+    assert {name: w for name, w in fitted.chosen_settings()["weights"].items() if w} == {"kernel": 1}
     kernel = Kernel(model=tiny, source=fitted.source).fit(train)
     np.testing.assert_allclose(fitted.predict_proba(train[:5]), kernel.predict_proba(train[:5]), atol=1e-6)
 
 
-def test_a_broken_off_training_ends_as_an_unbroken_one_and_row_order_plays_no_part(tiny, home, monkeypatch):
+def test_a_broken_off_training_ends_as_an_unbroken_one_and_row_order_plays_no_part(
+    tiny, home, monkeypatch, either_size
+):
     monkeypatch.setattr(training, "CHECKPOINT_SECONDS", 0)
+    monkeypatch.setattr(learning_curve, "LOSS_TOLERANCE", 1e9)
     train = examples(100)
     unbroken = system(tiny, rate=0.01).fit(train)
-    assert unbroken.chosen_settings()["epochs"] > 0
+    assert unbroken.chosen_settings()["epochs"] == 1
     shutil.rmtree(home / "cache/finetuned")
 
     def break_off(stage, done, total):
-        if stage == "Fine-tuning" and done > 0.6 * total:
+        if stage.startswith("Fine-tuning") and done > 0.6 * total:
             raise KeyboardInterrupt
 
     with pytest.raises(KeyboardInterrupt):
         system(tiny, rate=0.01).fit(train, progress=break_off)
     reports = []
     resumed = system(tiny, rate=0.01).fit(train[::-1], progress=lambda *report: reports.append(report))
-    stage, done, total = next(report for report in reports if "kernel" not in report[0])
-    assert stage == "Fine-tuning" and done > 0.6 * total
+    stage, done, total = next(report for report in reports if re.match("Fine-tuning|Training the heads", report[0]))
+    assert stage.startswith("Fine-tuning") and done > 0.6 * total
     np.testing.assert_array_equal(weights_of(resumed), weights_of(unbroken))
     assert not list(home.glob("cache/finetuned/*.checkpoint"))
     assert not np.array_equal(weights_of(system(tiny, rate=0.01, seed=1).fit(train)), weights_of(unbroken))
@@ -129,8 +203,8 @@ def test_a_saved_model_holds_only_what_changed(tiny, home, tmp_path):
     index = zipfile.ZipFile(tmp_path / "model.relsim").read("model.json").decode()
     assert "lora_B" in index and "base_layer" not in index and "embeddings" not in index
 
-    loaded._tuned._memo._entries.clear()
-    loaded._tuned.weights.pop(next(name for name in loaded._tuned.weights if "lora_A" in name))
+    loaded._networks[0]._memo._entries.clear()
+    loaded._networks[0].weights.pop(next(name for name in loaded._networks[0].weights if "lora_A" in name))
     with pytest.raises(RelSimError, match="another encoder"):
         loaded.predict(test[:1])
 
@@ -172,7 +246,9 @@ def test_only_labels_with_directions_are_flipped():
     assert label_flips(["A(e1,e2)", "Other"]) is None and label_flips(["false", "true"]) is None
 
 
-@pytest.mark.parametrize("option", [{"epochs": 0}, {"epochs": "many"}, {"layers": 1.5}, {"rate": 3}, {"seed": -1}])
+@pytest.mark.parametrize(
+    "option", [{"epochs": 0}, {"epochs": "many"}, {"layers": 1.5}, {"rate": 3}, {"seed": -1}, {"networks": 6}]
+)
 def test_a_bad_option_is_refused_before_any_work(option):
     with pytest.raises(RelSimError, match=f"{next(iter(option))!r} takes a"):
         Finetuned(model="no/such-model", **option).fit(examples(10))

@@ -1,14 +1,19 @@
-"""How much the network and `kernel` each count, chosen on held-out examples."""
+"""How much the network and each other member count, chosen on held-out examples."""
 
 import numpy as np
 from scipy.optimize import minimize
 from scipy.special import log_softmax
+from scipy.stats import chi2
 
-MEMBERS = ("the fine-tuned network", "kernel")
-KERNEL_ALONE = np.array([0.0, 1.0])
-_PRIOR_SPREAD = 0.25
-# A likelihood-ratio test of two more parameters, at 5%.
-_SIGNIFICANT_GAIN = 3.0
+MEMBERS = ("network", "kernel", "maxent")
+"""The last takes part only with ample data."""
+NETWORK, KERNEL, MAXENT = range(3)
+_PRIOR, _PRIOR_ALONE, _PRIOR_SPREAD = np.array([0.4, 0.5, 0.1]), np.array([0.8, 0, 0]), 0.25
+_SIGNIFICANCE = 0.05
+
+
+def kernel_alone(members: int) -> np.ndarray:
+    return np.eye(members)[KERNEL]
 
 
 def log_odds(members: np.ndarray, weights: np.ndarray) -> np.ndarray:
@@ -17,9 +22,9 @@ def log_odds(members: np.ndarray, weights: np.ndarray) -> np.ndarray:
 
 
 def choose_weights(members: np.ndarray, targets: np.ndarray, average: bool) -> np.ndarray:
-    """Those of the least log loss, which also calibrates. The network has no say unless it plainly helps.
+    """Those of the least log loss, which also calibrates. `kernel` has the only say unless that plainly helps.
 
-    Without `average` it has the only say, and its weight is one over its temperature.
+    Without `average` the network has it, and its weight is one over its temperature.
     """
 
     def loss(weights: np.ndarray) -> float:
@@ -28,7 +33,10 @@ def choose_weights(members: np.ndarray, targets: np.ndarray, average: bool) -> n
     def penalised(weights: np.ndarray) -> float:
         return loss(weights) + ((weights - prior) ** 2).sum() / (2 * _PRIOR_SPREAD**2)
 
-    prior = np.array([0.4, 0.5] if average else [0.8, 0])
-    bounds = [(0, None), (0, None)] if average else [(0.05, None), (0, 0)]
+    count = len(members)
+    prior = (_PRIOR if average else _PRIOR_ALONE)[:count]
+    bounds = [(0, None)] * count if average else [(0.05, None), *[(0, 0)] * (count - 1)]
     best = minimize(penalised, prior, method="L-BFGS-B", bounds=bounds).x
-    return KERNEL_ALONE if average and loss(KERNEL_ALONE) - loss(best) < _SIGNIFICANT_GAIN else best
+    # A likelihood-ratio test.
+    is_no_gain = chi2.sf(2 * (loss(kernel_alone(count)) - loss(best)), count) > _SIGNIFICANCE
+    return kernel_alone(count) if average and is_no_gain else best

@@ -18,11 +18,15 @@ _CPU_BATCH_TOKENS, _GPU_BATCH_TOKENS = 1024, 16_384
 
 
 class FrozenStates:
-    """Of each token: after the frozen layers (`lower`), and after the tuned ones as they came (`upper`)."""
+    """Of each token: after the frozen layers (`lower`), and after the tuned ones as they came (`upper`).
 
-    def __init__(self, lm: LanguageModel, frozen: int, last: int) -> None:
+    Without `keeps_upper`, those are computed only when asked for.
+    """
+
+    def __init__(self, lm: LanguageModel, frozen: int, last: int, keeps_upper: bool) -> None:
         self._lower, self._upper = Layers(lm, 0, frozen), Layers(lm, frozen, last)
-        self._folder, self._identity = cache_path("layers"), (model_id(lm.name), frozen, last)
+        self._folder, self._identity = cache_path("layers"), (model_id(lm.name), frozen, keeps_upper and last)
+        self._keeps_upper = keeps_upper
         self._batch_tokens = _CPU_BATCH_TOKENS if lm.network.device.type == "cpu" else _GPU_BATCH_TOKENS
 
     def batches(self, passages: Sequence[Passage]) -> list[list[int]]:
@@ -39,8 +43,12 @@ class FrozenStates:
         if unread:
             trim_cache(self._folder, CACHE_BYTES)
 
+    @torch.no_grad()
     def both(self, passages: Sequence[Passage]) -> tuple[torch.Tensor, torch.Tensor]:
         """Each of shape (tokens, width), for the passages end to end."""
+        if not self._keeps_upper:
+            lower = self.lower(passages)
+            return lower, self._upper(inputs_of(passages), lower)
         arrays = self._cached(passages) or self._read(passages)
         lower, upper = (torch.from_numpy(np.concatenate(states)) for states in zip(*arrays, strict=True))
         device = self._lower.encoder.device
@@ -66,7 +74,7 @@ class FrozenStates:
     @torch.no_grad()
     def _read(self, passages: Sequence[Passage]) -> list[Arrays]:
         lower = self._run_lower(passages)
-        upper = self._upper(inputs_of(passages), lower)
+        upper = self._upper(inputs_of(passages), lower) if self._keeps_upper else lower[:, :0]
         cuts = np.cumsum([passage.size for passage in passages])[:-1]
         arrays = list(zip(*(np.split(states.half().cpu().numpy(), cuts) for states in (lower, upper)), strict=True))
         for passage, own in zip(passages, arrays, strict=True):

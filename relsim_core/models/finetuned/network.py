@@ -14,7 +14,7 @@ from relsim_core.encoder.layers import Layers
 from relsim_core.errors import RelSimError
 from relsim_core.models import span_network
 from relsim_core.models.finetuned.frozen import FrozenStates, inputs_of
-from relsim_core.models.finetuned.passages import LAYOUTS, VIEWS, Passage
+from relsim_core.models.finetuned.passages import FLIPPED_VIEWS, LAYOUTS, VIEWS, Passage
 from relsim_core.models.span_network import Dropout, no_dropout
 from relsim_core.progress import Progress
 
@@ -40,13 +40,13 @@ class States(NamedTuple):
 class Network:
     """`weights` are all that it adds to the encoder, whose own never change."""
 
-    def __init__(self, lm: LanguageModel, tuned_layers: int | None) -> None:
+    def __init__(self, lm: LanguageModel, tuned_layers: int | None, keeps_upper: bool = True) -> None:
         depth = lm.network.config.num_hidden_layers
         last = max(round(_LAST_LAYER * depth), min(depth, 2))
         if last < 2:
             raise RelSimError(f"{lm.name} has one layer, and fine-tuning needs an encoder with two or more.")
         frozen = max(last - (tuned_layers or math.ceil(_TUNED_SHARE * depth)), 1)
-        self.lm, self.device, self.frozen = lm, lm.network.device, FrozenStates(lm, frozen, last)
+        self.lm, self.device, self.frozen = lm, lm.network.device, FrozenStates(lm, frozen, last, keeps_upper)
         self._tuned = Layers(lm, frozen, last)
         self.adapters = _add_adapters(self._tuned)
         self.heads: dict[str, torch.Tensor] = {}
@@ -99,7 +99,7 @@ class Network:
         return {name: t.detach().cpu().numpy().copy() for name, t in (self.adapters | self.heads | self._scale).items()}
 
     def untuned_states(self, passages: Sequence[Passage]) -> States:
-        """From the cache, which is many times faster than `states`, and the same until an adapter is trained."""
+        """The same as `states` until an adapter is trained, and many times faster if the upper ones are kept."""
         return self._standardised(*self.frozen.both(passages))
 
     def states(self, passages: Sequence[Passage], dropped: Dropout = no_dropout) -> States:
@@ -144,9 +144,17 @@ class Network:
 
     @torch.no_grad()
     def predict(
-        self, passages: Sequence[Passage], types: np.ndarray, known: Mapping[tuple, States], progress: Progress
+        self,
+        passages: Sequence[Passage],
+        types: np.ndarray,
+        flips: np.ndarray | None,
+        known: Mapping[tuple, States],
+        progress: Progress,
     ) -> tuple[np.ndarray, np.ndarray]:
-        """`pair_outputs` for the examples of the passages. `known` has states that are at hand, by their windows."""
+        """`pair_outputs` for the examples of the passages. `known` has states that are at hand, by their windows.
+
+        With `flips`, each label's reverse, the log-odds are the mean of a pair's and of its reverse's.
+        """
         logits = np.zeros((len(types), len(self.heads["label_bias"])), np.float32)
         hidden = np.zeros((len(types), HIDDEN), np.float32)
         batches = self.frozen.batches(passages)
@@ -160,9 +168,12 @@ class Network:
                 states = fresh.get(passage.windows) or known[passage.windows]
                 for start in range(0, len(passage.rows), _PAIRS_AT_A_TIME):
                     part = slice(start, start + _PAIRS_AT_A_TIME)
-                    rows = passage.rows[part]
-                    outputs = self.pair_outputs(states, passage.views[part], passage.layouts[part], types[rows])
+                    rows, views, layouts = passage.rows[part], passage.views[part], passage.layouts[part]
+                    outputs = self.pair_outputs(states, views, layouts, types[rows])
                     logits[rows], hidden[rows] = (output.cpu().numpy() for output in outputs)
+                    if flips is not None:
+                        reverse, _ = self.pair_outputs(states, views[:, FLIPPED_VIEWS], layouts, types[rows][:, [1, 0]])
+                        logits[rows] = (logits[rows] + reverse.cpu().numpy()[:, flips]) / 2
         return logits, hidden
 
     @property

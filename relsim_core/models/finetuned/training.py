@@ -7,6 +7,7 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import torch
@@ -16,15 +17,14 @@ from relsim_core.data.metric import Metric
 from relsim_core.models.finetuned.lessons import Lesson, joined
 from relsim_core.models.finetuned.network import Network, States
 from relsim_core.models.finetuned.passages import by_length
-from relsim_core.models.learning_curve import Plotter, Point, kept_point
+from relsim_core.models.learning_curve import Plotter, Point, Turn, kept_point
 from relsim_core.models.span_network import Dropout, dropout, no_dropout
 from relsim_core.progress import Progress
 from relsim_core.storage import atomic_write
 
 BATCH_PASSAGES, BATCH_TOKENS = 16, 1536
-WARM_UP_EPOCHS, FEWEST_WARM_UP_STEPS, MOST_WARM_UP_STEPS = 2, 60, 1000
-WARM_UP_RATE, HEAD_RATE, DECAY, DROPOUT = 1.5e-3, 4e-4, 0.05, 0.2
-INPUT_DROPOUT = 0.1
+FEWEST_WARM_UP_STEPS, MOST_WARM_UP_STEPS = 60, 1000
+WARM_UP_RATE, HEAD_RATE, DECAY = 1.5e-3, 4e-4, 0.05
 ROUND = 0.5
 """The share of the passages drawn between two looks at the held-out ones."""
 PATIENCE = 4
@@ -32,6 +32,20 @@ PATIENCE = 4
 CHECKPOINT_SECONDS = 20
 _RISING_SHARE = 0.08
 _TEMPERATURES = (1, 1.2, 1.45, 1.75, 2.1, 2.5, 3)
+
+
+class Schedule(NamedTuple):
+    warm_up_epochs: int
+    plain_epochs: int
+    """These take every lesson once, which is how its hardness is known if the warm-up did not see it."""
+    head_dropout: float
+    input_dropout: float
+    longest_gradient: float
+
+
+CAUTIOUS = Schedule(warm_up_epochs=2, plain_epochs=0, head_dropout=0.2, input_dropout=0.1, longest_gradient=5)
+# Heads that have learned every example by heart leave the adapters little to learn.
+BOLD = Schedule(warm_up_epochs=0, plain_epochs=1, head_dropout=0.1, input_dropout=0, longest_gradient=1)
 
 
 @dataclass
@@ -69,7 +83,9 @@ class Training:
     epochs: float
     rate: float
     seed: int
+    schedule: Schedule
     checkpoint: Path
+    turn: Turn
 
     def run(self, progress: Progress) -> Place:
         """The network must be initialised. It is left with the kept weights."""
@@ -84,11 +100,12 @@ class Training:
             batches, importance = self._draw(place, drawn)
             while place.step < len(batches):
                 done = place.round * drawn + sum(map(len, batches[: place.step]))
-                progress("Fine-tuning", done, rounds * drawn)
+                progress(*self.turn.report("Fine-tuning", done, rounds * drawn))
                 batch = batches[place.step]
                 lessons = [self.lessons[position] for position in batch]
                 random = self._random(2, place.round, place.step)
-                states = self.network.states([lesson.passage for lesson in lessons], dropout(INPUT_DROPOUT, random))
+                dropped = dropout(self.schedule.input_dropout, random) if self.schedule.input_dropout else no_dropout
+                states = self.network.states([lesson.passage for lesson in lessons], dropped)
                 share_done = (done + len(batch) / 2) / (rounds * drawn)
                 place.losses[batch] = self._step(optimiser, lessons, states, importance[batch], share_done, random)
                 place.step += 1
@@ -105,7 +122,7 @@ class Training:
         """Random heads would push the adapters about at random (Kumar et al., 2022), and need many more steps."""
         passages = [lesson.passage for lesson in self.lessons]
         each_epoch = math.ceil(len(passages) / BATCH_PASSAGES)
-        steps = min(max(WARM_UP_EPOCHS * each_epoch, FEWEST_WARM_UP_STEPS), MOST_WARM_UP_STEPS)
+        steps = min(max(self.schedule.warm_up_epochs * each_epoch, FEWEST_WARM_UP_STEPS), MOST_WARM_UP_STEPS)
         random = self._random(0)
         optimiser = _optimiser((self.network.heads.values(), WARM_UP_RATE))
         losses = np.ones(len(passages))
@@ -123,16 +140,14 @@ class Training:
         return place, optimiser
 
     def _draw(self, place: Place, count: int) -> tuple[list[np.ndarray], np.ndarray]:
-        """A round's batches, and each lesson's weight. Most are learned early, so the hard ones are drawn more often.
-
-        The weights undo that preference, so that the expected gradient is the same (Katharopoulos & Fleuret, 2018).
-        """
+        """A round's batches, and each lesson's weight."""
         random = self._random(1, place.round)
-        chances = np.sqrt(place.hardness.clip(max=np.quantile(place.hardness, 0.9))) + 1e-6
-        chances += chances.mean() / 4
-        chances /= chances.sum()
-        drawn = random.choice(len(chances), count, replace=False, p=chances)
-        importance = ROUND / np.minimum(count * chances, 1)
+        epoch, part = divmod(place.round, round(1 / ROUND))
+        if epoch < self.schedule.plain_epochs:
+            drawn = self._random(4, epoch).permutation(len(self.lessons))[part * count : (part + 1) * count]
+            importance = np.ones(len(self.lessons))
+        else:
+            drawn, importance = _by_hardness(place.hardness, count, random)
         batches = by_length([self.lessons[position].passage for position in drawn], BATCH_PASSAGES, BATCH_TOKENS)
         return [drawn[batches[position]] for position in random.permutation(len(batches))], importance
 
@@ -148,13 +163,14 @@ class Training:
         """Returns each lesson's loss."""
         lessons = [lesson.sampled(random) for lesson in lessons]
         losses = torch.zeros(len(lessons), device=self.network.device)
-        for logits, targets, owners in self._logits(lessons, states, dropout(DROPOUT, random)):
+        for logits, targets, owners in self._logits(lessons, states, dropout(self.schedule.head_dropout, random)):
             losses = losses.index_add(0, owners, cross_entropy(logits, targets, reduction="none"))
         for group in optimiser.param_groups:
             group["lr"] = group["peak"] * min(share_done / _RISING_SHARE, (1 - share_done) / (1 - _RISING_SHARE))
         optimiser.zero_grad()
         (losses @ torch.from_numpy(importance).to(losses) / BATCH_PASSAGES).backward()
-        torch.nn.utils.clip_grad_norm_([weight for group in optimiser.param_groups for weight in group["params"]], 5)
+        weights = [weight for group in optimiser.param_groups for weight in group["params"]]
+        torch.nn.utils.clip_grad_norm_(weights, self.schedule.longest_gradient)
         optimiser.step()
         return losses.detach().cpu().numpy()
 
@@ -232,6 +248,17 @@ class Training:
         moments = {int(number): {n: torch.from_numpy(a) for n, a in own.items()} for number, own in groups.items()}
         optimiser.load_state_dict(optimiser.state_dict() | {"state": moments})
         return place, optimiser
+
+
+def _by_hardness(hardness: np.ndarray, count: int, random: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
+    """Some lessons, and each lesson's weight. Most are learned early, so the hard ones are drawn more often.
+
+    The weights undo that preference, so that the expected gradient is the same (Katharopoulos & Fleuret, 2018).
+    """
+    chances = np.sqrt(hardness.clip(max=np.quantile(hardness, 0.9))) + 1e-6
+    chances += chances.mean() / 4
+    chances /= chances.sum()
+    return random.choice(len(chances), count, replace=False, p=chances), ROUND / np.minimum(count * chances, 1)
 
 
 def _optimiser(*groups: tuple[Iterable[torch.Tensor], float]) -> torch.optim.Optimizer:

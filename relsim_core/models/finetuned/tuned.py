@@ -14,9 +14,10 @@ from relsim_core.data.metric import Metric
 from relsim_core.encoder.language_model import LanguageModel, load_language_model, model_id
 from relsim_core.errors import RelSimError
 from relsim_core.extras import pip_install
+from relsim_core.models.base import State
 from relsim_core.models.finetuned.lessons import Lesson, label_flips, lessons_of
 from relsim_core.models.finetuned.passages import Passage, prompted_passages, sentence_passages
-from relsim_core.models.learning_curve import Point
+from relsim_core.models.learning_curve import Point, Turn
 from relsim_core.models.memo import Memo
 from relsim_core.models.mention_types import TypeIndex
 from relsim_core.models.span_network import SpanTargets
@@ -26,12 +27,12 @@ from relsim_core.progress import Progress
 if TYPE_CHECKING:
     from relsim_core.models.finetuned.network import Network
 
-VERSION = 2
+VERSION = 3
 """Part of every name in the cache: raise it when training changes."""
 _cache = array_cache("finetuned", 2 << 30)
 _CACHED_FROM = 20
 # Small data gets the most epochs, and large data about this many passages in all, or the fewest.
-_FEWEST_EPOCHS, _MOST_EPOCHS, _ENOUGH_PASSAGES = 2, 8, 22_000
+_FEWEST_EPOCHS, _MOST_EPOCHS, _ENOUGH_PASSAGES, _ENOUGH_IF_AMPLE = 2, 8, 22_000, 18_000
 
 
 class Recipe(NamedTuple):
@@ -41,6 +42,8 @@ class Recipe(NamedTuple):
     epochs: float | None
     rate: float
     seed: int
+    ample: bool = False
+    """Whether there are so many marked pairs that the adapters need little shielding from a random head."""
 
     def network(self) -> "Network":
         lm = load_language_model(self.model)
@@ -48,7 +51,7 @@ class Recipe(NamedTuple):
             raise RelSimError(f"Fine-tuning needs the package peft. To add it: {pip_install('peft')}")
         from relsim_core.models.finetuned.network import Network
 
-        return Network(lm, self.layers)
+        return Network(lm, self.layers, keeps_upper=not self.ample)
 
     def passages(self, examples: Sequence[Example], lm: LanguageModel, more: Sequence[str] = ()) -> list[Passage]:
         return sentence_passages(examples, lm, more) if self.one_pass else prompted_passages(examples, lm)
@@ -66,6 +69,8 @@ class Tuned:
     types: TypeIndex
     weights: dict[str, np.ndarray]
     curve: Sequence[Point]
+    flips: np.ndarray | None
+    """Each label's reverse, if it learned every pair both ways."""
     _memo: Memo = field(default_factory=lambda: Memo(1))
     _recent_states: dict = field(default_factory=dict)
     """Of the sentences last searched for mentions, whose pairs are classified next."""
@@ -75,8 +80,8 @@ class Tuned:
 
         def compute() -> dict[str, np.ndarray]:
             passages = self.recipe.passages(examples, self._network.lm)
-            known = dict(self._recent_states)
-            return Outputs(*self._network.predict(passages, self.types.encode(examples), known, progress))._asdict()
+            types, known = self.types.encode(examples), dict(self._recent_states)
+            return Outputs(*self._network.predict(passages, types, self.flips, known, progress))._asdict()
 
         if not keep or len(examples) < _CACHED_FROM:
             return Outputs(**compute())
@@ -90,6 +95,15 @@ class Tuned:
         grids = self._network.span_probabilities(states, passages)
         by_text = dict(zip((passage.text for passage in passages), grids, strict=True))
         return [by_text[sentence] for sentence in sentences]
+
+    def state(self) -> State:
+        curve = list(self.curve)
+        return {"recipe": self.recipe._asdict(), "network": self.weights, "curve": curve, "flips": self.flips}
+
+    @classmethod
+    def restored(cls, state: State, types: TypeIndex) -> "Tuned":
+        curve = [Point(*point) for point in state["curve"]]
+        return cls(Recipe(**state["recipe"]), types, state["network"], curve, state.get("flips"))
 
     @cached_property
     def _digest(self) -> str:
@@ -113,6 +127,7 @@ def fine_tune(
     types: TypeIndex,
     metric: Metric,
     spans: SpanTargets | None,
+    turn: Turn,
     progress: Progress,
 ) -> Tuned:
     """Done once for the same input, in whatever order. Sentences of `spans` with no pair are all trained on."""
@@ -122,31 +137,36 @@ def fine_tune(
         VERSION, model_id(recipe.model), recipe, contents, labels, types.names, metric, spans and spans.digest
     )
 
+    flips = None if recipe.one_pass else label_flips(labels)
+
     def lessons(examples: Sequence[Example], lm: LanguageModel, more: Sequence[str] = ()) -> list[Lesson]:
         targets = np.array([labels.index(str(example.label)) for example in examples])
         return lessons_of(recipe.passages(examples, lm, more), types.encode(examples), targets, spans)
 
     def run() -> dict[str, np.ndarray]:
         network = recipe.network()
-        from relsim_core.models.finetuned.training import Training
+        from relsim_core.models.finetuned.training import BOLD, CAUTIOUS, Training
 
         unpaired = sorted(spans.grids.keys() - {x.text for x in (*train, *held_out)}) if spans else []
         taught, checked = lessons(train, network.lm, unpaired), lessons(held_out, network.lm)
-        if not recipe.one_pass and (flips := label_flips(labels)) is not None:
+        if flips is not None:
             taught = [lesson.both_ways(flips) for lesson in taught]
         random = np.random.default_rng(recipe.seed)
         passages = [taught[position].passage for position in random.permutation(len(taught))]
         network.frozen.fill_cache([*passages, *(lesson.passage for lesson in checked)], progress)
         network.initialise(passages, len(labels), len(types.names), spans, random)
-        epochs = recipe.epochs or min(max(_ENOUGH_PASSAGES / len(taught), _FEWEST_EPOCHS), _MOST_EPOCHS)
+        schedule, enough = (BOLD, _ENOUGH_IF_AMPLE) if recipe.ample else (CAUTIOUS, _ENOUGH_PASSAGES)
+        epochs = recipe.epochs or min(max(enough / len(taught), _FEWEST_EPOCHS), _MOST_EPOCHS)
         checkpoint = cache_path(_cache.folder) / f"{name}.checkpoint"
-        training = Training(network, taught, checked, labels, metric, epochs, recipe.rate, recipe.seed, checkpoint)
+        training = Training(
+            network, taught, checked, labels, metric, epochs, recipe.rate, recipe.seed, schedule, checkpoint, turn
+        )
         place = training.run(progress)
         return place.kept | {"curve": np.array(place.curve)}
 
     weights = _cache.get(name, run)
     curve = [Point(*point) for point in weights.pop("curve").tolist()]
-    return Tuned(recipe, types, weights, curve)
+    return Tuned(recipe, types, weights, curve, flips)
 
 
 def _content(example: Example) -> tuple:
