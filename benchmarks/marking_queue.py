@@ -2,6 +2,9 @@
 
 The project is the training part without its marks. Cards, queue and model are the desk's own, and the model is given
 the time to catch up before each sentence. Scores are of a model fitted on all finished sentences.
+
+Every sentence there states a relation. With `--one-relation`, each of the five relations in turn is the only one that
+is marked and scored, with a seed of its own, so that most sentences state none, as in raw text.
 """
 
 import argparse
@@ -20,7 +23,6 @@ from relsim_core.annotation.marking.project import Project
 from relsim_core.annotation.marking.queues import Seat
 from relsim_core.annotation.marking.schema_text import parse_schema
 from relsim_core.annotation.marking.texts import raw_document
-from relsim_core.data.dataset import Dataset
 from relsim_core.data.documents import Document, Mention
 from relsim_core.encoder.language_model import DEFAULT_MODEL
 from relsim_core.extraction.marked import MarkedSentences
@@ -133,16 +135,33 @@ def _mean_actions(which: str, counts: Sequence[tuple[int, int]]) -> dict[str, fl
     return {f"{about}, with suggestions": helped, f"{about}, without": alone}
 
 
+def with_only(relation: str | None, documents: Sequence[Document], part: str) -> list[Document]:
+    """Those of one part. None keeps all relations."""
+    return [
+        document._replace(relations=tuple(r for r in document.relations if relation in (None, r.label)))
+        for document in documents
+        if document.part == part
+    ]
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--part", choices=["dev", "test"], default="test")
     parser.add_argument("--seeds", type=int, nargs="+", default=[0, 1, 2])
+    parser.add_argument("--one-relation", action="store_true")
     options = parser.parse_args()
-    dataset: Dataset = load_dataset(public_data() / "conll04")
-    gold = [document for document in dataset.documents if document.part == "train"]
-    scored, runs = MarkedSentences.of_dataset(dataset, [options.part]), defaultdict(list)
+    documents, runs = load_dataset(public_data() / "conll04").documents, defaultdict(list)
+    trials = (
+        enumerate(kind.name for kind in SCHEMA.relations)
+        if options.one_relation
+        else dict.fromkeys(options.seeds).items()
+    )
     with tempfile.TemporaryDirectory() as folder:
-        for seed in options.seeds:
+        for seed, relation in trials:
+            gold = with_only(relation, documents, "train")
+            scored = MarkedSentences.of(
+                with_only(relation, documents, options.part), SCHEMA._replace(unlinked="negative")
+            )
             for name, value in simulate(Workspace(Path(folder)), gold, scored, seed).items():
                 runs[name].append(value)
             print(f"Seed {seed}: {', '.join(f'{values[-1]:.1f}' for values in runs.values())}", flush=True)

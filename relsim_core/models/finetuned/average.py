@@ -8,7 +8,7 @@ from scipy.stats import chi2
 MEMBERS = ("network", "kernel", "maxent")
 """The last takes part only with ample data."""
 NETWORK, KERNEL, MAXENT = range(3)
-_PRIOR, _PRIOR_ALONE, _PRIOR_SPREAD = np.array([0.4, 0.5, 0.1]), np.array([0.8, 0, 0]), 0.25
+_PRIOR, _PRIOR_ALONE, _PRIOR_SPREAD = np.array([0.4, 0.5, 0.1]), np.array([0.8, 0]), 0.25
 _SIGNIFICANCE = 0.05
 
 
@@ -34,8 +34,8 @@ def choose_weights(members: np.ndarray, targets: np.ndarray, average: bool) -> n
         return loss(weights) + ((weights - prior) ** 2).sum() / (2 * _PRIOR_SPREAD**2)
 
     count = len(members)
-    prior = (_PRIOR if average else _PRIOR_ALONE)[:count]
-    bounds = [(0, None)] * count if average else [(0.05, None), *[(0, 0)] * (count - 1)]
+    prior = _PRIOR[:count] if average else _PRIOR_ALONE
+    bounds = [(0, None)] * count if average else [(0.05, None), (0, 0)]
     best = minimize(penalised, prior, method="L-BFGS-B", bounds=bounds).x
     # A likelihood-ratio test.
     is_no_gain = chi2.sf(2 * (loss(kernel_alone(count)) - loss(best)), count) > _SIGNIFICANCE

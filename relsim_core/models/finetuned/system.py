@@ -149,7 +149,8 @@ class Finetuned(JointSystem):
         self._first_share, self._held_rows = shares[0], np.concatenate(shares)
         # First, since its large matrices could not reuse the scattered memory that training leaves behind.
         kernel = self._new_kernel(one_pass).fit(self.train_, progress=progress)
-        others = [kernel, MaxEnt(metric=self.metric_).fit(self.train_, progress=progress)] if ample else [kernel]
+        maxent = MaxEnt(metric=self.metric_).fit(self.train_, progress=progress) if ample and self.average else None
+        others = [kernel, maxent] if maxent else [kernel]
         recipe = Recipe(self.model, one_pass, self.layers, self.epochs, self.rate, self.seed, ample)
         self._train_networks(recipe, shares, dev, spans, progress)
 
@@ -164,7 +165,7 @@ class Finetuned(JointSystem):
         members = np.concatenate([by_network[None], by_others])
         self._weigh(members, dev or self._examples(self._held_rows), "dev" if dev else "held-out")
         self._kernel = kernel if self._weights[KERNEL] else None
-        self._maxent = others[-1] if ample and self._weights[MAXENT] else None
+        self._maxent = maxent if maxent and self._weights[MAXENT] else None
 
         # The networks have seen the other training examples, so only the kernel may speak for those.
         self._held_out_pushes = kernel_alone(len(members))[:, None, None] * left_out[0]
