@@ -96,13 +96,15 @@ def _show_curve(curve: Sequence[Point]) -> None:
         return
     points = pd.DataFrame(curve)
     for column, name, colour in zip(st.columns(2), ("loss", "score"), (theme.WRONG, theme.RIGHT), strict=True):
+        # Left alone, the axes of a single point show six decimals.
+        number = {"type": "quantitative", "axis": {"format": ".3~g"}}
         encoding = {
-            "x": {"field": "epoch", "type": "quantitative", "title": "Epoch"},
-            "y": {"field": name, "type": "quantitative", "title": f"Held-out {name}", "scale": {"zero": False}},
+            "x": {"field": "epoch", "title": "Epoch", **number},
+            "y": {"field": name, "title": f"Held-out {name}", "scale": {"zero": False}, **number},
         }
         mark = {"type": "line", "color": colour, "point": {"color": colour}, "tooltip": True}
         column.vega_lite_chart(points, {"mark": mark, "encoding": encoding, "height": 240})
-    caption("The network alone, on examples that it does not train on.")
+    caption("One network alone, on examples that it does not train on.")
 
 
 def _start(name: str, work: Callable[[Progress], Any]) -> BackgroundTraining:
