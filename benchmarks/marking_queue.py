@@ -151,11 +151,9 @@ def main() -> None:
     parser.add_argument("--one-relation", action="store_true")
     options = parser.parse_args()
     documents, runs = load_dataset(public_data() / "conll04").documents, defaultdict(list)
-    trials = (
-        enumerate(kind.name for kind in SCHEMA.relations)
-        if options.one_relation
-        else dict.fromkeys(options.seeds).items()
-    )
+    trials: list[tuple[int, str | None]] = [(seed, None) for seed in options.seeds]
+    if options.one_relation:
+        trials = list(enumerate(kind.name for kind in SCHEMA.relations))
     with tempfile.TemporaryDirectory() as folder:
         for seed, relation in trials:
             gold = with_only(relation, documents, "train")

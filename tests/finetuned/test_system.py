@@ -121,8 +121,10 @@ def test_a_model_of_format_1_predicts_as_it_did(tiny, tmp_path):
     with zipfile.ZipFile(tmp_path / "new.relsim") as new, zipfile.ZipFile(tmp_path / "old.relsim", "w") as old:
 
         def as_in_format_1(fields):
-            for name in ("flips", "ample", "maxent", "first_share"):
+            for name in ("flips", "ample", "maxent"):
                 fields.pop(name, None)
+            if "held_shares" in fields:
+                (fields["held_rows"],) = fields.pop("held_shares")
             (network,) = fields.pop("networks", None) or [{}]
             return fields | network
 

@@ -79,6 +79,10 @@ class Finetuned(JointSystem):
         return self._networks[0].curve
 
     @property
+    def _held_rows(self) -> np.ndarray:
+        return np.concatenate(self._held_shares)
+
+    @property
     def held_out_method(self) -> str:
         if not len(self._held_rows):
             return "kernel's leave-one-out alone, as the network saw every training example"
@@ -129,7 +133,7 @@ class Finetuned(JointSystem):
 
     def for_measuring(self, progress: Progress) -> tuple[Self, set[str]]:
         """Each network has seen the others' held-out shares, so the first is measured alone."""
-        unseen = {example.text for example in self._examples(self._first_share)}
+        unseen = {example.text for example in self._examples(self._held_shares[0])}
         rest = [example for example in self.train_ if example.text not in unseen]
         blind = copy.copy(self)
         blind._networks = self._networks[:1]
@@ -145,43 +149,38 @@ class Finetuned(JointSystem):
         dev = [example for example in self.dev_ if example.label in self.labels_]
         ample = not one_pass and len(self.train_) >= AMPLE_PAIRS
         count = self.networks or (2 if ample else 1)
-        shares = [np.zeros(0, np.int64)] * count if dev else self._held_out_shares(one_pass, count)
-        self._first_share, self._held_rows = shares[0], np.concatenate(shares)
+        self._held_shares = [np.zeros(0, np.int64)] * count if dev else self._shares_to_hold_out(one_pass, count)
         # First, since its large matrices could not reuse the scattered memory that training leaves behind.
         kernel = self._new_kernel(one_pass).fit(self.train_, progress=progress)
         maxent = MaxEnt(metric=self.metric_).fit(self.train_, progress=progress) if ample and self.average else None
         others = [kernel, maxent] if maxent else [kernel]
         recipe = Recipe(self.model, one_pass, self.layers, self.epochs, self.rate, self.seed, ample)
-        self._train_networks(recipe, shares, dev, spans, progress)
+        self._train_networks(recipe, dev, spans, progress)
 
-        left_out = np.stack([self._log_probabilities(other.held_out(progress)) for other in others])
         if dev:
             by_network = self._network_log_odds(self._networks, dev, progress)
-            by_others = np.stack([self._log_probabilities(other.classify(dev, progress)) for other in others])
+            by_others = [self._log_probabilities(other.classify(dev, progress)) for other in others]
         else:
-            blind = zip(self._networks, map(self._examples, shares), strict=True)
+            blind = zip(self._networks, map(self._examples, self._held_shares), strict=True)
             by_network = np.concatenate([self._network_log_odds([each], own, progress) for each, own in blind])
-            by_others = left_out[:, self._held_rows]
-        members = np.concatenate([by_network[None], by_others])
+            by_others = [self._log_probabilities(other.held_out(progress))[self._held_rows] for other in others]
+        members = np.stack([by_network, *by_others])
         self._weigh(members, dev or self._examples(self._held_rows), "dev" if dev else "held-out")
         self._kernel = kernel if self._weights[KERNEL] else None
         self._maxent = maxent if maxent and self._weights[MAXENT] else None
 
         # The networks have seen the other training examples, so only the kernel may speak for those.
-        self._held_out_pushes = kernel_alone(len(members))[:, None, None] * left_out[0]
+        left_out = self._log_probabilities(kernel.held_out(progress))
+        self._held_out_pushes = kernel_alone(len(members))[:, None, None] * left_out
         if not dev:
             self._held_out_pushes[:, self._held_rows] = self._weights[:, None, None] * members
 
     def _train_networks(
-        self,
-        recipe: Recipe,
-        shares: Sequence[np.ndarray],
-        dev: Sequence[Example],
-        spans: SpanTargets | None,
-        progress: Progress,
+        self, recipe: Recipe, dev: Sequence[Example], spans: SpanTargets | None, progress: Progress
     ) -> None:
         """One for each share, on all the other training examples."""
-        types, self._networks = TypeIndex.of(self.train_), []
+        types, shares = TypeIndex.of(self.train_), self._held_shares
+        self._networks: list[Tuned] = []
         for number, share in enumerate(shares):
             # Far apart, so that runs with neighbouring seeds share no network.
             own, turn = recipe._replace(seed=recipe.seed + (number << 33)), Turn(number, len(shares))
@@ -218,8 +217,7 @@ class Finetuned(JointSystem):
             "maxent": self._maxent.state() if self._maxent else None,
             "weights": self._weights,
             "centre": self._centre,
-            "held_rows": self._held_rows,
-            "first_share": self._first_share,
+            "held_shares": self._held_shares,
             "held_out_pushes": self._held_out_pushes,
             "held_out_report": self._held_out_report,
             "train_vectors": self._train_embedding(silent).astype(np.float16),
@@ -230,8 +228,8 @@ class Finetuned(JointSystem):
         self._networks = [Tuned.restored(each, TypeIndex.of(self.train_)) for each in state.get("networks", [state])]
         self._kernel = System.restored(state["kernel"]) if state["kernel"] else None
         self._maxent = System.restored(state["maxent"]) if state.get("maxent") else None
-        self._weights, self._centre, self._held_rows = state["weights"], state["centre"], state["held_rows"]
-        self._first_share = np.asarray(state.get("first_share", self._held_rows))
+        self._weights, self._centre = state["weights"], state["centre"]
+        self._held_shares = state.get("held_shares") or [state["held_rows"]]
         self._held_out_pushes, self._held_out_report = state["held_out_pushes"], state["held_out_report"]
         self._memo = Memo(1)
         self._memo.get("embedding", lambda: state["train_vectors"].astype(np.float32))
@@ -250,7 +248,7 @@ class Finetuned(JointSystem):
                 wanted = "a whole number" if kind is int else "a number"
                 raise RelSimError(f"The option {name!r} takes {wanted} from {low} to {high}; got {value!r}.")
 
-    def _held_out_shares(self, one_pass: bool, count: int) -> list[np.ndarray]:
+    def _shares_to_hold_out(self, one_pass: bool, count: int) -> list[np.ndarray]:
         """Each a fifth of up to 500 passages, about 100 of up to 1,000, a tenth of up to 5,000, and else about 500."""
         passages = len({example.text for example in self.train_}) if one_pass else len(self.train_)
         parts = max(min(max(passages // 100, 5), 10), passages // 500)
