@@ -113,6 +113,8 @@ def test_a_pair_and_its_reverse_count_alike(tiny):
     forward, backward = (tuned._network.predict(each, types, None, {}, silent)[0] for each in (passages, reverses))
     assert not np.allclose(forward, backward[:, [1, 0, 2]], atol=1e-3)
     np.testing.assert_allclose(tuned.outputs(train, silent).log_odds, (forward + backward[:, [1, 0, 2]]) / 2, atol=1e-5)
+    # As a model of format 1 with the same weights, which must not be given the other's cached answers.
+    np.testing.assert_allclose(replace(tuned, flips=None).outputs(train, silent).log_odds, forward, atol=1e-5)
 
 
 def test_a_model_of_format_1_predicts_as_it_did(tiny, tmp_path):

@@ -107,7 +107,8 @@ class Tuned:
 
     @cached_property
     def _digest(self) -> str:
-        return digest(VERSION, model_id(self.recipe.model), self.recipe, self.types.names, *self.weights.values())
+        settings = model_id(self.recipe.model), self.recipe, self.types.names, self.flips is None
+        return digest(VERSION, *settings, *self.weights.values())
 
     @property
     def _network(self) -> "Network":
